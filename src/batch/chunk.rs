@@ -1,0 +1,52 @@
+//! A piece of the input on its way through the pipeline.
+
+use super::job::{Job, Run};
+use crate::files::rows::Rows;
+use crate::solver::sheet::{Sheet, capacity_bytes};
+use crate::solver::window::Page;
+
+pub(super) struct Chunk<J: Job> {
+    pub(super) rows: Rows,
+    pub(super) sheet: Sheet,
+    pub(super) kept: Vec<J::Row>,
+    /// The bytes of input behind it, before decompression.
+    pub(super) input_bytes: u64,
+}
+
+impl<J: Job> Default for Chunk<J> {
+    fn default() -> Self {
+        Self { rows: Rows::default(), sheet: Sheet::default(), kept: Vec::new(), input_bytes: 0 }
+    }
+}
+
+impl<J: Job> Chunk<J> {
+    /// Parses the text, looks its words up and files its legs.
+    pub(super) fn scan(&mut self, Run { solver, job, dialect, .. }: Run<J>) {
+        self.kept.clear();
+        self.sheet.fill(solver, job.want(), |asker| {
+            self.rows.scan(
+                dialect,
+                #[inline(always)]
+                |cells| {
+                    let (row, is_valid) = job.ask(cells, asker);
+                    self.kept.push(row);
+                    is_valid
+                },
+            );
+        });
+    }
+}
+
+impl<J: Job> Page for Chunk<J> {
+    fn sheet(&mut self) -> &mut Sheet {
+        &mut self.sheet
+    }
+
+    fn other_bytes(&self) -> usize {
+        self.rows.bytes() + capacity_bytes(&self.kept)
+    }
+
+    fn search_work(&self) -> u64 {
+        self.input_bytes
+    }
+}

@@ -1,0 +1,108 @@
+//! The job of `solve`: adds each pair's status, hops and ladder.
+
+use super::Batch;
+use super::details::Details;
+use super::job::{Job, NumberCells, ShortCell};
+use super::summary::Solved;
+use crate::files::rows::Cells;
+use crate::formula::can_start_formula;
+use crate::solver::Want;
+use crate::solver::sheet::{Asker, Sheet};
+use crate::text::TextBuffer;
+use crate::{Answer, Column, Status};
+
+pub(super) struct Solve<'a> {
+    batch: &'a Batch<'a>,
+    statuses: Vec<ShortCell>,
+    numbers: NumberCells,
+    /// Whether a ladder of listed words can need quotes or a formula guard.
+    has_awkward_words: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Tally {
+    statuses: [u64; Status::ALL.len()],
+    details: Details,
+}
+
+impl<'a> Solve<'a> {
+    pub(super) fn new(batch: &'a Batch<'a>) -> Self {
+        let delimiter = batch.format.delimiter();
+        let mut none = TextBuffer::from(batch.none_as.clone().into_bytes());
+        batch.format.verbatim(true).finish_cell(&mut none, 0);
+        let words = batch.solver.dictionary().text().as_bytes();
+        let is_awkward = |byte: u8| can_start_formula(byte) | (byte == delimiter) | (byte == b'"');
+        Self {
+            batch,
+            statuses: Status::ALL.iter().map(|it| ShortCell::new(delimiter, it.name())).collect(),
+            numbers: NumberCells::new(delimiter, none.as_bytes()),
+            has_awkward_words: words.iter().fold(false, |any, &byte| any | is_awkward(byte)),
+        }
+    }
+}
+
+impl Job for Solve<'_> {
+    const READS_ANSWERS: bool = false;
+    type Row = ();
+    type Tally = Tally;
+    type Results = Solved;
+
+    fn want(&self) -> Want {
+        let want = Want::for_columns(&self.batch.columns);
+        Want { ladder: want.ladder || self.batch.details, ..want }
+    }
+
+    fn column_names(&self) -> Vec<&'static str> {
+        self.batch.columns.iter().map(|column| column.name()).collect()
+    }
+
+    #[inline(always)]
+    fn ask(&self, [start, end, _]: Cells, asker: &mut Asker) -> ((), bool) {
+        ((), asker.ask(start, end))
+    }
+
+    #[inline(always)]
+    fn write(&self, (): &(), answer: &Answer, out: &mut TextBuffer, tally: &mut Tally) -> bool {
+        let (format, hops) = (self.batch.format, answer.hops().map(u64::from));
+        let mut guarded = false;
+        for column in &self.batch.columns {
+            match column {
+                Column::Status => self.statuses[answer.status() as usize].push(out),
+                Column::Hops => self.numbers.push(hops, out),
+                Column::Length => self.numbers.push(hops.map(|hops| hops + 1), out),
+                Column::Count => match answer.count() {
+                    Some(count) if count.to_u64().is_none() => {
+                        out.push(format!("{}{count}", format.delimiter() as char).as_bytes());
+                    }
+                    count => self.numbers.push(count.and_then(|count| count.to_u64()), out),
+                },
+                Column::Path => {
+                    out.push(&[format.delimiter()]);
+                    let from = out.len();
+                    answer.push_path(self.batch.upper, out);
+                    if self.has_awkward_words || answer.unlisted_ends() != [None; 2] {
+                        guarded = format.finish_cell(out, from);
+                    }
+                }
+            }
+        }
+        tally.statuses[answer.status() as usize] += 1;
+        if self.batch.details {
+            tally.details.add(self.batch.solver.index(), answer);
+        }
+        guarded
+    }
+
+    fn review(&self, sheet: &Sheet, tally: &mut Tally) {
+        if self.batch.details {
+            sheet.all_unlisted().for_each(|word| tally.details.unlisted.add(word));
+        }
+    }
+
+    fn results(&self, tallies: Vec<Tally>) -> Solved {
+        let rows = |status| tallies.iter().map(|tally| tally.statuses[status as usize]).sum();
+        let statuses = Status::ALL.iter().map(|&status| (status, rows(status))).collect();
+        let details = tallies.into_iter().map(|tally| tally.details).collect();
+        Solved { statuses, ..Details::combine(self.batch.solver.index(), details) }
+    }
+}

@@ -1,0 +1,128 @@
+//! What a finished run tells about itself.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use crate::{Status, Verdict};
+
+/// The outcome of a [`Batch`](crate::Batch). Apart from `stages`, it is the same on every run.
+///
+/// ```
+/// use wordladder::{Batch, Dictionary, Input, Solver, Status};
+///
+/// let solver = Solver::new(Dictionary::from_words(["mat", "may"])?)?;
+/// let pairs = Input::new("pairs", &b"start,end\ncat,bay\ncat,\n"[..]);
+/// let summary = Batch::new(&solver).solve(pairs, std::io::sink())?;
+/// assert_eq!((summary.rows, summary.results.statuses[&Status::Found]), (2, 1));
+/// # Ok::<(), wordladder::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary<T> {
+    /// The rows written.
+    pub rows: u64,
+    /// The first few invalid rows.
+    pub invalid_rows: Vec<InvalidRow>,
+    /// What a person should know: guesses about the file, cells that span lines, formulas guarded.
+    pub notes: Vec<String>,
+    /// Where the time went.
+    pub stages: Stages,
+    /// [`Solved`] or [`Graded`].
+    pub results: T,
+}
+
+/// A row whose start or end is not a word, or that has too many cells.
+///
+/// ```
+/// # use wordladder::{Batch, Dictionary, Input, Solver};
+/// # let solver = Solver::new(Dictionary::from_words(["mat"])?)?;
+/// let pairs = Input::new("pairs", &b"start,end\n\ncat,\n"[..]);
+/// let row = &Batch::new(&solver).solve(pairs, std::io::sink())?.invalid_rows[0];
+/// assert_eq!((row.line, row.text.as_str()), (3, "cat,"));
+/// # Ok::<(), wordladder::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InvalidRow {
+    /// Its line, from 1, as an editor counts it.
+    pub line: u64,
+    /// The start of that line.
+    pub text: String,
+}
+
+/// The time spent in each stage, added up over all threads.
+///
+/// ```
+/// # use wordladder::{Batch, Dictionary, Input, Solver};
+/// # let solver = Solver::new(Dictionary::from_words(["mat"])?)?;
+/// let pairs = Input::new("pairs", &b"cat,bay\n"[..]);
+/// let stages = Batch::new(&solver).solve(pairs, std::io::sink())?.stages;
+/// println!("{:?} could not be shared among threads", stages.read + stages.write);
+/// # Ok::<(), wordladder::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Stages {
+    /// Reading, decompressing and decoding, with any wait for input.
+    pub read: Duration,
+    /// Splitting rows, looking words up and sorting by block.
+    pub parse: Duration,
+    /// Building tables, walking them, and pair searches.
+    pub search: Duration,
+    /// Making the output's text.
+    pub format: Duration,
+    /// Writing, with any wait for a slow reader.
+    pub write: Duration,
+}
+
+/// The results of [`Batch::solve`](crate::Batch::solve). All but `statuses` are filled in only with
+/// [`details`](crate::Batch::details).
+///
+/// ```
+/// # use wordladder::{Batch, Dictionary, Input, Solver};
+/// # let solver = Solver::new(Dictionary::from_words(["mat", "may"])?)?;
+/// let pairs = Input::new("pairs", &b"cat,bay\n"[..]);
+/// let solved = Batch::new(&solver).details(true).solve(pairs, std::io::sink())?.results;
+/// assert_eq!(solved.longest, [["cat", "mat", "may", "bay"]]);
+/// assert_eq!((solved.rows_by_length[&3], solved.hops_by_length[&3][&3]), (1, 1));
+/// # Ok::<(), wordladder::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Solved {
+    /// Rows by status. Every status is there.
+    pub statuses: BTreeMap<Status, u64>,
+    /// Valid rows by the letters in their start.
+    pub rows_by_length: BTreeMap<usize, u64>,
+    /// Rows with a ladder, by the letters in their start and then by hops.
+    pub hops_by_length: BTreeMap<usize, BTreeMap<u32, u64>>,
+    /// The longest few ladders, longest first.
+    pub longest: Vec<Vec<String>>,
+    /// The words most often between a ladder's ends, and how often.
+    pub stepped_on: Vec<(String, u64)>,
+    /// The commonest endpoints that are not listed, and how often each was seen.
+    pub unlisted: Vec<(String, u64)>,
+    /// How far those counts may be below the truth. Zero unless there were very many such words.
+    pub unlisted_undercount: u64,
+}
+
+/// The results of [`Batch::check`](crate::Batch::check).
+///
+/// ```
+/// # use wordladder::{Batch, Dictionary, Input, Solver, Verdict};
+/// # let solver = Solver::new(Dictionary::from_words(["mat", "may"])?)?;
+/// let answers = Input::new("answers", &b"start,end,answer\ncat,bay,none\n"[..]);
+/// let graded = Batch::new(&solver).check(answers, std::io::sink())?.results;
+/// assert_eq!(graded.verdicts_by_best[&Some(3)][&Verdict::GaveUp], 1);
+/// # Ok::<(), wordladder::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Graded {
+    /// Rows by verdict. Every verdict is there.
+    pub verdicts: BTreeMap<Verdict, u64>,
+    /// Valid rows by the fewest hops, `None` if there is no ladder, and then by verdict.
+    pub verdicts_by_best: BTreeMap<Option<u32>, BTreeMap<Verdict, u64>>,
+    /// Sound ladders by how many more moves they take than the best.
+    pub moves_over_best: BTreeMap<u32, u64>,
+}

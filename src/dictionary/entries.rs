@@ -1,0 +1,128 @@
+//! Turns a list's entries into sorted, distinct, normal words.
+
+use crate::error::{counted, excerpt};
+use crate::files::word_list::MAX_LIST_BYTES;
+use crate::spelling::{bare, has_capital, has_small_letter, is_alphabetic, normalise};
+use crate::{Error, Result};
+
+/// A word's number must fit in 24 bits.
+const MAX_ENTRIES: usize = 16_000_000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    Plain,
+    Capitals,
+    Signs,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    start: u32,
+    end: u32,
+    look: Look,
+}
+
+#[derive(Default)]
+pub(super) struct Entries {
+    /// Each normal word and a line feed.
+    text: String,
+    entries: Vec<Entry>,
+    any_small_letter: bool,
+    skipped: usize,
+    first_skipped: String,
+}
+
+impl Entries {
+    pub(super) fn add(&mut self, typed: &str) {
+        if self.is_past_limit() {
+            return;
+        }
+        if (1..=64).contains(&typed.len()) && typed.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            self.any_small_letter = true;
+            return self.push(typed, Look::Plain);
+        }
+        let typed = bare(typed);
+        match normalise(typed) {
+            Some(word) => {
+                self.any_small_letter = self.any_small_letter || has_small_letter(typed);
+                let look = match is_alphabetic(&word) {
+                    false => Look::Signs,
+                    true if has_capital(typed) => Look::Capitals,
+                    true => Look::Plain,
+                };
+                self.push(&word, look);
+            }
+            None if typed.is_empty() => {}
+            None => {
+                if self.skipped == 0 {
+                    self.first_skipped = excerpt(typed);
+                }
+                self.skipped += 1;
+            }
+        }
+    }
+
+    fn push(&mut self, word: &str, look: Look) {
+        let start = self.text.len() as u32;
+        self.text.push_str(word);
+        self.entries.push(Entry { start, end: self.text.len() as u32, look });
+        self.text.push('\n');
+    }
+
+    pub(super) fn is_past_limit(&self) -> bool {
+        self.entries.len() > MAX_ENTRIES || self.text.len() > 2 * MAX_LIST_BYTES
+    }
+
+    /// The words in order, each followed by a line feed.
+    pub(super) fn finish(mut self, plain_words: bool, notes: &mut Vec<String>) -> Result<String> {
+        if self.is_past_limit() {
+            return Err(Error::input(
+                "the dictionary is too large: the limit is 16 million entries and 128 MiB",
+            ));
+        }
+        if self.skipped > 0 {
+            let skipped = counted(self.skipped, "entry that is", "entries that are");
+            notes.push(format!(
+                "skipped {skipped} not one word of up to 255 letters, such as \"{}\"",
+                self.first_skipped
+            ));
+        }
+        let all_capitals = !self.any_small_letter;
+        let is_plain = |entry: &Entry| match entry.look {
+            Look::Plain => true,
+            Look::Capitals => all_capitals,
+            Look::Signs => false,
+        };
+        let listed = self.entries.len();
+        let others = listed - self.entries.iter().filter(|entry| is_plain(entry)).count();
+        if plain_words {
+            self.entries.retain(is_plain);
+        } else if 0 < others && others < listed {
+            let others = counted(others, "entry", "entries");
+            notes.push(format!(
+                "kept {others} with capitals, digits or punctuation; --plain-words drops such entries"
+            ));
+        }
+
+        let word = |entry: &Entry| &self.text[entry.start as usize..entry.end as usize];
+        if self.entries.len() == listed && self.entries.is_sorted_by(|a, b| word(a) < word(b)) {
+            return Ok(self.text);
+        }
+        // Most comparisons are settled by the first eight bytes, without a visit to the text.
+        let keyed = self.entries.iter().map(|entry| (prefix(word(entry)), entry.start, entry.end));
+        let mut keyed: Vec<(u64, u32, u32)> = keyed.collect();
+        drop(self.entries);
+        let line = |&(_, start, end): &(u64, u32, u32)| &self.text[start as usize..=end as usize];
+        keyed.sort_unstable_by_key(|entry| entry.0);
+        for alike in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
+            alike.sort_unstable_by_key(line);
+        }
+        keyed.dedup_by(|a, b| a.0 == b.0 && line(a) == line(b));
+        Ok(keyed.iter().map(line).collect())
+    }
+}
+
+fn prefix(word: &str) -> u64 {
+    let bytes = word.bytes().chain(std::iter::repeat(0)).take(8);
+    bytes.fold(0, |prefix, byte| prefix << 8 | u64::from(byte))
+}

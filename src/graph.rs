@@ -1,0 +1,147 @@
+//! Words as numbers and the links between them. Nothing here knows about text.
+//!
+//! A word has two numbers. Its *rank* is its place in spelling order. Its *id* makes each
+//! component one range, largest first, with isolated words last.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+pub(crate) type Id = u32;
+pub(crate) type Rank = u32;
+
+/// Each word's neighbours, end to end in one array (compressed sparse rows).
+pub(crate) struct Adjacency {
+    pub(crate) offsets: Vec<u32>,
+    pub(crate) targets: Vec<u32>,
+}
+
+impl Adjacency {
+    #[inline]
+    pub(crate) fn of(&self, word: u32) -> &[u32] {
+        let word = word as usize;
+        &self.targets[self.offsets[word] as usize..self.offsets[word + 1] as usize]
+    }
+}
+
+/// Two or more words that ladders join to each other and to no other word.
+pub(crate) struct Component {
+    pub(crate) ids: Range<Id>,
+    /// No shortest ladder here has more hops. At most twice the true figure.
+    pub(crate) hops_bound: u32,
+}
+
+pub(crate) struct Graph {
+    /// By id, each list in spelling order.
+    pub(crate) links: Adjacency,
+    pub(crate) components: Vec<Component>,
+    /// The first id of each word's component.
+    labels: Vec<Id>,
+    ranks: Vec<Rank>,
+    ids: Vec<Id>,
+}
+
+impl Graph {
+    /// Renumbers `by_rank`, whose lists are sorted but may hold repeats.
+    pub(crate) fn new(by_rank: &Adjacency) -> Self {
+        let words = by_rank.offsets.len() - 1;
+        let (order, mut components) = find_components(by_rank);
+        components.sort_by_key(|component| Reverse(component.ids.len()));
+
+        let (mut ranks, mut labels) = (Vec::with_capacity(words), Vec::with_capacity(words));
+        for component in &mut components {
+            let first = ranks.len() as Id;
+            ranks.extend(&order[component.ids.start as usize..component.ids.end as usize]);
+            labels.resize(ranks.len(), first);
+            component.ids = first..ranks.len() as Id;
+        }
+        ranks.extend((0..words as Rank).filter(|&rank| by_rank.of(rank).is_empty()));
+        labels.extend(labels.len() as Id..words as Id);
+
+        let mut ids = vec![0; words];
+        for (id, &rank) in (0..).zip(&ranks) {
+            ids[rank as usize] = id;
+        }
+        let mut offsets = Vec::with_capacity(words + 1);
+        let mut targets = Vec::with_capacity(by_rank.targets.len());
+        offsets.push(0);
+        for &rank in &ranks[..order.len()] {
+            let distinct = by_rank.of(rank).chunk_by(|a, b| a == b);
+            targets.extend(distinct.map(|repeats| ids[repeats[0] as usize]));
+            offsets.push(targets.len() as u32);
+        }
+        offsets.resize(words + 1, targets.len() as u32);
+        Self { links: Adjacency { offsets, targets }, components, labels, ranks, ids }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ranks.len()
+    }
+
+    /// The ids below this have a neighbour.
+    pub(crate) fn linked_words(&self) -> Id {
+        self.components.last().map_or(0, |component| component.ids.end)
+    }
+
+    #[inline]
+    pub(crate) fn neighbours(&self, word: Id) -> &[Id] {
+        self.links.of(word)
+    }
+
+    /// The neighbour lists of a run of words, end to end.
+    pub(crate) fn neighbours_of_all(&self, words: &Range<Id>) -> &[Id] {
+        let offset = |word: Id| self.links.offsets[word as usize] as usize;
+        &self.links.targets[offset(words.start)..offset(words.end)]
+    }
+
+    /// Equal for two words exactly when a ladder joins them.
+    #[inline]
+    pub(crate) fn label(&self, word: Id) -> Id {
+        self.labels[word as usize]
+    }
+
+    /// The components that hold any of `words`.
+    pub(crate) fn components_of(&self, words: &Range<Id>) -> &[Component] {
+        let first = self.components.partition_point(|component| component.ids.end <= words.start);
+        let last = self.components.partition_point(|component| component.ids.start < words.end);
+        &self.components[first..last]
+    }
+
+    #[inline]
+    pub(crate) fn rank(&self, word: Id) -> Rank {
+        self.ranks[word as usize]
+    }
+
+    pub(crate) fn id(&self, rank: Rank) -> Id {
+        self.ids[rank as usize]
+    }
+}
+
+/// The linked words in breadth-first order, which keeps neighbours close in memory, and each
+/// component as a range of that order.
+fn find_components(links: &Adjacency) -> (Vec<Rank>, Vec<Component>) {
+    let mut seen = vec![false; links.offsets.len() - 1];
+    let (mut order, mut components) = (Vec::new(), Vec::new());
+    for root in 0..seen.len() as Rank {
+        if seen[root as usize] || links.of(root).is_empty() {
+            continue;
+        }
+        let first = order.len();
+        seen[root as usize] = true;
+        order.push(root);
+        let (mut layer, mut layers) = (first..order.len(), 0);
+        while !layer.is_empty() {
+            for at in layer.clone() {
+                for &next in links.of(order[at]) {
+                    if !std::mem::replace(&mut seen[next as usize], true) {
+                        order.push(next);
+                    }
+                }
+            }
+            (layer, layers) = (layer.end..order.len(), layers + 1);
+        }
+        let ids = first as Id..order.len() as Id;
+        let hops_bound = u32::min(2 * (layers - 1), ids.len() as u32 - 1);
+        components.push(Component { ids, hops_bound });
+    }
+    (order, components)
+}

@@ -1,0 +1,129 @@
+//! Finds the words that agree in all letters but one, without trying an alphabet.
+//!
+//! Leave out the letter at one position of every word of one length. Words with the same remainder
+//! are all one move apart: a clique. A [`GapTable`] maps each remainder to the clique's first word,
+//! its *leader*. A word one letter shorter that equals the remainder is one edit from the clique.
+//!
+//! A remainder's hash is the sum of each letter times a weight for its place, so moving the gap
+//! along by one letter changes one term. Every match is then confirmed on the text.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use crate::Dictionary;
+use crate::graph::Rank;
+use crate::mix::mix;
+use crate::moves::Gapped;
+use crate::spelling::{MAX_LETTERS, letters, plain_sigma};
+
+const WEIGHTS: [u64; MAX_LETTERS] = {
+    let mut weights = [0; MAX_LETTERS];
+    let mut place = 0;
+    while place < MAX_LETTERS {
+        weights[place] = mix(place as u64 + 1) | 1;
+        place += 1;
+    }
+    weights
+};
+
+/// Appends a number for each letter of `word`. Equal letters get equal numbers.
+pub(super) fn push_codes(word: &str, codes: &mut Vec<u32>) {
+    if word.is_ascii() {
+        return codes.extend(word.bytes().map(u32::from));
+    }
+    codes.extend(letters(word).map(|letter| {
+        let mut points = letter.chars().map(|character| u32::from(plain_sigma(character)));
+        let first = points.next().unwrap_or_default();
+        points.fold(first, |code, point| FixedState::default().hash_one((code, point)) as u32)
+    }));
+}
+
+pub(super) fn hash(codes: &[u32]) -> u64 {
+    let terms = codes.iter().zip(WEIGHTS).map(|(&code, weight)| weight.wrapping_mul(code.into()));
+    terms.fold(0, u64::wrapping_add)
+}
+
+/// The hash of a word less its letter at `gap`, given the hash for the gap before.
+pub(super) fn move_gap(previous: u64, codes: &[u32], gap: usize) -> u64 {
+    if gap == 0 {
+        return hash(&codes[1..]);
+    }
+    let change = u64::from(codes[gap - 1]).wrapping_sub(codes[gap].into());
+    previous.wrapping_add(change.wrapping_mul(WEIGHTS[gap - 1]))
+}
+
+/// The leaders of one length and gap, by open addressing.
+pub(super) struct GapTable {
+    gap: usize,
+    /// A leader's rank plus one, above eight bits of its hash. Zero is empty.
+    slots: Vec<u32>,
+}
+
+impl GapTable {
+    /// The leader of the words that equal `sought` once this table's gap is left out of them.
+    pub(super) fn leader(&self, words: &Dictionary, hash: u64, sought: Gapped) -> Option<Rank> {
+        self.probe(words, hash, || sought).ok()
+    }
+
+    /// The leader, or else the free slot and the tag for a new one.
+    #[inline]
+    fn probe<'a>(
+        &self,
+        words: &Dictionary,
+        hash: u64,
+        sought: impl Fn() -> Gapped<'a>,
+    ) -> Result<Rank, (usize, u8)> {
+        let hash = (hash ^ hash >> 32).wrapping_mul(WEIGHTS[0]);
+        let tag = (hash >> 24) as u8;
+        let mut at = (((hash >> 32) * self.slots.len() as u64) >> 32) as usize;
+        while self.slots[at] != 0 {
+            let leader = (self.slots[at] >> 8) - 1;
+            if self.slots[at] as u8 == tag
+                && Gapped::at(words.word(leader), self.gap).matches(sought())
+            {
+                return Ok(leader);
+            }
+            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+        }
+        Err((at, tag))
+    }
+}
+
+/// Makes the tables of one word length, a gap at a time.
+pub(super) struct GapScan<'a> {
+    words: &'a Dictionary,
+    ranks: &'a [Rank],
+    length: usize,
+    codes: Vec<u32>,
+    hashes: Vec<u64>,
+    next_gap: usize,
+}
+
+impl<'a> GapScan<'a> {
+    pub(super) fn new(words: &'a Dictionary, ranks: &'a [Rank], length: usize) -> Self {
+        let mut codes = Vec::with_capacity(ranks.len() * length);
+        ranks.iter().for_each(|&rank| push_codes(words.word(rank), &mut codes));
+        Self { words, ranks, length, codes, hashes: vec![0; ranks.len()], next_gap: 0 }
+    }
+
+    /// Calls `follows(leader, word)` for each word that joins an earlier one's clique.
+    pub(super) fn next_table(
+        &mut self,
+        slots_per_word: usize,
+        mut follows: impl FnMut(Rank, Rank),
+    ) -> GapTable {
+        let (words, gap) = (self.words, self.next_gap);
+        self.next_gap += 1;
+        let mut table = GapTable { gap, slots: vec![0; self.ranks.len() * slots_per_word + 1] };
+        let spellings = self.codes.chunks_exact(self.length);
+        for ((&rank, hash), codes) in self.ranks.iter().zip(&mut self.hashes).zip(spellings) {
+            *hash = move_gap(*hash, codes, gap);
+            match table.probe(words, *hash, || Gapped::at(words.word(rank), gap)) {
+                Ok(leader) => follows(leader, rank),
+                Err((at, tag)) => table.slots[at] = (rank + 1) << 8 | u32::from(tag),
+            }
+        }
+        table
+    }
+}

@@ -1,0 +1,61 @@
+//! Tables kept from one window, or one run, to the next.
+//!
+//! Nothing is evicted piecemeal. Every window sweeps the blocks in the same order, so a cache that
+//! drops its oldest table would never hit. Either a run's tables all fit, or none are kept.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use dashmap::DashMap;
+
+use crate::search::block::{Row, Table};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum TableKind {
+    Distances,
+    Steps,
+}
+
+pub(super) struct TableCache {
+    tables: DashMap<(usize, TableKind), Arc<Table>>,
+    bytes: AtomicUsize,
+    /// By block: the pairs that were searched one by one for want of its table.
+    missed: Vec<AtomicUsize>,
+}
+
+impl TableCache {
+    pub(super) fn new(blocks: usize) -> Self {
+        let missed = std::iter::repeat_with(AtomicUsize::default).take(blocks).collect();
+        Self { tables: DashMap::new(), bytes: AtomicUsize::new(0), missed }
+    }
+
+    pub(super) fn get(&self, block: usize, kind: TableKind) -> Option<Arc<Table>> {
+        self.tables.get(&(block, kind)).map(|table| Arc::clone(&table))
+    }
+
+    /// Tables are built before this call, so that no lock is held during a search.
+    pub(super) fn keep(&self, block: usize, kind: TableKind, table: Table) -> Arc<Table> {
+        let table = Arc::new(table);
+        if self.tables.insert((block, kind), Arc::clone(&table)).is_none() {
+            self.bytes.fetch_add(table.rows.len() * size_of::<Row>(), Relaxed);
+        }
+        table
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
+    pub(super) fn clear(&self) {
+        self.tables.clear();
+        self.bytes.store(0, Relaxed);
+    }
+
+    pub(super) fn missed(&self, block: usize) -> usize {
+        self.missed[block].load(Relaxed)
+    }
+
+    pub(super) fn add_missed(&self, block: usize, pairs: usize) {
+        self.missed[block].fetch_add(pairs, Relaxed);
+    }
+}

@@ -1,0 +1,81 @@
+//! Divides the memory cap among the index, the threads' scratch space and a run's rows and tables.
+
+use crate::index::{Index, IndexPlan};
+use crate::search::block::Block;
+use crate::{Error, ErrorKind, Result};
+
+pub(crate) const MIB: usize = 1 << 20;
+
+/// The program's code, its built-in words and its codecs.
+const PROCESS_BYTES: usize = 8 * MIB;
+/// The least in which a run can stream.
+const LEAST_FOR_A_RUN: usize = 12 * MIB;
+
+/// A stack, small buffers, and the arrays of a pair search and of a count.
+fn thread_bytes(linked_words: usize) -> usize {
+    MIB / 2 + 32 * linked_words
+}
+
+pub(super) struct Allowance {
+    pub(super) threads: usize,
+    /// The largest table that each thread has room to build.
+    pub(super) table_bytes: usize,
+    /// For a run's rows, buffers and cached tables.
+    pub(super) free: usize,
+}
+
+/// What is left of `memory` once the planned index is built. Refuses too little to work in.
+pub(super) fn left_by(plan: &IndexPlan, memory: usize) -> Result<usize> {
+    let fixed = PROCESS_BYTES as u64 + plan.bytes();
+    let needed = fixed + (thread_bytes(plan.words()) + LEAST_FOR_A_RUN) as u64;
+    if needed > memory as u64 {
+        let message = format!(
+            "this dictionary needs --memory {}M or more, and the limit is {}M",
+            needed.div_ceil(MIB as u64),
+            memory / MIB,
+        );
+        return Err(Error::new(ErrorKind::Resources, message));
+    }
+    Ok(memory - fixed as usize)
+}
+
+impl Allowance {
+    /// Gives up threads, and then the largest tables, before it would pass the cap.
+    pub(super) fn divide(left: usize, index: &Index, blocks: &[Block], threads: usize) -> Self {
+        let for_threads = (left - LEAST_FOR_A_RUN).min(left / 3 * 2);
+        let basic = thread_bytes(index.graph.linked_words() as usize);
+        // A thread holds a table of distances and one of steps.
+        let table_room = for_threads.saturating_sub(basic) / 2;
+        let usable = blocks.iter().filter(|block| block.fits_distances());
+        let sizes = usable.map(Block::table_bytes).filter(|&bytes| bytes <= table_room);
+        let table_bytes = sizes.max().unwrap_or(0);
+        let each = basic + 2 * table_bytes;
+        let threads = threads.min(for_threads / each).max(1);
+        // The allocator keeps some of what is freed.
+        let free = (left - threads * each) / 8 * 7;
+        Self { threads, table_bytes, free }
+    }
+}
+
+/// Reads a size such as `256M`, `1.5G` or `2GiB` as bytes. Every unit is a power of 1024.
+///
+/// ```
+/// assert_eq!(wordladder::parse_size("256M")?, 256 << 20);
+/// # Ok::<(), wordladder::Error>(())
+/// ```
+pub fn parse_size(text: &str) -> Result<usize> {
+    let lower = text.trim().to_ascii_lowercase();
+    let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
+    let power = match unit {
+        "" | "b" => Some(0),
+        "k" | "kb" | "kib" => Some(1),
+        "m" | "mb" | "mib" => Some(2),
+        "g" | "gb" | "gib" => Some(3),
+        "t" | "tb" | "tib" => Some(4),
+        _ => None,
+    };
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) if number > 0.0 => Ok((number * 1024_f64.powi(power)) as usize),
+        _ => Err(Error::setting(format!("{text:?} is not a size such as 256M or 1G"))),
+    }
+}

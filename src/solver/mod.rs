@@ -1,0 +1,225 @@
+//! The engine: an index, a thread pool and a table cache.
+//!
+//! Pairs in bulk are written on [`sheet`]s. A [`window`] of sheets is searched block by block, as
+//! [`plan`] decides, and the [`answers`] are then read off each sheet in order.
+
+pub(crate) mod answers;
+pub(crate) mod bulk;
+mod cache;
+pub(crate) mod memory;
+mod plan;
+mod route;
+mod scratch;
+pub(crate) mod sheet;
+mod solution;
+mod tables;
+mod terms;
+pub(crate) mod window;
+
+use std::fmt;
+use std::num::NonZero;
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use self::cache::TableCache;
+use self::memory::Allowance;
+use self::scratch::{Loan, Shelf};
+pub use self::solution::Solution;
+pub use self::terms::{Column, Count, Require, Status, Strategy};
+pub(crate) use self::terms::{Counting, Want};
+use crate::index::{Index, IndexPlan};
+use crate::search::block::Block;
+use crate::{Dictionary, Error, ErrorKind, Moves, Result, dictionary};
+
+/// Finds shortest ladders in one dictionary. Clones share it, and any thread may use it.
+///
+/// ```
+/// use wordladder::{Dictionary, Solver};
+///
+/// let solver = Solver::new(Dictionary::built_in("english").unwrap())?;
+/// assert_eq!(solver.solve("cold", "warm").hops(), Some(4));
+/// # Ok::<(), wordladder::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Solver(Arc<Engine>);
+
+struct Engine {
+    index: Arc<Index>,
+    blocks: Vec<Block>,
+    settings: SolverBuilder,
+    allowance: Allowance,
+    pool: ThreadPool,
+    cache: TableCache,
+    shelf: Shelf,
+    level: Level,
+}
+
+impl Solver {
+    /// A solver with the default settings.
+    pub fn new(dictionary: Dictionary) -> Result<Self> {
+        Self::builder().build(dictionary)
+    }
+
+    /// The default settings, to be changed.
+    pub fn builder() -> SolverBuilder {
+        SolverBuilder::default()
+    }
+
+    /// The words in force.
+    pub fn dictionary(&self) -> &Dictionary {
+        &self.0.index.dictionary
+    }
+
+    /// The threads in use: fewer than were asked for if their scratch space would not fit.
+    pub fn threads(&self) -> usize {
+        self.0.pool.current_num_threads()
+    }
+
+    #[inline]
+    pub(crate) fn index(&self) -> &Index {
+        &self.0.index
+    }
+
+    pub(crate) fn require(&self) -> Require {
+        self.0.settings.require
+    }
+
+    pub(crate) fn blocks(&self) -> &[Block] {
+        &self.0.blocks
+    }
+
+    pub(crate) fn level(&self) -> Level {
+        self.0.level
+    }
+
+    pub(crate) fn pool(&self) -> &ThreadPool {
+        &self.0.pool
+    }
+
+    /// The bytes that a run may spend on its rows, buffers and tables.
+    pub(crate) fn free_memory(&self) -> usize {
+        self.0.allowance.free
+    }
+
+    pub(crate) fn scratch(&self) -> Loan<'_> {
+        self.0.shelf.lend()
+    }
+
+    /// Whether block search works here and fits in memory.
+    pub(crate) fn can_tabulate(&self, block: &Block) -> bool {
+        block.fits_distances() && block.table_bytes() <= self.0.allowance.table_bytes
+    }
+
+    /// A solver for other words, which lives in this one's free memory.
+    pub(crate) fn companion(&self, dictionary: Dictionary) -> Result<Self> {
+        let settings = self.0.settings.threads(self.threads());
+        let taken = settings.memory - self.free_memory();
+        settings.memory(self.free_memory()).build(dictionary).map_err(|error| match error.kind() {
+            ErrorKind::Resources => {
+                let taken = taken.div_ceil(memory::MIB);
+                Error::new(error.kind(), format!("beyond the {taken}M in use, {error}"))
+            }
+            _ => error,
+        })
+    }
+}
+
+impl fmt::Debug for Solver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Solver");
+        fields.field("dictionary", self.dictionary()).field("settings", &self.0.settings).finish()
+    }
+}
+
+/// The settings of a [`Solver`].
+///
+/// ```
+/// use wordladder::{Dictionary, Moves, Solver};
+///
+/// let words = Dictionary::built_in("english-common").unwrap();
+/// let solver = Solver::builder().moves(Moves::Edit).memory(256 << 20).threads(1).build(words)?;
+/// assert_eq!(solver.solve("at", "plant").hops(), Some(3));
+/// # Ok::<(), wordladder::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct SolverBuilder {
+    moves: Moves,
+    require: Require,
+    strategy: Strategy,
+    memory: usize,
+    threads: usize,
+}
+
+impl Default for SolverBuilder {
+    fn default() -> Self {
+        let (moves, require, strategy) = Default::default();
+        Self { moves, require, strategy, memory: 1 << 30, threads: 0 }
+    }
+}
+
+impl SolverBuilder {
+    /// What one move is.
+    pub fn moves(self, moves: Moves) -> Self {
+        Self { moves, ..self }
+    }
+
+    /// Which endpoints must be listed.
+    pub fn require(self, require: Require) -> Self {
+        Self { require, ..self }
+    }
+
+    /// How pairs in bulk are searched.
+    pub fn strategy(self, strategy: Strategy) -> Self {
+        Self { strategy, ..self }
+    }
+
+    /// The most bytes that the solver and one run on it may hold. The default is 1 GiB.
+    pub fn memory(self, memory: usize) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// The size of the solver's thread pool. The default, 0, is one thread for each core.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Indexes `dictionary`. Fails if it has no words or its index cannot fit the memory.
+    pub fn build(self, dictionary: Dictionary) -> Result<Solver> {
+        const MOST_THREADS: usize = 1024;
+        if dictionary.is_empty() {
+            return Err(dictionary::no_words());
+        }
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let threads = if self.threads == 0 { cores } else { self.threads.min(MOST_THREADS) };
+        let mut pool = start_pool(threads.min(cores))?;
+        let plan = pool.install(|| IndexPlan::new(dictionary, self.moves));
+        let left = memory::left_by(&plan, self.memory)?;
+        let index = pool.install(|| plan.build())?;
+        let blocks = Block::all_of(&index.graph);
+        let allowance = Allowance::divide(left, &index, &blocks, threads);
+        if allowance.threads != pool.current_num_threads() {
+            pool = start_pool(allowance.threads)?;
+        }
+        Ok(Solver(Arc::new(Engine {
+            index: Arc::new(index),
+            cache: TableCache::new(blocks.len()),
+            blocks,
+            settings: self,
+            allowance,
+            pool,
+            shelf: Shelf::default(),
+            level: Level::new(),
+        })))
+    }
+}
+
+fn start_pool(threads: usize) -> Result<ThreadPool> {
+    let pool = ThreadPoolBuilder::new().num_threads(threads);
+    pool.thread_name(|number| format!("wordladder-{number}")).build().map_err(|cause| {
+        let message = format!("cannot start {threads} threads ({cause}); try fewer with --threads");
+        Error::new(ErrorKind::Resources, message)
+    })
+}

@@ -1,0 +1,327 @@
+//! A sheet holds a few thousand pairs as ids, and later what the searches found for them.
+//!
+//! A row that needs a search becomes one *leg*: a listed start and a listed end. With an unlisted
+//! endpoint it becomes a leg for each pair of seeds, and its answer is the best of them. Legs are
+//! sorted by the block of their end word, so that one table serves all of them in turn.
+
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::route::{Route, Seeds};
+use super::{Counting, Solver, Status, Want};
+use crate::Moves;
+use crate::graph::Id;
+use crate::index::{Index, Word};
+use crate::search::block::LANES;
+use crate::text::Field;
+
+/// A row with more legs than this is cheaper as one pair search from all its seeds.
+const MOST_LEGS_IN_A_ROW: usize = 1024;
+/// Bounds a sheet's memory when most of its endpoints are unlisted.
+const MEAN_LEGS_IN_A_ROW: usize = 24;
+
+/// A listed word's id, or the number of one of the sheet's unlisted words.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Endpoint(u32);
+
+impl Endpoint {
+    const UNLISTED: u32 = 1 << 31;
+
+    #[inline]
+    pub(crate) fn id(self) -> Option<Id> {
+        (self.0 < Self::UNLISTED).then_some(self.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct LooseLeg {
+    row: u32,
+    start: Id,
+    end: Id,
+}
+
+/// A leg filed under its block.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Leg {
+    pub(super) row: u32,
+    start_and_lane: u32,
+}
+
+impl Leg {
+    #[inline]
+    pub(super) fn start(self) -> Id {
+        self.start_and_lane / LANES as u32
+    }
+
+    #[inline]
+    pub(super) fn end(self, block: usize) -> Id {
+        (block * LANES) as Id + self.start_and_lane % LANES as u32
+    }
+}
+
+/// What searches found, in no order. Each record is a row, the number of listed words in its
+/// ladder, then if wanted the two halves of a count, then if wanted the words.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub(super) records: Vec<u32>,
+    /// Where the records that needed no search end.
+    direct: usize,
+    /// By block: whether all its legs have records.
+    pub(super) complete: Vec<bool>,
+}
+
+impl Findings {
+    #[inline]
+    pub(super) fn push(&mut self, want: Want, row: u32, count: u64, words: &[Id]) {
+        self.push_head(want, row, words.len() as u32, count);
+        if want.ladder {
+            self.records.extend_from_slice(words);
+        }
+    }
+
+    #[inline]
+    pub(super) fn push_head(&mut self, want: Want, row: u32, length: u32, count: u64) {
+        self.records.extend([row, length]);
+        if want.count != Counting::No {
+            self.records.extend([count as u32, (count >> 32) as u32]);
+        }
+    }
+
+    pub(super) fn head_size(want: Want) -> usize {
+        if want.count == Counting::No { 2 } else { 4 }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Sheet {
+    pub(super) want: Want,
+    pub(super) pairs: Vec<[Endpoint; 2]>,
+    pub(super) statuses: Vec<Status>,
+    unlisted_text: String,
+    unlisted_ends: Vec<u32>,
+    legs: Vec<Leg>,
+    /// Where each block's legs start, and then where they all end.
+    block_starts: Vec<u32>,
+    findings: Mutex<Findings>,
+}
+
+impl Sheet {
+    /// Wipes the sheet and lets `write` ask for each row.
+    pub(crate) fn fill<T>(
+        &mut self,
+        solver: &Solver,
+        want: Want,
+        write: impl FnOnce(&mut Asker) -> T,
+    ) -> T {
+        self.want = want;
+        self.pairs.clear();
+        self.statuses.clear();
+        self.unlisted_text.clear();
+        self.unlisted_ends.clear();
+        self.findings_mut().records.clear();
+        let mut scratch = solver.scratch();
+        let legs = &mut scratch.loose_legs;
+        legs.clear();
+        let written = write(&mut Asker { solver, index: solver.index(), sheet: self, legs });
+        self.file_legs(legs, solver.blocks().len());
+        written
+    }
+
+    /// A counting sort by block.
+    fn file_legs(&mut self, loose: &[LooseLeg], blocks: usize) {
+        let starts = &mut self.block_starts;
+        starts.clear();
+        starts.resize(blocks + 2, 0);
+        loose.iter().for_each(|leg| starts[leg.end as usize / LANES + 2] += 1);
+        for block in 2..starts.len() {
+            starts[block] += starts[block - 1];
+        }
+        self.legs.resize(loose.len(), Leg::default());
+        for &LooseLeg { row, start, end } in loose {
+            let next = &mut starts[end as usize / LANES + 1];
+            let start_and_lane = start * LANES as u32 + end % LANES as u32;
+            self.legs[*next as usize] = Leg { row, start_and_lane };
+            *next += 1;
+        }
+        let findings = self.findings_mut();
+        findings.direct = findings.records.len();
+        findings.complete.clear();
+        findings.complete.resize(blocks, false);
+    }
+
+    /// Forgets what searches found, and gives back the memory.
+    pub(super) fn forget_searches(&mut self) {
+        let findings = self.findings_mut();
+        findings.records.truncate(findings.direct);
+        findings.records.shrink_to_fit();
+        findings.complete.fill(false);
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.pairs.len()
+    }
+
+    pub(super) fn leg_count(&self) -> usize {
+        self.legs.len()
+    }
+
+    #[inline]
+    pub(super) fn leg_range(&self, block: usize) -> Range<usize> {
+        self.block_starts[block] as usize..self.block_starts[block + 1] as usize
+    }
+
+    #[inline]
+    pub(super) fn legs(&self, block: usize) -> &[Leg] {
+        &self.legs[self.leg_range(block)]
+    }
+
+    pub(super) fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn findings_mut(&mut self) -> &mut Findings {
+        self.findings.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The memory held, apart from the records.
+    pub(super) fn bytes(&self) -> usize {
+        capacity_bytes(&self.pairs)
+            + capacity_bytes(&self.statuses)
+            + self.unlisted_text.capacity()
+            + capacity_bytes(&self.unlisted_ends)
+            + capacity_bytes(&self.legs)
+            + capacity_bytes(&self.block_starts) / 4 * 5
+    }
+
+    #[inline]
+    pub(crate) fn unlisted(&self, endpoint: Endpoint) -> Option<&str> {
+        let number = endpoint.0.checked_sub(Endpoint::UNLISTED)? as usize;
+        let from = number.checked_sub(1).map_or(0, |previous| self.unlisted_ends[previous]);
+        Some(&self.unlisted_text[from as usize..self.unlisted_ends[number] as usize])
+    }
+
+    /// Each unlisted endpoint of the valid rows, in order.
+    pub(crate) fn all_unlisted(&self) -> impl Iterator<Item = &str> {
+        let numbers = 0..self.unlisted_ends.len() as u32;
+        numbers.filter_map(|number| self.unlisted(Endpoint(Endpoint::UNLISTED + number)))
+    }
+
+    pub(super) fn word(&self, endpoint: Endpoint) -> Word {
+        self.unlisted(endpoint).map_or(Word::Listed(endpoint.0), |text| Word::Unlisted(text.into()))
+    }
+
+    fn endpoint(&mut self, word: &Word) -> Endpoint {
+        match word {
+            Word::Listed(id) => Endpoint(*id),
+            Word::Unlisted(text) => {
+                self.unlisted_text.push_str(text);
+                self.unlisted_ends.push(self.unlisted_text.len() as u32);
+                Endpoint(Endpoint::UNLISTED + self.unlisted_ends.len() as u32 - 1)
+            }
+        }
+    }
+}
+
+pub(crate) fn capacity_bytes<T>(items: &Vec<T>) -> usize {
+    items.capacity() * size_of::<T>()
+}
+
+/// Adds rows to a sheet.
+pub(crate) struct Asker<'a> {
+    solver: &'a Solver,
+    index: &'a Index,
+    sheet: &'a mut Sheet,
+    legs: &'a mut Vec<LooseLeg>,
+}
+
+impl Asker<'_> {
+    /// Adds a row as it was typed, and says whether both cells are words.
+    #[inline(always)]
+    pub(crate) fn ask(&mut self, start: Field, end: Field) -> bool {
+        match (self.index.recognise(start), self.index.recognise(end)) {
+            (Some(start), Some(end)) => {
+                self.ask_listed(start, end);
+                true
+            }
+            _ => self.read_and_ask(start, end).is_some(),
+        }
+    }
+
+    /// As [`ask`](Self::ask), and returns the words.
+    pub(crate) fn read_and_ask(&mut self, start: Field, end: Field) -> Option<[Word; 2]> {
+        let (Some(start), Some(end)) = (self.index.read(start), self.index.read(end)) else {
+            self.push_row(Default::default(), Status::Invalid);
+            return None;
+        };
+        match (&start, &end) {
+            (Word::Listed(start), Word::Listed(end)) => self.ask_listed(*start, *end),
+            _ => self.ask_unlisted(&start, &end),
+        }
+        Some([start, end])
+    }
+
+    /// [`Solver::route`] for the common case, where component labels settle everything.
+    #[inline(always)]
+    pub(crate) fn ask_listed(&mut self, start: Id, end: Id) {
+        let index = self.index;
+        let status = if index.graph.label(start) == index.graph.label(end) {
+            self.push_leg(start, end);
+            Status::Found
+        } else if index.moves == Moves::Change && index.length(start) != index.length(end) {
+            Status::LengthMismatch
+        } else {
+            Status::Unreachable
+        };
+        self.push_row([Endpoint(start), Endpoint(end)], status);
+    }
+
+    fn ask_unlisted(&mut self, start: &Word, end: &Word) {
+        let status = match self.solver.route(start, end) {
+            Route::Refused(status) => status,
+            Route::Direct(listed) => {
+                self.push_direct(&listed);
+                Status::Found
+            }
+            Route::Search(seeds) => {
+                self.push_legs(&seeds);
+                Status::Found
+            }
+        };
+        let pair = [self.sheet.endpoint(start), self.sheet.endpoint(end)];
+        self.push_row(if start == end { [pair[0]; 2] } else { pair }, status);
+    }
+
+    /// Adds none if there would be too many. A row with no record gets a pair search.
+    fn push_legs(&mut self, Seeds { starts, ends }: &Seeds) {
+        let allowed = MOST_LEGS_IN_A_ROW + MEAN_LEGS_IN_A_ROW * self.sheet.rows();
+        let room = allowed.saturating_sub(self.legs.len()).min(MOST_LEGS_IN_A_ROW);
+        if starts.len().saturating_mul(ends.len()) > room {
+            return;
+        }
+        let graph = &self.index.graph;
+        for &start in starts {
+            let connected = ends.iter().filter(|&&end| graph.label(start) == graph.label(end));
+            connected.for_each(|&end| self.push_leg(start, end));
+        }
+    }
+
+    #[inline(always)]
+    fn push_leg(&mut self, start: Id, end: Id) {
+        if start == end {
+            return self.push_direct(&[start]);
+        }
+        self.legs.push(LooseLeg { row: self.sheet.rows() as u32, start, end });
+    }
+
+    #[cold]
+    fn push_direct(&mut self, listed: &[Id]) {
+        let (want, row) = (self.sheet.want, self.sheet.rows() as u32);
+        self.sheet.findings_mut().push(want, row, 1, listed);
+    }
+
+    #[inline(always)]
+    fn push_row(&mut self, pair: [Endpoint; 2], status: Status) {
+        self.sheet.pairs.push(pair);
+        self.sheet.statuses.push(status);
+    }
+}

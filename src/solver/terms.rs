@@ -1,0 +1,183 @@
+//! The vocabulary of questions and answers.
+
+use std::fmt;
+
+use num_bigint::BigUint;
+
+use crate::named::named_enum;
+
+named_enum! {
+    /// What became of a pair. The first that applies is given.
+    ///
+    /// ```
+    /// use wordladder::{Dictionary, Solver, Status};
+    ///
+    /// let solver = Solver::new(Dictionary::from_words(["mat"])?)?;
+    /// assert_eq!(solver.solve("cat", "cats").status(), Status::LengthMismatch);
+    /// assert_eq!(Status::LengthMismatch.name(), "length_mismatch");
+    /// # Ok::<(), wordladder::Error>(())
+    /// ```
+    pub enum Status {
+        /// The start or the end is missing or is not a word.
+        Invalid = "invalid",
+        /// The lengths differ, and moves only change letters.
+        LengthMismatch = "length_mismatch",
+        /// The start must be listed and is not.
+        UnknownStart = "unknown_start",
+        /// The end must be listed and is not.
+        UnknownEnd = "unknown_end",
+        /// There is no ladder.
+        Unreachable = "unreachable",
+        /// There is a ladder.
+        Found = "found",
+    }
+}
+
+named_enum! {
+    /// Which endpoints must be in the dictionary. The words between always must.
+    ///
+    /// ```
+    /// use wordladder::{Dictionary, Require, Solver, Status};
+    ///
+    /// let words = Dictionary::from_words(["cat", "mat"])?;
+    /// let solver = Solver::builder().require(Require::End).build(words)?;
+    /// assert_eq!(solver.solve("cat", "may").status(), Status::UnknownEnd);
+    /// # Ok::<(), wordladder::Error>(())
+    /// ```
+    #[derive(Default)]
+    pub enum Require {
+        /// Neither.
+        #[default]
+        None = "none",
+        /// The start.
+        Start = "start",
+        /// The end.
+        End = "end",
+        /// The start and the end.
+        Both = "both",
+    }
+}
+
+impl Require {
+    pub(crate) fn start(self) -> bool {
+        matches!(self, Self::Start | Self::Both)
+    }
+
+    pub(crate) fn end(self) -> bool {
+        matches!(self, Self::End | Self::Both)
+    }
+}
+
+named_enum! {
+    /// How pairs in bulk are searched. The answers are the same with each.
+    ///
+    /// ```
+    /// use wordladder::{Dictionary, Solver, Strategy};
+    ///
+    /// let words = Dictionary::from_words(["mat", "may"])?;
+    /// let solver = Solver::builder().strategy(Strategy::Pair).build(words)?;
+    /// assert_eq!(solver.solve("cat", "bay").hops(), Some(3));
+    /// # Ok::<(), wordladder::Error>(())
+    /// ```
+    #[derive(Default)]
+    pub enum Strategy {
+        /// Whichever is cheaper for each block of end words.
+        #[default]
+        Auto = "auto",
+        /// One search for each pair.
+        Pair = "pair",
+        /// One search for each block of 64 end words, wherever its table can be made.
+        Block = "block",
+    }
+}
+
+named_enum! {
+    /// Something to find out about each pair.
+    ///
+    /// ```
+    /// use wordladder::Column;
+    ///
+    /// assert_eq!("count".parse::<Column>()?, Column::Count);
+    /// # Ok::<(), wordladder::Error>(())
+    /// ```
+    pub enum Column {
+        /// The [`Status`].
+        Status = "status",
+        /// The moves in a shortest ladder.
+        Hops = "hops",
+        /// The words in a shortest ladder.
+        Length = "length",
+        /// The number of shortest ladders.
+        Count = "count",
+        /// The canonical ladder.
+        Path = "path",
+    }
+}
+
+/// An exact number of ladders, however large.
+///
+/// ```
+/// use wordladder::{Dictionary, Solver};
+///
+/// let count = Solver::new(Dictionary::from_words(["ab", "ba"])?)?.solve("aa", "bb").count();
+/// assert_eq!((count.to_u64(), count.to_string()), (Some(2), "2".to_owned()));
+/// # Ok::<(), wordladder::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Count(Size);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Size {
+    Small(u64),
+    Large(BigUint),
+}
+
+impl Count {
+    /// The count, if it fits.
+    pub fn to_u64(&self) -> Option<u64> {
+        match self.0 {
+            Size::Small(count) => Some(count),
+            Size::Large(_) => None,
+        }
+    }
+
+    pub(crate) fn small(count: u64) -> Self {
+        Self(Size::Small(count))
+    }
+
+    pub(crate) fn new(count: &BigUint) -> Self {
+        u64::try_from(count).map_or_else(|_| Self(Size::Large(count.clone())), Self::small)
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Size::Small(count) => count.fmt(f),
+            Size::Large(count) => count.fmt(f),
+        }
+    }
+}
+
+/// What a run needs for each pair beyond its status and hops.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Want {
+    pub(crate) ladder: bool,
+    pub(crate) count: Counting,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Counting {
+    #[default]
+    No,
+    /// Only whether the count is one. Any larger count may come out as two.
+    Uniqueness,
+    Exact,
+}
+
+impl Want {
+    pub(crate) fn for_columns(columns: &[Column]) -> Self {
+        let count = if columns.contains(&Column::Count) { Counting::Exact } else { Counting::No };
+        Self { ladder: columns.contains(&Column::Path), count }
+    }
+}

@@ -1,0 +1,210 @@
+//! Chooses how many rows to search at once, and searches them within the memory allowed.
+//!
+//! While a run's tables fit in the cache, windows are modest and two are alive at once. When they
+//! do not, every window must rebuild them, so the memory goes to one *long* window instead.
+
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::memory::MIB;
+use super::plan::{Plan, Task};
+use super::sheet::{Findings, Sheet, capacity_bytes};
+use super::tables::{BlockSearch, OutOfRoom, Room};
+use super::{Solver, Want};
+use crate::{Progress, Result};
+
+/// Small enough that output begins at once, and large enough to show which tables will pay.
+const FIRST_WINDOW: usize = 12 * MIB;
+/// A window reads each cached table once. Past this size that is a small part of its cost.
+const FULL_WINDOW: usize = 80 * MIB;
+
+/// A sheet, and whatever its run keeps beside it.
+pub(crate) trait Page: Send {
+    fn sheet(&mut self) -> &mut Sheet;
+
+    /// The memory held beside the sheet.
+    fn other_bytes(&self) -> usize {
+        0
+    }
+
+    /// The progress that searching this page stands for.
+    fn search_work(&self) -> u64 {
+        0
+    }
+}
+
+pub(crate) struct Windows<'a, P> {
+    solver: &'a Solver,
+    want: Want,
+    progress: &'a Progress,
+    memory: usize,
+    /// The size at which the next window stops taking pages.
+    target: usize,
+    long: bool,
+    /// The size of a leg's record, as last seen.
+    ids_per_leg: f64,
+    /// Pages that were read but did not fit in the last window.
+    waiting: Vec<P>,
+    searching: Duration,
+}
+
+impl<'a, P: Page> Windows<'a, P> {
+    pub(crate) fn new(
+        solver: &'a Solver,
+        want: Want,
+        progress: &'a Progress,
+        memory: usize,
+    ) -> Self {
+        let ids_per_leg = (Findings::head_size(want) + if want.ladder { 12 } else { 0 }) as f64;
+        let (waiting, searching) = Default::default();
+        let mut windows = Self {
+            solver,
+            want,
+            progress,
+            memory,
+            target: 0,
+            long: false,
+            ids_per_leg,
+            waiting,
+            searching,
+        };
+        windows.target = FIRST_WINDOW.min(windows.full_target());
+        if solver.0.cache.bytes() > windows.cache_limit() {
+            solver.0.cache.clear();
+        }
+        windows
+    }
+
+    /// Whether the last window must be dropped before the next is made.
+    pub(crate) fn is_long(&self) -> bool {
+        self.long
+    }
+
+    pub(crate) fn has_waiting_pages(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// The time spent in block search, over all threads.
+    pub(crate) fn searching(&self) -> Duration {
+        self.searching
+    }
+
+    fn modest_limit(&self) -> usize {
+        (FULL_WINDOW / 2 * 3).min(self.memory / 6)
+    }
+
+    fn cache_limit(&self) -> usize {
+        self.memory - 2 * self.modest_limit()
+    }
+
+    /// The size that no window may pass. The first long one lives beside the last modest one.
+    fn limit(&self) -> usize {
+        if self.long { self.memory - self.modest_limit() } else { self.modest_limit() }
+    }
+
+    /// Leaves room for ladders that are longer than expected.
+    fn full_target(&self) -> usize {
+        if self.long { self.limit() / 8 * 7 } else { self.limit() / 3 * 2 }
+    }
+
+    /// Makes and searches the next window. Must run on the solver's pool.
+    ///
+    /// `read_more` adds some pages, and says whether there are more to be had at once.
+    pub(crate) fn next(
+        &mut self,
+        mut read_more: impl FnMut(&mut Vec<P>) -> bool,
+    ) -> Result<Vec<P>> {
+        let mut pages = std::mem::take(&mut self.waiting);
+        let (mut more, mut weighed, mut bytes) = (true, 0, 0);
+        let mut plan = loop {
+            bytes +=
+                pages[weighed..].iter_mut().map(|page| self.expected_bytes(page)).sum::<usize>();
+            weighed = pages.len();
+            if more && bytes < self.target {
+                more = read_more(&mut pages);
+                continue;
+            }
+            let plan = self.plan(&mut pages);
+            if self.long || self.solver.0.cache.bytes() + plan.new_bytes <= self.cache_limit() {
+                break plan;
+            }
+            self.solver.0.cache.clear();
+            self.long = true;
+            self.target = self.full_target();
+        };
+        // One page that still overflows keeps what it has, and pair search does the rest.
+        while self.search(&mut pages, &plan).is_err() && pages.len() > 1 {
+            pages.iter_mut().for_each(|page| page.sheet().forget_searches());
+            self.waiting.splice(..0, pages.split_off(pages.len() / 2));
+            plan = self.plan(&mut pages);
+        }
+        self.progress.check()?;
+        self.target = self.full_target().min(self.target.saturating_mul(4));
+        Ok(pages)
+    }
+
+    fn plan(&self, pages: &mut [P]) -> Plan {
+        self.solver.plan(&sheets_of(pages), self.want, !self.long)
+    }
+
+    fn expected_ids(&self, sheet: &Sheet) -> usize {
+        (sheet.leg_count() as f64 * self.ids_per_leg * 1.03) as usize
+    }
+
+    fn expected_bytes(&self, page: &mut P) -> usize {
+        let records = size_of::<u32>() * self.expected_ids(page.sheet());
+        held_bytes(page) + records.saturating_sub(record_bytes(page))
+    }
+
+    fn search(&mut self, pages: &mut [P], plan: &Plan) -> std::result::Result<(), OutOfRoom> {
+        let held: usize = pages.iter_mut().chain(&mut self.waiting).map(held_bytes).sum();
+        // However much the waiting pages hold, one page must be able to go on.
+        let room = Room::new(self.limit().saturating_sub(held).max(self.limit() / 8));
+        let work: u64 = pages.iter().map(Page::search_work).sum();
+        let legs: usize = plan.tasks.iter().map(|task| task.legs).sum();
+        if legs == 0 {
+            self.progress.add_work(work);
+        } else {
+            for sheet in pages.iter_mut().map(Page::sheet) {
+                let expected = self.expected_ids(sheet);
+                room.reserve(&mut sheet.findings_mut().records, expected).ok();
+            }
+        }
+
+        let (solver, progress, sheets) = (self.solver, self.progress, sheets_of(pages));
+        let keep_tables = !self.long;
+        let search =
+            BlockSearch { solver, sheets: &sheets, want: self.want, room: &room, keep_tables };
+        let run = |task: &Task| {
+            let began = Instant::now();
+            if !progress.is_cancelled() {
+                search.run(task)?;
+            }
+            progress.add_work(work * task.legs as u64 / legs as u64);
+            Ok(began.elapsed())
+        };
+        self.searching +=
+            plan.tasks.par_iter().with_max_len(4).map(run).sum::<std::result::Result<_, _>>()?;
+
+        plan.passed_over.iter().for_each(|task| solver.0.cache.add_missed(task.block, task.legs));
+        if legs > 1000 {
+            let ids: usize = sheets.iter().map(|sheet| sheet.findings().records.len()).sum();
+            self.ids_per_leg =
+                ids as f64 / sheets.iter().map(|s| s.leg_count()).sum::<usize>() as f64;
+        }
+        Ok(())
+    }
+}
+
+fn sheets_of<P: Page>(pages: &mut [P]) -> Vec<&Sheet> {
+    pages.iter_mut().map(|page| &*page.sheet()).collect()
+}
+
+fn record_bytes(page: &mut impl Page) -> usize {
+    capacity_bytes(&page.sheet().findings_mut().records)
+}
+
+fn held_bytes(page: &mut impl Page) -> usize {
+    page.other_bytes() + page.sheet().bytes() + record_bytes(page)
+}
