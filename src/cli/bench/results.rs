@@ -1,0 +1,140 @@
+//! What `bench` found, as a table and as JSON.
+
+use std::io::Write;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use wordladder::{Stages, Strategy, Summary};
+
+use crate::cli::figures::{counted, grouped, table};
+
+/// What only a run itself can know.
+#[derive(Serialize, Deserialize)]
+pub struct Measurement {
+    pub rows: u64,
+    stage_seconds: StageSeconds,
+    /// `None` where the system does not say.
+    peak_memory_bytes: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StageSeconds {
+    read: f64,
+    parse: f64,
+    search: f64,
+    format: f64,
+    write: f64,
+}
+
+impl Measurement {
+    pub fn of<T>(summary: &Summary<T>) -> Self {
+        let Stages { read, parse, search, format, write, .. } = summary.stages;
+        let [read, parse, search, format, write] =
+            [read, parse, search, format, write].map(|it| it.as_secs_f64());
+        let stage_seconds = StageSeconds { read, parse, search, format, write };
+        Self { rows: summary.rows, stage_seconds, peak_memory_bytes: peak_memory() }
+    }
+
+    pub fn print(&self) {
+        std::io::stdout().write_all(crate::cli::report::json(self).as_bytes()).ok();
+    }
+}
+
+fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(peak.split_whitespace().next()?.parse::<u64>().ok()? << 10)
+}
+
+#[derive(Serialize)]
+pub struct Run {
+    strategy: &'static str,
+    threads: usize,
+    pub seconds: f64,
+    pairs_per_second: f64,
+    /// Of output.
+    megabytes_per_second: f64,
+    /// `None` for a run on only the first rows.
+    times_copy: Option<f64>,
+    #[serde(flatten)]
+    pub measurement: Measurement,
+}
+
+impl Run {
+    pub fn new(
+        strategy: Strategy,
+        threads: usize,
+        seconds: f64,
+        bytes: u64,
+        measurement: Measurement,
+    ) -> Self {
+        Self {
+            strategy: strategy.name(),
+            threads,
+            seconds,
+            pairs_per_second: measurement.rows as f64 / seconds,
+            megabytes_per_second: bytes as f64 / 1e6 / seconds,
+            times_copy: None,
+            measurement,
+        }
+    }
+
+    fn cells(&self) -> Vec<String> {
+        let StageSeconds { read, parse, search, format, write } = self.measurement.stage_seconds;
+        let figures = [
+            self.strategy.to_owned(),
+            self.threads.to_string(),
+            grouped(self.measurement.rows),
+            grouped(self.pairs_per_second as u64),
+            format!("{:.0}", self.megabytes_per_second),
+            self.times_copy.map_or("–".into(), |ratio| format!("{ratio:.2}")),
+            self.measurement
+                .peak_memory_bytes
+                .map_or("–".into(), |bytes| (bytes >> 20).to_string()),
+        ];
+        let times = [self.seconds, read, parse, search, format, write].map(|it| format!("{it:.2}"));
+        figures.into_iter().chain(times).collect()
+    }
+}
+
+#[derive(Serialize)]
+pub struct Results {
+    version: &'static str,
+    options: Value,
+    words: usize,
+    rows: u64,
+    copy_seconds: f64,
+    runs: Vec<Run>,
+}
+
+impl Results {
+    pub fn new(
+        options: Value,
+        words: usize,
+        rows: u64,
+        copy_seconds: f64,
+        mut runs: Vec<Run>,
+    ) -> Self {
+        for run in runs.iter_mut().filter(|run| run.measurement.rows == rows) {
+            run.times_copy = Some(run.seconds / copy_seconds);
+        }
+        Self { version: env!("CARGO_PKG_VERSION"), options, words, rows, copy_seconds, runs }
+    }
+
+    pub fn table(&self) -> String {
+        let header =
+            "strategy,threads,rows,pairs/s,MB/s,× copy,MiB,seconds,read,parse,search,format,write";
+        let mut rows = vec![header.split(',').map(str::to_owned).collect()];
+        rows.extend(self.runs.iter().map(Run::cells));
+        format!(
+            "{} on {}, best of {} runs from start to exit\n\n{}\n\
+             All runs wrote the same bytes. The csv crate copies the result file in {:.2} s.\n\
+             MB/s is of output, MiB is peak memory, and the stages are seconds over all threads.\n",
+            counted(self.rows, "pair"),
+            counted(self.words as u64, "word"),
+            super::ROUNDS,
+            table("lrrrrrrrrrrrr", &rows),
+            self.copy_seconds,
+        )
+    }
+}

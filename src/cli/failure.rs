@@ -1,0 +1,32 @@
+//! Why a command stopped early.
+
+use std::io;
+
+pub enum Failure {
+    /// Whoever was reading the output has seen enough.
+    ClosedPipe,
+    Error(String),
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+impl Failure {
+    pub fn writing(name: &str, cause: &io::Error) -> Self {
+        match cause.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::Error(format!("{name}: cannot write: {cause}")),
+        }
+    }
+}
+
+impl From<wordladder::Error> for Failure {
+    fn from(error: wordladder::Error) -> Self {
+        Self::Error(error.to_string())
+    }
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Error(message)
+    }
+}

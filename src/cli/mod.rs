@@ -1,0 +1,91 @@
+//! The command line: a file for each command, and what they share.
+
+mod bar;
+mod bench;
+mod check;
+mod cleanup;
+mod destination;
+mod dict;
+mod failure;
+mod figures;
+mod generate;
+mod manual;
+mod options;
+mod path;
+mod report;
+mod solve;
+mod table_run;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::failure::Failure;
+
+const EXAMPLES: &str = "\
+Examples:
+  wordladder path cold warm
+  wordladder solve pairs.csv -o ladders.csv --report run.html
+  wordladder generate --rows 365 --length 4-5 --hops 4-6 -d english-common
+  wordladder check answers.csv -o graded.csv
+  wordladder dict -d words.txt
+  wordladder bench
+
+Exit status: 0 done, 1 the answer is no, 2 error, 130 interrupted.";
+
+/// Shortest word ladders, for one pair or for millions
+#[derive(Parser)]
+#[command(name = "wordladder", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Solve(solve::Solve),
+    Path(path::Path),
+    Check(check::Check),
+    Generate(generate::Generate),
+    Dict(dict::Dict),
+    Bench(bench::Bench),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+/// How a command that ran to its end turned out.
+#[derive(PartialEq)]
+enum Outcome {
+    Done,
+    /// No ladder, an answer that is not optimal, or too few puzzles.
+    No,
+}
+
+pub fn run() -> ExitCode {
+    let command = Cli::parse().command;
+    cleanup::watch_signals();
+    let result = match command {
+        Command::Solve(solve) => solve.run(),
+        Command::Path(path) => path.run(),
+        Command::Check(check) => check.run(),
+        Command::Generate(generate) => generate.run(),
+        Command::Dict(dict) => dict.run(),
+        Command::Bench(bench) => bench.run(),
+        Command::Completions(completions) => completions.run(),
+        Command::Man(man) => man.run(),
+    };
+    match result {
+        Ok(Outcome::Done) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Ok(Outcome::No) => ExitCode::from(1),
+        Err(Failure::Error(message)) => {
+            say(&format!("error: {message}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Unlike `eprintln!`, survives a closed standard error.
+fn say(line: &str) {
+    writeln!(std::io::stderr(), "{line}").ok();
+}

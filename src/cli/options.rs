@@ -1,0 +1,222 @@
+//! The flags that every command takes.
+
+use std::fmt::Display;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use serde_json::{Value, json};
+use wordladder::{
+    Dictionary, DictionaryReader, Input, Moves, OutputFormat, Solver, SolverBuilder, WordListFormat,
+};
+
+use super::destination::{Claims, Destination, wants_tabs};
+use super::failure::Result;
+
+/// Parses one of the library's named enums, and lists its names in help and completions.
+pub fn one_of<T>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = wordladder::Error> + Copy + Send + Sync,
+{
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|name| name.parse::<T>())
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum When {
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// A word list, or the built-in `english` or `english-common`
+    #[arg(
+        short,
+        long,
+        value_name = "FILE|NAME",
+        default_value = "english",
+        help_heading = "Words"
+    )]
+    pub dict: PathBuf,
+
+    /// How the word list is laid out [default: guessed]
+    #[arg(long, value_name = "FORMAT", help_heading = "Words")]
+    #[arg(value_parser = one_of(WordListFormat::ALL, WordListFormat::name))]
+    dict_format: Option<WordListFormat>,
+
+    /// Keep only entries made of lower-case or caseless letters
+    #[arg(long, help_heading = "Words")]
+    plain_words: bool,
+
+    /// Take these words out of the dictionary; they can still be endpoints
+    #[arg(long, value_name = "FILE", help_heading = "Words")]
+    avoid: Vec<PathBuf>,
+
+    /// Whether a move only changes a letter, or may also insert or delete one
+    #[arg(long, default_value = "change", help_heading = "Words")]
+    #[arg(value_parser = one_of(Moves::ALL, Moves::name))]
+    pub moves: Moves,
+
+    /// The encoding of the input, and of word lists that are not UTF-8 [default: guessed]
+    #[arg(long, value_name = "LABEL", help_heading = "Words")]
+    encoding: Option<String>,
+
+    /// Write the results here, whole or not at all; .tsv, .gz and .zst choose the form
+    #[arg(short, long, value_name = "FILE", help_heading = "Running")]
+    pub output: Option<PathBuf>,
+
+    /// A cap on peak memory, such as 256M
+    #[arg(long, value_name = "SIZE", default_value = "1G", help_heading = "Running")]
+    #[arg(value_parser = wordladder::parse_size)]
+    memory: usize,
+
+    /// The number of threads [default: one for each core]
+    #[arg(short = 'j', long, value_name = "N", help_heading = "Running")]
+    threads: Option<usize>,
+
+    /// When to show a progress bar; auto is only on a terminal
+    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Running")]
+    progress: When,
+
+    /// Print nothing on standard error but errors
+    #[arg(short, long, help_heading = "Running")]
+    quiet: bool,
+}
+
+impl Common {
+    pub fn say(&self, line: &str) {
+        if !self.quiet {
+            super::say(line);
+        }
+    }
+
+    pub fn note(&self, notes: &[String]) {
+        notes.iter().for_each(|note| self.say(&format!("note: {note}")));
+    }
+
+    /// A bar would garble rows that stream to the same terminal.
+    pub fn shows_bar(&self, among_rows: bool) -> bool {
+        let is_wanted =
+            self.progress == When::Auto && std::io::stderr().is_terminal() && !among_rows;
+        !self.quiet && (is_wanted || self.progress == When::Always)
+    }
+
+    pub fn claims(&self) -> Claims {
+        let mut claims = Claims::default();
+        self.avoid.iter().chain([&self.dict]).for_each(|list| claims.add_input(list));
+        claims
+    }
+
+    pub fn destination(&self, claims: &mut Claims) -> Result<Destination> {
+        Destination::open(self.output.as_deref(), claims)
+    }
+
+    pub fn format(&self, verbatim: bool) -> OutputFormat {
+        OutputFormat::default()
+            .tabs(self.output.as_deref().is_some_and(wants_tabs))
+            .verbatim(verbatim)
+    }
+
+    pub fn encoded(&self, input: Input) -> Result<Input> {
+        Ok(match &self.encoding {
+            Some(label) => input.encoding(label)?,
+            None => input,
+        })
+    }
+
+    /// The words in force.
+    pub fn dictionary(&self) -> Result<Dictionary> {
+        let mut words = self.word_list(&self.dict, self.reader().dict_format(self.dict_format))?;
+        self.note(words.notes());
+        let no_words =
+            |why: &str| format!("{}: the dictionary has no words{why}", self.dict.display());
+        if words.is_empty() {
+            return Err(
+                no_words(if self.plain_words { " that --plain-words keeps" } else { "" }).into()
+            );
+        }
+        for list in &self.avoid {
+            let avoided = self.word_list(list, DictionaryReader::default())?;
+            // Neither flag applies to these lists, so advice to use them would mislead.
+            let notes = avoided.notes().iter().filter(|note| !note.contains("--plain-words"));
+            self.note(
+                &notes
+                    .map(|it| it.replace("; --dict-format overrides this", ""))
+                    .collect::<Vec<_>>(),
+            );
+            words = words.without(&avoided);
+        }
+        if words.is_empty() { Err(no_words(" left after --avoid").into()) } else { Ok(words) }
+    }
+
+    pub fn reader(&self) -> DictionaryReader {
+        DictionaryReader::default().plain_words(self.plain_words)
+    }
+
+    /// A file wins over a built-in list of the same name.
+    pub fn word_list(&self, name: &Path, reader: DictionaryReader) -> Result<Dictionary> {
+        let is_file = name.exists() && !name.is_dir();
+        if !is_file && let Some(built_in) = name.to_str().and_then(Dictionary::built_in) {
+            return self.encoded(Input::new("", std::io::empty())).map(|_| built_in);
+        }
+        let input = Input::open(name).map_err(|error| {
+            format!("{error}; the built-in lists are english and english-common")
+        })?;
+        Ok(reader.read(self.encoded(input)?)?)
+    }
+
+    pub fn builder(&self) -> SolverBuilder {
+        Solver::builder().moves(self.moves).memory(self.memory).threads(self.threads.unwrap_or(0))
+    }
+
+    pub fn solver(&self, builder: SolverBuilder) -> Result<Solver> {
+        let in_list = |error| format!("{}: {error}", self.dict.display());
+        Ok(builder.build(self.dictionary()?).map_err(in_list)?)
+    }
+
+    /// The flags that decide which words and moves are in force, and the memory, by name.
+    pub fn settings(&self) -> Value {
+        let avoid: Vec<_> = self.avoid.iter().map(|list| list.to_string_lossy()).collect();
+        json!({
+            "dict": self.dict.to_string_lossy(),
+            "dict_format": text(self.dict_format),
+            "plain_words": self.plain_words,
+            "avoid": avoid,
+            "moves": self.moves.name(),
+            "encoding": self.encoding,
+            "memory": self.memory,
+        })
+    }
+}
+
+pub fn text(value: Option<impl Display>) -> Option<String> {
+    value.map(|value| value.to_string())
+}
+
+/// Turns named settings back into flags.
+pub fn flags_of(settings: &Value) -> Vec<String> {
+    let flag = |(name, value): (&String, &Value)| {
+        let name = format!("--{}", name.replace('_', "-"));
+        let with = |value: &Value| {
+            format!("{name}={}", value.as_str().map_or(value.to_string(), Into::into))
+        };
+        match value {
+            Value::Null | Value::Bool(false) => Vec::new(),
+            Value::Bool(true) => vec![name],
+            Value::String(text) if text.is_empty() => Vec::new(),
+            Value::Array(values) => values.iter().map(with).collect(),
+            value => vec![with(value)],
+        }
+    };
+    settings.as_object().into_iter().flatten().flat_map(flag).collect()
+}
+
+pub fn merged(mut settings: Value, more: Value) -> Value {
+    if let (Some(settings), Value::Object(more)) = (settings.as_object_mut(), more) {
+        settings.extend(more);
+    }
+    settings
+}

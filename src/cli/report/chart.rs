@@ -1,0 +1,120 @@
+//! Charts. Their SVG is laid out in percentages, so bars stretch to any width and text does not.
+
+use std::collections::BTreeMap;
+
+use maud::{Markup, html};
+
+use super::page::nothing;
+use crate::cli::figures::{compact, counted, grouped, percent};
+
+const HEIGHT: f64 = 170.0;
+
+pub struct Bar {
+    pub label: String,
+    pub value: f64,
+    /// Shown on hovering.
+    pub detail: String,
+}
+
+pub enum Scale {
+    Count,
+    /// For counts that differ by orders of magnitude.
+    Logarithmic,
+    Percent,
+}
+
+/// Counts by a whole number, with no gaps, in wider bins if the numbers range widely.
+pub fn histogram(counts: &BTreeMap<u64, u64>, noun: &str) -> Vec<Bar> {
+    const MOST_BARS: u64 = 64;
+    let (Some(&least), Some(&most)) = (counts.keys().next(), counts.keys().last()) else {
+        return Vec::new();
+    };
+    let width = (most - least) / MOST_BARS + 1;
+    let bar = |from: u64| {
+        let count = counts.range(from..from + width).map(|(_, count)| count).sum();
+        let range =
+            if width == 1 { grouped(from) } else { format!("{from}–{}", from + width - 1) };
+        Bar {
+            label: grouped(from),
+            value: count as f64,
+            detail: format!("{range}: {}", counted(count, noun)),
+        }
+    };
+    (least..=most).step_by(width as usize).map(bar).collect()
+}
+
+pub fn columns(bars: &[Bar], scale: &Scale, axis: &str) -> Markup {
+    if bars.is_empty() {
+        return nothing("Nothing to chart.");
+    }
+    let ticks = ticks(bars.iter().fold(1.0, |most, bar| bar.value.max(most)), scale);
+    let place = |value: f64| match scale {
+        // A count of one still needs a bar.
+        Scale::Logarithmic if value > 0.0 => value.log10() + 0.3,
+        _ => value,
+    };
+    let height = |value: f64| HEIGHT * place(value) / place(ticks[ticks.len() - 1]);
+    let y = |height: f64| format!("{:.1}", 10.0 + HEIGHT - height);
+    let slot = 100.0 / bars.len().max(6) as f64;
+    let x = |slots: f64| format!("{:.2}%", slot * slots);
+    let longest_label = bars.iter().map(|bar| bar.label.chars().count()).max().unwrap_or(1);
+    let label_every = bars.len().div_ceil(36 / (longest_label + 1).min(12));
+    html! {
+        figure.chart {
+            svg role="img" aria-label={ "Chart by " (axis) } width="100%" height=(HEIGHT + 32.0) {
+                @for &tick in &ticks {
+                    line x1="0" x2="100%" y1=(y(height(tick))) y2=(y(height(tick))) {}
+                    text.tick x="-8" y=(y(height(tick) - 4.0)) { (compact(tick)) @if let Scale::Percent = scale { "%" } }
+                }
+                @for (at, bar) in bars.iter().enumerate() {
+                    @let shown = if bar.value > 0.0 { height(bar.value).max(1.5) } else { 0.0 };
+                    rect x=(x(at as f64 + 0.1)) y=(y(shown)) width=(x(0.8)) height=(format!("{shown:.1}")) rx="1.5" {
+                        title { (bar.detail) }
+                    }
+                    @if at % label_every == 0 { text x=(x(at as f64 + 0.5)) y=(y(-18.0)) { (bar.label) } }
+                }
+            }
+            figcaption { (axis) }
+        }
+    }
+}
+
+/// Round values up to one that is at least `most`.
+fn ticks(most: f64, scale: &Scale) -> Vec<f64> {
+    let magnitude = 10_f64.powf((most / 4.0).log10().floor()).max(1.0);
+    let step = [1.0, 2.0, 5.0].map(|it| it * magnitude).into_iter().find(|step| step * 4.0 >= most);
+    let step = step.unwrap_or(10.0 * magnitude);
+    match scale {
+        Scale::Count => (0..=(most / step).ceil() as u8).map(|n| f64::from(n) * step).collect(),
+        Scale::Logarithmic => {
+            (0..=most.log10().ceil().max(1.0) as i32).map(|n| 10_f64.powi(n)).collect()
+        }
+        Scale::Percent => vec![0.0, 25.0, 50.0, 75.0, 100.0],
+    }
+}
+
+/// A bar beside a number, filled to `part` of `whole`.
+pub fn meter(part: u64, whole: u64) -> Markup {
+    let width = 100.0 * part as f64 / whole.max(1) as f64;
+    html! { span.meter { @if part > 0 { span style=(format!("width:{width:.1}%")) {} } } }
+}
+
+/// Named counts as horizontal bars, with their shares of `whole` if there is one.
+pub fn rows<'a>(
+    counts: impl Iterator<Item = (&'a str, u64)> + Clone,
+    whole: Option<u64>,
+) -> Markup {
+    let Some(most) = counts.clone().map(|(_, count)| count).max() else { return nothing("None.") };
+    html! {
+        table.bars {
+            @for (name, count) in counts {
+                tr.zero[count == 0] {
+                    td { code { bdi { (name) } } }
+                    td.wide { (meter(count, whole.unwrap_or(most))) }
+                    td.number { (grouped(count)) }
+                    @if let Some(whole) = whole { td.number.share { (percent(count, whole)) } }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The report of `dict`, which is also a table for the terminal.
+
+use std::collections::BTreeMap;
+
+use maud::{Markup, html};
+use serde::Serialize;
+use serde_json::Value;
+use wordladder::{Shape, Survey};
+
+use super::Report;
+use super::chart::{self, Bar, Scale};
+use super::page::{self, beside, card, cell, nothing};
+use crate::cli::figures::{compact, counted, grouped, percent, table};
+
+const HEADINGS: [&str; 8] =
+    ["Letters", "Words", "Links", "Components", "Isolated", "Largest", "Most hops", "Best linked"];
+
+#[derive(Serialize)]
+pub struct DictReport {
+    version: &'static str,
+    options: Value,
+    sha256: String,
+    #[serde(flatten)]
+    total: Figures,
+    by_length: BTreeMap<usize, Figures>,
+    degrees: BTreeMap<u64, u64>,
+    component_sizes: BTreeMap<u64, u64>,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    words: u64,
+    links: u64,
+    components: u64,
+    isolated: u64,
+    largest_component: u64,
+    diameter: u64,
+    longest_ladder: Vec<String>,
+    best_linked: Vec<Linked>,
+}
+
+#[derive(Serialize)]
+struct Linked {
+    word: String,
+    links: u64,
+}
+
+impl Figures {
+    fn new(shape: Shape) -> Self {
+        let Shape { words, links, components, isolated, largest_component, longest_ladder, .. } =
+            shape;
+        let best_linked = shape
+            .best_linked
+            .into_iter()
+            .map(|(word, n)| Linked { word, links: n as u64 })
+            .collect();
+        let diameter = longest_ladder.len().saturating_sub(1) as u64;
+        Self {
+            words,
+            links,
+            components,
+            isolated,
+            largest_component,
+            diameter,
+            longest_ladder,
+            best_linked,
+        }
+    }
+
+    fn cells(&self, label: String) -> Vec<String> {
+        let numbers = [
+            self.words,
+            self.links,
+            self.components,
+            self.isolated,
+            self.largest_component,
+            self.diameter,
+        ];
+        let best = self.best_linked.first().map(|it| format!("{} ({})", it.word, it.links));
+        [label].into_iter().chain(numbers.map(grouped)).chain([best.unwrap_or_default()]).collect()
+    }
+}
+
+impl DictReport {
+    pub fn new(survey: Survey, sha256: String, options: Value) -> Self {
+        let widened = |counts: BTreeMap<usize, u64>| {
+            counts.into_iter().map(|(n, of)| (n as u64, of)).collect()
+        };
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            options,
+            sha256,
+            total: Figures::new(survey.total),
+            by_length: survey
+                .by_length
+                .into_iter()
+                .map(|(n, shape)| (n, Figures::new(shape)))
+                .collect(),
+            degrees: widened(survey.degrees),
+            component_sizes: widened(survey.component_sizes),
+        }
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (&Figures, Vec<String>)> {
+        let lengths = self.by_length.iter().map(|(length, of)| (of, of.cells(length.to_string())));
+        lengths.chain([(&self.total, self.total.cells("all".into()))])
+    }
+
+    pub fn table(&self) -> String {
+        let mut rows =
+            vec![HEADINGS.iter().chain(&["Longest ladder"]).map(|it| it.to_lowercase()).collect()];
+        for (of, mut cells) in self.rows() {
+            if let [start, .., end] = &of.longest_ladder[..] {
+                cells.push(format!("{start} to {end}"));
+            }
+            rows.push(cells);
+        }
+        let ladder = match self.total.longest_ladder.join(" -> ") {
+            ladder if ladder.is_empty() => ladder,
+            ladder => format!("longest: {ladder}\n"),
+        };
+        format!("{}\n{ladder}sha256: {}\n", table("rrrrrrrll", &rows), self.sha256)
+    }
+
+    /// Sizes in bins that double.
+    fn size_bars(&self) -> Vec<Bar> {
+        let bar = |power: u32| {
+            let (from, to) = (1_u64 << power, (2_u64 << power) - 1);
+            let count = self.component_sizes.range(from..=to).map(|(_, count)| count).sum();
+            let detail = format!(
+                "{} to {}: {}",
+                grouped(from),
+                counted(to, "word"),
+                counted(count, "component")
+            );
+            Bar {
+                label: compact(if from < 1000 { from } else { from / 1024 * 1000 } as f64),
+                value: count as f64,
+                detail,
+            }
+        };
+        (0..=self.total.largest_component.max(1).ilog2()).map(bar).collect()
+    }
+}
+
+impl Report for DictReport {
+    fn html(&self) -> Markup {
+        let total = &self.total;
+        let figures = [
+            (grouped(total.words), "words".into()),
+            (grouped(total.links), "links".into()),
+            (percent(total.isolated, total.words), "have no neighbour".into()),
+            (grouped(total.diameter), "hops in the longest ladder".into()),
+        ];
+        let best_linked = total.best_linked.iter().map(|it| (it.word.as_str(), it.links));
+        let name = self.options["dict"].as_str().unwrap_or_default();
+        page::page(
+            "Dictionary",
+            name,
+            &figures,
+            html! {
+                (beside(
+                    card("Neighbours", "Words by their number of neighbours, on a logarithmic scale.",
+                        chart::columns(&chart::histogram(&self.degrees, "word"), &Scale::Logarithmic, "neighbours")),
+                    card("Components", "Groups of words that ladders join, on a logarithmic scale.",
+                        chart::columns(&self.size_bars(), &Scale::Logarithmic, "words in the component, at least")),
+                ))
+                (card("By word length", "", page::table(&HEADINGS, self.rows().map(|(_, row)| row.iter().map(cell).collect()))))
+                (card("Best-linked words", "By their number of neighbours.", chart::rows(best_linked, None)))
+                (card("Longest ladders", "For each word length, a shortest ladder that no other is longer than.", html! {
+                    @for (&length, of) in &self.by_length {
+                        (page::ladder(&of.longest_ladder, &format!(", {}", counted(length as u64, "letter"))))
+                    }
+                    @if total.links == 0 { (nothing("No two words are linked.")) }
+                }))
+                (page::provenance(&["dict"], &self.options, &[("SHA-256", self.sha256.clone())]))
+            },
+        )
+    }
+}

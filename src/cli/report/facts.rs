@@ -1,0 +1,97 @@
+//! What every run report says about the run itself.
+
+use std::path::Path;
+
+use maud::{Markup, html};
+use serde::Serialize;
+use serde_json::Value;
+use wordladder::{Solver, Summary};
+
+use super::page::{self, card};
+use crate::cli::figures::{compact, counted, grouped};
+
+#[derive(Serialize)]
+pub struct RunFacts {
+    version: &'static str,
+    /// `-` for standard input.
+    input: String,
+    pub(super) rows: u64,
+    seconds: f64,
+    pairs_per_second: f64,
+    threads: usize,
+    dictionary: DictionaryFacts,
+    options: Value,
+    notes: Vec<String>,
+    first_invalid_rows: Vec<InvalidRow>,
+}
+
+#[derive(Serialize)]
+struct DictionaryFacts {
+    words: usize,
+    sha256: String,
+}
+
+#[derive(Serialize)]
+struct InvalidRow {
+    line: u64,
+    text: String,
+}
+
+impl RunFacts {
+    pub fn new<T>(
+        input: Option<&Path>,
+        solver: &Solver,
+        summary: &Summary<T>,
+        seconds: f64,
+        options: Value,
+    ) -> Self {
+        let (words, invalid) = (solver.dictionary(), summary.invalid_rows.iter());
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            input: input.map_or("-".into(), |path| path.display().to_string()),
+            rows: summary.rows,
+            seconds,
+            pairs_per_second: summary.rows as f64 / seconds,
+            threads: solver.threads(),
+            dictionary: DictionaryFacts { words: words.len(), sha256: words.sha256() },
+            options,
+            notes: words.notes().iter().chain(&summary.notes).cloned().collect(),
+            first_invalid_rows: invalid
+                .map(|row| InvalidRow { line: row.line, text: row.text.clone() })
+                .collect(),
+        }
+    }
+
+    pub(super) fn subject(&self) -> &str {
+        if self.input == "-" { "standard input" } else { &self.input }
+    }
+
+    pub(super) fn speed(&self) -> (String, String) {
+        (compact(self.pairs_per_second), format!("pairs a second, {:.2} s in all", self.seconds))
+    }
+
+    /// The closing cards of a page.
+    pub(super) fn html(&self, command: &str, invalid: u64) -> Markup {
+        let shown = self.first_invalid_rows.len() as u64;
+        html! {
+            @if shown > 0 {
+                (card("Invalid rows", &format!("The first {} of {}.", grouped(shown), grouped(invalid)), html! {
+                    table {
+                        tr { th.number { "Line" } th.wide { "Text" } }
+                        @for row in &self.first_invalid_rows {
+                            tr { td.number { (grouped(row.line)) } td { code { (row.text) } } }
+                        }
+                    }
+                }))
+            }
+            @if !self.notes.is_empty() {
+                (card("Notes", "", html! { ul { @for note in &self.notes { li { (note) } } } }))
+            }
+            (page::provenance(&[command, &self.input], &self.options, &[
+                ("Dictionary", counted(self.dictionary.words as u64, "word")),
+                ("SHA-256", self.dictionary.sha256.clone()),
+                ("Threads", self.threads.to_string()),
+            ]))
+        }
+    }
+}

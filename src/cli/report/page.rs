@@ -1,0 +1,127 @@
+//! The parts that pages are made of. maud escapes every value, and nothing is loaded from outside.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::Value;
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::cli::figures::counted;
+use crate::cli::options::flags_of;
+
+/// `figures` are the headline values and what each is.
+pub fn page(title: &str, subject: &str, figures: &[(String, String)], body: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy"
+                    content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+                link rel="icon" href="data:,";
+                title { (title) ": " (subject) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                header { p.brand { "wordladder" } h1 { (title) " " span { (subject) } } }
+                ul.figures { @for (value, meaning) in figures { li { b { (value) } (meaning) } } }
+                main { (body) }
+            }
+        }
+    }
+}
+
+/// A section as wide as the page.
+pub fn card(title: &str, caption: &str, body: Markup) -> Markup {
+    html! { section { h2 { (title) } @if !caption.is_empty() { p.caption { (caption) } } (body) } }
+}
+
+/// Two cards side by side, where there is room.
+pub fn beside(left: Markup, right: Markup) -> Markup {
+    html! { div.beside { (left) (right) } }
+}
+
+pub fn nothing(what: &str) -> Markup {
+    html! { p.nothing { (what) } }
+}
+
+/// A table of numbers that scrolls sideways on a narrow screen.
+pub fn table(headings: &[&str], rows: impl Iterator<Item = Vec<Markup>>) -> Markup {
+    html! {
+        div.scroll { table.numbers {
+            tr { @for heading in headings { th { (heading) } } }
+            @for row in rows { tr { @for cell in row { td { (cell) } } } }
+        } }
+    }
+}
+
+pub fn cell(text: impl AsRef<str>) -> Markup {
+    html! { (text.as_ref()) }
+}
+
+/// A ladder with each step's new letter marked.
+pub fn ladder(words: &[String], remark: &str) -> Markup {
+    const MOST_DRAWN: usize = 200;
+    let (Some(start), Some(end)) = (words.first(), words.last()) else { return html! {} };
+    html! {
+        div.ladder {
+            h3 { bdi { (start) } " to " bdi { (end) } span { (counted(words.len() as u64 - 1, "hop")) (remark) } }
+            ol {
+                li { bdi { (start) } }
+                @for step in words.windows(2).take(MOST_DRAWN) { li { bdi { (marked(&step[0], &step[1])) } } }
+                @if words.len() > MOST_DRAWN + 1 { li { "…" } }
+            }
+        }
+    }
+}
+
+/// Where a letter was deleted, the mark is an empty sliver.
+fn marked(before: &str, word: &str) -> Markup {
+    let [before, letters] = [before, word].map(|word| word.graphemes(true).collect::<Vec<_>>());
+    let same = |(a, b): &(&&str, &&str)| a.replace('ς', "σ") == b.replace('ς', "σ");
+    let from = before.iter().zip(&letters).take_while(same).count();
+    let to = letters.len().min(from + usize::from(letters.len() >= before.len()));
+    html! { (letters[..from].concat()) mark { (letters[from..to].concat()) } (letters[to..].concat()) }
+}
+
+/// How to make the same report again.
+pub fn provenance(command: &[&str], options: &Value, facts: &[(&str, String)]) -> Markup {
+    let words = command.iter().map(|&word| word.to_owned()).chain(flags_of(options));
+    let line: Vec<String> = words.map(shell_quoted).collect();
+    card(
+        "To reproduce",
+        "",
+        html! {
+            pre { "wordladder" @for word in &line { " " span { (word) } } }
+            dl {
+                dt { "Version" } dd { (env!("CARGO_PKG_VERSION")) }
+                @for (name, value) in facts { dt { (name) } dd { (value) } }
+            }
+        },
+    )
+}
+
+fn shell_quoted(word: String) -> String {
+    match word.chars().all(|c| c.is_alphanumeric() || "-_=./,:+".contains(c)) {
+        true => word,
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_new_letter_is_marked() {
+        let cases = [
+            ("cat", "cot", "c<mark>o</mark>t"),
+            ("cat", "cats", "cat<mark>s</mark>"),
+            ("cart", "cat", "ca<mark></mark>t"),
+            ("ας", "ασα", "ασ<mark>α</mark>"),
+            ("a<", "a&", "a<mark>&amp;</mark>"),
+        ];
+        for (before, word, expected) in cases {
+            assert_eq!(marked(before, word).into_string(), expected);
+        }
+    }
+}
