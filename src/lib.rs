@@ -23,6 +23,7 @@
 #![warn(unreachable_pub)]
 
 mod batch;
+mod capacity;
 mod dictionary;
 mod error;
 mod files;

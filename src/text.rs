@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// Rows are looked up this many at a time.
+pub(crate) const GROUP: usize = 32;
+
 /// Some UTF-8 text, and whatever follows it in the same buffer.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Field<'a> {
@@ -109,13 +112,13 @@ impl TextBuffer {
         self.len += size;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, bytes: &[u8]) {
         self.room(bytes.len()).copy_from_slice(bytes);
         self.keep(bytes.len());
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_field(&mut self, field: Field) {
         match field.tail.first_chunk::<32>() {
             Some(padded) if field.len <= padded.len() => {

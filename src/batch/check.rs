@@ -41,9 +41,14 @@ impl Job for Check<'_> {
         vec!["verdict", "at", "moves", "best"]
     }
 
-    fn ask(&self, [start, end, answer]: Cells, asker: &mut Asker) -> (Reading, bool) {
-        let reading = Reading::of(self.solver, asker.read_and_ask(start, end), answer);
-        (reading, reading != Reading::Invalid)
+    fn ask(&self, rows: &[Cells], asker: &mut Asker, kept: &mut Vec<Reading>) -> u32 {
+        let mut invalid = 0;
+        for (number, &[start, end, answer]) in rows.iter().enumerate() {
+            let reading = Reading::of(self.solver, asker.read_and_ask(start, end), answer);
+            invalid |= u32::from(reading == Reading::Invalid) << number;
+            kept.push(reading);
+        }
+        invalid
     }
 
     fn write(

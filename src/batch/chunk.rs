@@ -1,8 +1,9 @@
 //! A piece of the input on its way through the pipeline.
 
 use super::job::{Job, Run};
+use crate::capacity::capacity_bytes;
 use crate::files::rows::Rows;
-use crate::solver::sheet::{Sheet, capacity_bytes};
+use crate::solver::sheet::Sheet;
 use crate::solver::window::Page;
 
 pub(super) struct Chunk<J: Job> {
@@ -24,15 +25,7 @@ impl<J: Job> Chunk<J> {
     pub(super) fn scan(&mut self, Run { solver, job, dialect, .. }: Run<J>) {
         self.kept.clear();
         self.sheet.fill(solver, job.want(), |asker| {
-            self.rows.scan(
-                dialect,
-                #[inline(always)]
-                |cells| {
-                    let (row, is_valid) = job.ask(cells, asker);
-                    self.kept.push(row);
-                    is_valid
-                },
-            );
+            self.rows.scan(dialect, |rows| job.ask(rows, asker, &mut self.kept));
         });
     }
 }

@@ -8,10 +8,10 @@ use super::chunk::Chunk;
 use super::job::{Job, Run};
 use super::summary::InvalidRow;
 use crate::error::counted;
-use crate::files::MAX_ROW_BYTES;
 use crate::files::feed::Feed;
 use crate::files::lines::count_line_ends;
-use crate::files::rows::{INVALID_ROWS_KEPT, open_quote};
+use crate::files::rows::INVALID_ROWS_KEPT;
+use crate::files::{MAX_ROW_BYTES, open_quote};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -63,9 +63,7 @@ impl<'a, J: Job> Intake<'a, J> {
 
     /// Takes a written window's chunks for the next one. Spares that went unused are dropped.
     pub(super) fn recycle(&mut self, chunks: &mut Vec<Chunk<J>>) {
-        if !chunks.is_empty() {
-            self.spare = std::mem::take(chunks);
-        }
+        self.spare = std::mem::take(chunks);
     }
 
     /// Adds a few chunks to `window`, and says whether more can be had without a pause.

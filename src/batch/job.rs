@@ -18,8 +18,8 @@ pub(super) trait Job: Sync {
 
     fn column_names(&self) -> Vec<&'static str>;
 
-    /// Asks for the row's pair, and says whether the row is valid.
-    fn ask(&self, cells: Cells, asker: &mut Asker) -> (Self::Row, bool);
+    /// Asks for a group of rows, and keeps something about each. Returns a bit for each invalid one.
+    fn ask(&self, rows: &[Cells], asker: &mut Asker, kept: &mut Vec<Self::Row>) -> u32;
 
     /// Appends the added cells, each after a delimiter. Says whether one got a formula guard.
     fn write(

@@ -62,7 +62,9 @@ pub(super) fn run<J: Job>(
     while !intake.is_over() || windows.has_waiting_pages() {
         if windows.is_long() || !(windows.has_waiting_pages() || intake.feed.is_flowing()) {
             solver.pool().install(|| outlet.write(&searched))?;
-            intake.recycle(&mut searched);
+            if !searched.is_empty() {
+                intake.recycle(&mut searched);
+            }
             if !windows.has_waiting_pages() {
                 intake.feed.wait(progress)?;
             }

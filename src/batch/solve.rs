@@ -56,9 +56,9 @@ impl Job for Solve<'_> {
         self.batch.columns.iter().map(|column| column.name()).collect()
     }
 
-    #[inline(always)]
-    fn ask(&self, [start, end, _]: Cells, asker: &mut Asker) -> ((), bool) {
-        ((), asker.ask(start, end))
+    fn ask(&self, rows: &[Cells], asker: &mut Asker, kept: &mut Vec<()>) -> u32 {
+        kept.resize(kept.len() + rows.len(), ());
+        asker.ask(rows)
     }
 
     #[inline(always)]

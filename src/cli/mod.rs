@@ -1,5 +1,6 @@
 //! The command line: a file for each command, and what they share.
 
+mod allocator;
 mod bar;
 mod bench;
 mod check;
@@ -64,6 +65,7 @@ enum Outcome {
 
 pub fn run() -> ExitCode {
     let command = Cli::parse().command;
+    allocator::return_freed_memory();
     cleanup::watch_signals();
     let result = match command {
         Command::Solve(solve) => solve.run(),

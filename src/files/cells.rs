@@ -74,7 +74,7 @@ pub(crate) struct RowWriter<W: io::Write> {
 impl<W: io::Write> RowWriter<W> {
     pub(crate) fn new(out: W, format: OutputFormat) -> Self {
         let mut builder = csv::WriterBuilder::new();
-        builder.delimiter(format.delimiter()).flexible(true).buffer_capacity(1 << 16);
+        builder.delimiter(format.delimiter()).flexible(true).buffer_capacity(32 << 10);
         Self { csv: builder.from_writer(out), format, guarded: 0 }
     }
 

@@ -6,7 +6,7 @@ use super::column_names::{Names, column_number};
 use super::decode::binary;
 use super::feed::Feed;
 use super::lines::{count_line_ends, end_of_line, line_at};
-use super::rows::open_quote;
+use super::open_quote;
 use super::sample::{DELIMITERS, Line, SAMPLE_LINES, Sample, line_starts};
 use super::split::SPACES;
 use super::{MAX_ROW_BYTES, row_too_long};

@@ -53,7 +53,7 @@ fn mask<S: Simd>(simd: S, bytes: &[u8; 64], marked: Marked) -> u64 {
 mod tests {
     use super::*;
     use crate::mix::mix;
-    use crate::search::block::tests::every_level;
+    use crate::search::table::tests::every_level;
 
     #[test]
     fn every_instruction_set_finds_what_a_plain_search_finds() {

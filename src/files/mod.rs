@@ -14,6 +14,8 @@ mod json_list;
 pub(crate) mod layout;
 pub(crate) mod lines;
 mod marks;
+mod plain_row;
+mod rewrite;
 pub(crate) mod rows;
 mod sample;
 mod split;
@@ -25,4 +27,10 @@ pub(crate) const MAX_ROW_BYTES: usize = 1 << 20;
 
 fn row_too_long() -> Error {
     Error::input("the row is longer than the limit of 1 MiB")
+}
+
+pub(crate) fn open_quote(line: u64) -> Error {
+    let message = "a quote opens here and is not closed, or its row is over the limit of 1 MiB; \
+                   a quote inside a quoted cell must be doubled";
+    Error::input(message).at_line(line)
 }

@@ -276,7 +276,7 @@ impl Table {
                 continue;
             }
             let end = splitter.split(bytes, at);
-            at = 1 + end.map_err(|_| super::rows::open_quote(line_at(bytes, at)))?;
+            at = 1 + end.map_err(|_| super::open_quote(line_at(bytes, at)))?;
             if !std::mem::take(&mut in_header) {
                 add(unquoted(splitter.cell(self.column).text()));
             }

@@ -45,6 +45,7 @@ pub(super) fn hash(codes: &[u32]) -> u64 {
 }
 
 /// The hash of a word less its letter at `gap`, given the hash for the gap before.
+#[inline]
 pub(super) fn move_gap(previous: u64, codes: &[u32], gap: usize) -> u64 {
     if gap == 0 {
         return hash(&codes[1..]);
@@ -54,6 +55,7 @@ pub(super) fn move_gap(previous: u64, codes: &[u32], gap: usize) -> u64 {
 }
 
 /// The leaders of one length and gap, by open addressing.
+#[derive(Clone)]
 pub(super) struct GapTable {
     gap: usize,
     /// A leader's rank plus one, above eight bits of its hash. Zero is empty.
@@ -98,28 +100,35 @@ pub(super) struct GapScan<'a> {
     codes: Vec<u32>,
     hashes: Vec<u64>,
     next_gap: usize,
+    table: GapTable,
 }
 
 impl<'a> GapScan<'a> {
-    pub(super) fn new(words: &'a Dictionary, ranks: &'a [Rank], length: usize) -> Self {
+    pub(super) fn new(
+        words: &'a Dictionary,
+        ranks: &'a [Rank],
+        length: usize,
+        slots_per_word: usize,
+    ) -> Self {
         let mut codes = Vec::with_capacity(ranks.len() * length);
         ranks.iter().for_each(|&rank| push_codes(words.word(rank), &mut codes));
-        Self { words, ranks, length, codes, hashes: vec![0; ranks.len()], next_gap: 0 }
+        let hashes = codes.chunks_exact(length).map(|codes| hash(&codes[1..])).collect();
+        let table = GapTable { gap: 0, slots: vec![0; ranks.len() * slots_per_word + 1] };
+        Self { words, ranks, length, codes, hashes, next_gap: 0, table }
     }
 
     /// Calls `follows(leader, word)` for each word that joins an earlier one's clique.
-    pub(super) fn next_table(
-        &mut self,
-        slots_per_word: usize,
-        mut follows: impl FnMut(Rank, Rank),
-    ) -> GapTable {
-        let (words, gap) = (self.words, self.next_gap);
+    pub(super) fn next_table(&mut self, mut follows: impl FnMut(Rank, Rank)) -> &GapTable {
+        let (words, gap, table) = (self.words, self.next_gap, &mut self.table);
         self.next_gap += 1;
-        let mut table = GapTable { gap, slots: vec![0; self.ranks.len() * slots_per_word + 1] };
-        let spellings = self.codes.chunks_exact(self.length);
-        for ((&rank, hash), codes) in self.ranks.iter().zip(&mut self.hashes).zip(spellings) {
-            *hash = move_gap(*hash, codes, gap);
-            match table.probe(words, *hash, || Gapped::at(words.word(rank), gap)) {
+        table.gap = gap;
+        table.slots.fill(0);
+        if gap > 0 {
+            let spellings = self.hashes.iter_mut().zip(self.codes.chunks_exact(self.length));
+            spellings.for_each(|(hash, codes)| *hash = move_gap(*hash, codes, gap));
+        }
+        for (&rank, &hash) in self.ranks.iter().zip(&self.hashes) {
+            match table.probe(words, hash, || Gapped::at(words.word(rank), gap)) {
                 Ok(leader) => follows(leader, rank),
                 Err((at, tag)) => table.slots[at] = (rank + 1) << 8 | u32::from(tag),
             }

@@ -1,35 +1,38 @@
 //! Text to ids and back, at the speed of one 16-byte load.
 //!
-//! A word of up to 15 bytes is packed into a [`Key`], which is both what a look-up compares and
+//! A word of up to 14 bytes is packed into a [`Key`], which is both what a look-up compares and
 //! what a ladder's text is copied from. Longer words take a slower road through the dictionary.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
+use rayon::prelude::*;
 
 use crate::graph::Id;
-use crate::text::Field;
+use crate::text::{Field, GROUP};
 
-const PACKED_BYTES: usize = 15;
+const PACKED_BYTES: usize = 14;
 const EMPTY: Id = Id::MAX;
 
-/// A short word's bytes, then zeros, then its size in the last byte. All zeros for a long word.
+/// A short word's bytes and a space, then zeros, then their number in the last byte. All zeros for a long word.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
 pub(crate) struct Key(u128);
 
 impl Key {
-    #[inline]
+    #[inline(always)]
     fn of(field: Field) -> Option<Self> {
-        const MASKS: [u128; PACKED_BYTES + 1] = {
-            let (mut masks, mut size) = ([0; PACKED_BYTES + 1], 0);
+        /// By size: the bytes to keep, and those to add.
+        const FRAMES: [(u128, u128); PACKED_BYTES + 1] = {
+            let (mut frames, mut size) = ([(0, 0); PACKED_BYTES + 1], 0);
             while size <= PACKED_BYTES {
-                masks[size] = (1 << (8 * size)) - 1;
+                let space = (b' ' as u128) << (8 * size);
+                frames[size] = ((1 << (8 * size)) - 1, space | (size as u128 + 1) << 120);
                 size += 1;
             }
-            masks
+            frames
         };
-        let mask = MASKS.get(field.len())?;
-        Some(Self(u128::from_le_bytes(field.first_16()) & mask | (field.len() as u128) << 120))
+        let (keep, add) = FRAMES.get(field.len())?;
+        Some(Self(u128::from_le_bytes(field.first_16()) & keep | add))
     }
 
     /// Lower-cases all bytes at once, if all are ASCII.
@@ -56,12 +59,19 @@ impl Key {
         ((product >> 64) as u64 ^ product as u64) as u32
     }
 
+    /// Whether the words agree in all letters but the one at `gap`, if the keys can tell.
+    #[inline]
+    pub(super) fn agrees_around(self, other: Self, gap: usize) -> Option<bool> {
+        let is_ascii = (self.0 | other.0) & (u128::MAX / 255 * 0x80) == 0;
+        (is_ascii && self.len() > 0).then(|| (self.0 ^ other.0) & !(0xff << (8 * gap)) == 0)
+    }
+
     #[inline]
     pub(crate) fn bytes(self) -> [u8; 16] {
         self.0.to_le_bytes()
     }
 
-    /// Zero for a word too long to pack.
+    /// The size with the space. Zero for a word too long to pack.
     #[inline]
     pub(crate) fn len(self) -> usize {
         (self.0 >> 120) as usize
@@ -76,28 +86,36 @@ struct Shelf {
 }
 
 impl Shelf {
+    #[inline]
+    fn home(self, hash: u32) -> usize {
+        self.first as usize + ((u64::from(hash) * u64::from(self.slots)) >> 32) as usize
+    }
+
     /// The slots in which a word with this hash may lie, nearest first. At least one is empty.
     #[inline]
     fn probe(self, hash: u32) -> impl Iterator<Item = usize> {
-        let home = ((u64::from(hash) * u64::from(self.slots)) >> 32) as u32;
-        let next = move |&at: &u32| Some(if at + 1 == self.slots { 0 } else { at + 1 });
-        std::iter::successors(Some(home), next).map(move |at| (self.first + at) as usize)
+        let (first, end) = (self.first as usize, (self.first + self.slots) as usize);
+        let next = move |&at: &usize| Some(if at + 1 == end { first } else { at + 1 });
+        std::iter::successors(Some(self.home(hash)), next)
     }
 }
 
 pub(super) struct Lexicon {
     keys: Vec<Key>,
-    /// By size in bytes. Long words are on shelf 0.
-    shelves: [Shelf; PACKED_BYTES + 1],
+    /// By [`Key::len`]. Long words are on shelf 0.
+    shelves: [Shelf; PACKED_BYTES + 2],
     slots: Vec<Id>,
 }
 
 impl Lexicon {
     /// Low ids, those of large components, are placed first and so are found at the first probe.
-    pub(super) fn new<'a>(words: usize, word: impl Fn(Id) -> Field<'a>) -> Self {
-        let keys: Vec<Key> =
-            (0..words as Id).map(|id| Key::of(word(id)).unwrap_or_default()).collect();
-        let mut shelves = [Shelf { first: 0, slots: 1 }; PACKED_BYTES + 1];
+    pub(super) fn new<'a>(words: usize, word: impl Fn(Id) -> Field<'a> + Sync) -> Self {
+        let keys: Vec<Key> = (0..words as Id)
+            .into_par_iter()
+            .with_min_len(4096)
+            .map(|id| Key::of(word(id)).unwrap_or_default())
+            .collect();
+        let mut shelves = [Shelf { first: 0, slots: 1 }; PACKED_BYTES + 2];
         keys.iter().for_each(|key| shelves[key.len()].slots += 3);
         let mut total = 0;
         for shelf in &mut shelves {
@@ -120,10 +138,39 @@ impl Lexicon {
     }
 
     /// Finds a short word typed in its normal form or in ASCII capitals.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_packed(&self, field: Field) -> Option<Id> {
-        let key = Key::of(field).filter(|_| field.len() > 0)?.folded();
-        self.search(field.len(), key.hash(), |id| self.keys[id as usize] == key)
+        self.find_key(Key::of(field)?.folded())
+    }
+
+    /// [`find_packed`](Self::find_packed) for many words. Every first slot is loaded before any
+    /// is used, so that the cache misses overlap.
+    #[inline(always)]
+    pub(super) fn find_all_packed<'a>(
+        &self,
+        fields: impl Iterator<Item = Field<'a>>,
+        found: &mut [Option<Id>; 2 * GROUP],
+    ) {
+        let mut probes = [(Key::default(), EMPTY); 2 * GROUP];
+        let mut count = 0;
+        for (probe, field) in probes.iter_mut().zip(fields) {
+            if let Some(key) = Key::of(field).map(Key::folded) {
+                *probe = (key, self.slots[self.shelves[field.len() + 1].home(key.hash())]);
+            }
+            count += 1;
+        }
+        for (found, &(key, first)) in found.iter_mut().zip(&probes[..count]) {
+            *found = match self.keys.get(first as usize) {
+                Some(&there) if there == key => Some(first),
+                Some(_) => self.find_key(key),
+                None => None,
+            };
+        }
+    }
+
+    #[inline(always)]
+    fn find_key(&self, key: Key) -> Option<Id> {
+        self.search(key.len(), key.hash(), |id| self.keys[id as usize] == key)
     }
 
     /// Finds a normal word of any size.
@@ -134,7 +181,7 @@ impl Lexicon {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn search(&self, shelf: usize, hash: u32, is_sought: impl Fn(Id) -> bool) -> Option<Id> {
         let candidates = self.shelves[shelf].probe(hash).map(|at| self.slots[at]);
         candidates.take_while(|&id| id != EMPTY).find(|&id| is_sought(id))

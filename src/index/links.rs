@@ -10,7 +10,7 @@ use crate::graph::{Adjacency, Rank};
 use crate::moves::Gapped;
 use crate::{Dictionary, Moves};
 
-/// A table this sparse is seldom probed twice, and each is dropped before the next is made.
+/// A table this sparse is seldom probed twice, and one is reused for every gap.
 const SLOTS_PER_WORD: usize = 6;
 
 /// The cliques of one length and gap, as `(leader, other word)`.
@@ -109,10 +109,10 @@ fn cliques_of_length(
         gaps::hash(&codes)
     };
     let shorter_hashes: Vec<u64> = shorter_ranks.iter().map(hash_of).collect();
-    let mut scan = GapScan::new(words, ranks, length);
+    let mut scan = GapScan::new(words, ranks, length, SLOTS_PER_WORD);
     let next_gap = |_| {
         let mut followers = Vec::new();
-        let table = scan.next_table(SLOTS_PER_WORD, |leader, word| followers.push((leader, word)));
+        let table = scan.next_table(|leader, word| followers.push((leader, word)));
         followers.sort_unstable();
         let shorter = shorter_ranks.iter().zip(&shorter_hashes).filter_map(|(&rank, &hash)| {
             Some((table.leader(words, hash, Gapped::whole(words.word(rank)))?, rank))

@@ -6,13 +6,15 @@ mod links;
 
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
+
 use self::gaps::{GapScan, GapTable};
 use self::lexicon::Lexicon;
 use self::links::Links;
 use crate::graph::{Graph, Id, Rank};
 use crate::moves::Gapped;
 use crate::spelling::{MAX_LETTERS, letter_count, normalise};
-use crate::text::{Field, TextBuffer};
+use crate::text::{Field, GROUP, TextBuffer};
 use crate::{Dictionary, Error, ErrorKind, Moves, Result};
 
 /// Each link is stored from both ends, under 32-bit offsets.
@@ -36,6 +38,8 @@ impl Word {
 pub(crate) struct IndexPlan {
     dictionary: Dictionary,
     moves: Moves,
+    /// By rank.
+    lengths: Vec<u8>,
     by_length: Vec<Vec<Rank>>,
     links: Links,
     link_count: u64,
@@ -44,11 +48,12 @@ pub(crate) struct IndexPlan {
 impl IndexPlan {
     pub(crate) fn new(dictionary: Dictionary, moves: Moves) -> Self {
         let mut by_length = vec![Vec::new(); MAX_LETTERS + 1];
-        for (rank, word) in (0..).zip(dictionary.words()) {
-            by_length[letter_count(word)].push(rank);
-        }
+        let ranks = (0..dictionary.len() as Rank).into_par_iter().with_min_len(4096);
+        let lengths: Vec<u8> =
+            ranks.map(|rank| letter_count(dictionary.word(rank)) as u8).collect();
+        (0..).zip(&lengths).for_each(|(rank, &length)| by_length[usize::from(length)].push(rank));
         let links = Links::find(&dictionary, &by_length, moves);
-        Self { link_count: links.count(), dictionary, moves, by_length, links }
+        Self { link_count: links.count(), dictionary, moves, lengths, by_length, links }
     }
 
     pub(crate) fn words(&self) -> usize {
@@ -66,17 +71,16 @@ impl IndexPlan {
     }
 
     pub(crate) fn build(self) -> Result<Index> {
-        let Self { dictionary, moves, by_length, links, link_count } = self;
+        let Self { dictionary, moves, lengths, by_length, links, link_count } = self;
         if link_count > MAX_LINKS {
             let message = format!("the dictionary has {link_count} links; the limit is 2 billion");
             return Err(Error::new(ErrorKind::Resources, message));
         }
         let graph = Graph::new(&links.into_adjacency(dictionary.len()));
-        let lexicon = Lexicon::new(graph.len(), |id| dictionary.field(graph.rank(id)));
-        let mut lengths = vec![0; graph.len()];
-        for (ranks, length) in by_length.iter().zip(0..=u8::MAX) {
-            ranks.iter().for_each(|&rank| lengths[graph.id(rank) as usize] = length);
-        }
+        let (lexicon, lengths) = rayon::join(
+            || Lexicon::new(graph.len(), |id| dictionary.field(graph.rank(id))),
+            || (0..graph.len() as Id).map(|id| lengths[graph.rank(id) as usize]).collect(),
+        );
         let gaps = by_length.iter().map(|_| OnceLock::new()).collect();
         Ok(Index { dictionary, moves, graph, lexicon, lengths, by_length, gaps })
     }
@@ -112,9 +116,19 @@ impl Index {
     }
 
     /// The quick look-up. `None` does not mean unlisted: ask [`read`](Self::read) next.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn recognise(&self, typed: Field) -> Option<Id> {
         self.lexicon.find_packed(typed)
+    }
+
+    /// [`recognise`](Self::recognise) for the starts and ends of up to [`GROUP`] rows.
+    #[inline(always)]
+    pub(crate) fn recognise_all<'a>(
+        &self,
+        typed: impl Iterator<Item = Field<'a>>,
+        found: &mut [Option<Id>; 2 * GROUP],
+    ) {
+        self.lexicon.find_all_packed(typed, found);
     }
 
     /// `None` if `typed` is not a word.
@@ -148,11 +162,15 @@ impl Index {
     fn listed_neighbours(&self, word: &str) -> Vec<Id> {
         let mut codes = Vec::new();
         gaps::push_codes(word, &mut codes);
-        let mut near = Vec::new();
+        let mut near = Vec::with_capacity(32);
         let mut add_clique = |table: &GapTable, gap, hash, sought| {
             let Some(leader) = table.leader(&self.dictionary, hash, sought) else { return };
             let leader = self.graph.id(leader);
-            let in_clique = |&&other: &&Id| Gapped::at(self.spell(other), gap).matches(sought);
+            let keys = self.lexicon.keys();
+            let in_clique = |&&other: &&Id| {
+                let by_keys = keys[leader as usize].agrees_around(keys[other as usize], gap);
+                by_keys.unwrap_or_else(|| Gapped::at(self.spell(other), gap).matches(sought))
+            };
             near.extend(self.graph.neighbours(leader).iter().filter(in_clique).chain([&leader]));
         };
         let mut hash = 0;
@@ -181,8 +199,8 @@ impl Index {
         };
         // No rayon work in here: a thread that steals another row meanwhile would wait on itself.
         self.gaps[length].get_or_init(|| {
-            let mut scan = GapScan::new(&self.dictionary, ranks, length);
-            (0..length).map(|_| scan.next_table(SLOTS_PER_KEPT_GAP, |_, _| {})).collect()
+            let mut scan = GapScan::new(&self.dictionary, ranks, length, SLOTS_PER_KEPT_GAP);
+            (0..length).map(|_| scan.next_table(|_, _| {}).clone()).collect()
         })
     }
 
@@ -191,18 +209,20 @@ impl Index {
     pub(crate) fn write_words(&self, words: &[Id], out: &mut TextBuffer) {
         let keys = self.lexicon.keys();
         let room = out.room(16 * words.len());
-        let (mut used, mut shortest) = (0, usize::MAX);
+        let mut used = 0;
         for &word in words {
             let key = keys[word as usize];
-            let slot = &mut room[used..used + 16];
-            slot.copy_from_slice(&key.bytes());
-            slot[key.len() % 16] = b' ';
-            used += key.len() + 1;
-            shortest = shortest.min(key.len());
+            if key.len() == 0 {
+                return self.write_long_words(words, out);
+            }
+            room[used..used + 16].copy_from_slice(&key.bytes());
+            used += key.len();
         }
-        if shortest > 0 {
-            return out.keep(used);
-        }
+        out.keep(used);
+    }
+
+    #[inline(never)]
+    fn write_long_words(&self, words: &[Id], out: &mut TextBuffer) {
         for &word in words {
             out.push_field(self.dictionary.field(self.graph.rank(word)));
             out.push(b" ");

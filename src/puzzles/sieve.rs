@@ -11,8 +11,10 @@ use rayon::prelude::*;
 use super::Recipe;
 use super::order::PairOrder;
 use crate::graph::Id;
-use crate::search::block::{Block, LANES};
+use crate::search::band::{Band, Block, Code, LANES};
 use crate::search::dag::Dag;
+use crate::search::table::Table;
+use crate::solver::Scratch;
 use crate::{Progress, Solver};
 
 pub(super) struct Sieve<'a> {
@@ -42,17 +44,17 @@ impl<'a> Sieve<'a> {
     /// The first positions whose pairs pass the filters on hops and uniqueness, and the position
     /// before which none was left out.
     pub(super) fn run(self, progress: &Progress) -> (Vec<u64>, u64) {
-        let is_useful = |block: &&Block| {
-            block.hops_bound >= *self.recipe.hops.start()
-                && block.ends.clone().any(|end| self.order.is_eligible(end))
+        let is_useful = |band: &&Band| {
+            band.hops_bound >= *self.recipe.hops.start()
+                && band.ends.clone().any(|end| self.order.is_eligible(end))
         };
-        let blocks: Vec<&Block> = self.solver.blocks().iter().filter(is_useful).collect();
-        progress.set_work(0, blocks.iter().map(|block| block.span.len() as u64).sum());
+        let bands: Vec<&Band> = self.solver.bands().iter().filter(is_useful).collect();
+        progress.set_work(0, bands.iter().map(|band| band.span.len() as u64).sum());
         self.solver.pool().install(|| {
-            blocks.par_iter().with_max_len(4).for_each(|block| {
+            bands.par_iter().with_max_len(1).for_each(|band| {
                 if !progress.is_cancelled() {
-                    self.sift(block);
-                    progress.add_work(block.span.len() as u64);
+                    self.sift(band);
+                    progress.add_work(band.span.len() as u64);
                 }
             });
         });
@@ -63,33 +65,41 @@ impl<'a> Sieve<'a> {
         (found, self.cutoff.into_inner())
     }
 
-    /// Offers each pair of one of the block's words and a word with a lower id.
-    fn sift(&self, block: &Block) {
-        let (graph, mut scratch) = (&self.solver.index().graph, self.solver.scratch());
-        let mut passed = Vec::new();
-        if self.solver.can_tabulate(block) {
-            scratch.distances.fill_distances(self.solver.level(), graph, block);
-            let table = &scratch.distances;
-            let [fewest, most] =
-                [self.recipe.hops.start(), self.recipe.hops.end()].map(|&n| n.min(254) as u8);
-            for start in block.span.start..block.ends.end {
-                let in_range = table.row(start).map(|hops| fewest <= hops && hops <= most);
-                if in_range == [false; LANES] {
-                    continue;
-                }
-                for end in block.ends.clone().filter(|&end| in_range[end as usize % LANES]) {
-                    let dag = Dag { graph, distance: |word| table.get(word, end).into() };
-                    self.offer(dag, start, end, &mut passed);
-                }
+    /// Offers each pair of one of the band's words and a word with a lower id.
+    fn sift(&self, band: &Band) {
+        let (level, graph) = (self.solver.level(), &self.solver.index().graph);
+        let (mut loan, mut passed) = (self.solver.scratch(), Vec::new());
+        let Scratch { band: search, table, flood, .. } = &mut *loan;
+        if self.solver.can_tabulate(band) {
+            search.run(level, graph, band, Code::Whole);
+            for block in &band.blocks {
+                table.fill_distances(level, search, block);
+                self.sift_table(block, table, &mut passed);
             }
         } else {
-            for end in block.ends.clone() {
-                scratch.flood.fill(graph, end);
-                let dag = Dag { graph, distance: |word| scratch.flood.distance(word) };
+            for end in band.ends.clone() {
+                flood.fill(graph, end);
+                let dag = Dag { graph, distance: |word| flood.distance(word) };
                 (graph.label(end)..end).for_each(|start| self.offer(dag, start, end, &mut passed));
             }
         }
         self.keep(&mut passed);
+    }
+
+    fn sift_table(&self, block: &Block, table: &Table, passed: &mut Vec<u64>) {
+        let (graph, hops) = (&self.solver.index().graph, &self.recipe.hops);
+        // A lane holds zero for another component.
+        let [fewest, most] = [hops.start(), hops.end()].map(|&hops| hops.clamp(1, 255) as u8);
+        for start in block.span.start..block.ends.end {
+            let in_range = table.row(start).map(|hops| fewest <= hops && hops <= most);
+            if in_range == [false; LANES] {
+                continue;
+            }
+            for end in block.ends.clone().filter(|&end| in_range[end as usize % LANES]) {
+                let dag = Dag { graph, distance: |word| table.get(word, end).into() };
+                self.offer(dag, start, end, passed);
+            }
+        }
     }
 
     fn offer(&self, dag: Dag<impl Fn(Id) -> u32>, start: Id, end: Id, passed: &mut Vec<u64>) {

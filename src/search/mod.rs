@@ -1,11 +1,13 @@
 //! The searches, on ids alone.
 //!
-//! [`pair`] and [`block`] find how far words are from an end word. [`dag`] turns those distances
-//! into ladders and counts, and [`walk`] is the quick way to read many ladders from one table.
+//! [`pair`] finds how far words are from one end word. Block search does so for many: it searches
+//! a [`band`] and unpacks it into [`table`]s. [`dag`] turns distances into ladders and counts, and
+//! [`walk`] is the quick way to read many ladders from one table.
 
-pub(crate) mod block;
+pub(crate) mod band;
 pub(crate) mod dag;
 pub(crate) mod pair;
+pub(crate) mod table;
 pub(crate) mod walk;
 
 /// The distance of a word that a search did not reach.

@@ -12,8 +12,7 @@ use crate::graph::{Graph, Id};
 /// A breadth-first search from some seeds, a layer at a time. Costs 8 bytes a word.
 #[derive(Default)]
 pub(crate) struct Flood {
-    /// Distance plus one, so that untouched zero pages mean "not reached".
-    marks: Vec<u32>,
+    distances: Vec<u32>,
     reached: Vec<Id>,
     frontier: Range<usize>,
     depth: u32,
@@ -21,17 +20,17 @@ pub(crate) struct Flood {
 
 impl Flood {
     fn restart(&mut self, graph: &Graph, seeds: &[Id]) {
-        if self.marks.len() != graph.len() {
-            *self = Self { marks: vec![0; graph.len()], ..Self::default() };
+        if self.distances.len() != graph.len() {
+            *self = Self { distances: vec![FAR; graph.len()], ..Self::default() };
         }
-        self.reached.drain(..).for_each(|word| self.marks[word as usize] = 0);
+        self.reached.drain(..).for_each(|word| self.distances[word as usize] = FAR);
         seeds.iter().for_each(|&seed| self.mark(seed, 0));
         (self.frontier, self.depth) = (0..self.reached.len(), 0);
     }
 
     fn mark(&mut self, word: Id, distance: u32) {
-        if self.marks[word as usize] == 0 {
-            self.marks[word as usize] = distance + 1;
+        if self.distances[word as usize] == FAR {
+            self.distances[word as usize] = distance;
             self.reached.push(word);
         }
     }
@@ -48,9 +47,9 @@ impl Flood {
             }
             // Whether a word is new cannot be predicted, so this loop does not branch on it.
             for &next in neighbours {
-                let mark = &mut self.marks[next as usize];
-                let is_new = *mark == 0;
-                *mark = std::hint::select_unpredictable(is_new, self.depth + 1, *mark);
+                let mark = &mut self.distances[next as usize];
+                let is_new = *mark == FAR;
+                *mark = self.depth.min(*mark);
                 self.reached[reached] = next;
                 reached += usize::from(is_new);
             }
@@ -71,7 +70,7 @@ impl Flood {
 
     #[inline]
     pub(crate) fn distance(&self, word: Id) -> u32 {
-        self.marks[word as usize].wrapping_sub(1)
+        self.distances[word as usize]
     }
 
     fn frontier(&self) -> &[Id] {

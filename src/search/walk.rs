@@ -3,14 +3,16 @@
 //! Each step of a ladder waits on two loads that depend on the step before. Taking one step of
 //! every ladder in turn lets the processor overlap those waits.
 
-use super::block::{Block, LANES, Table};
+use super::table::Table;
 use crate::graph::{Graph, Id};
 
 #[derive(Clone, Copy)]
 struct Walker {
     word: Id,
-    lane: u8,
-    trail: u16,
+    end: Id,
+    /// Where its ladder starts in the trails, and its place among the pairs.
+    trail: u32,
+    number: u32,
 }
 
 #[derive(Default)]
@@ -30,42 +32,47 @@ impl Walk {
     pub(crate) fn run(
         &mut self,
         graph: &Graph,
-        block: &Block,
+
+        hops_bound: u32,
         steps: &Table,
         pairs: impl Iterator<Item = (Id, Id)>,
     ) {
         // An odd number of cache lines, so that trails spread over the cache's sets.
-        self.stride = ((block.hops_bound as usize + 1).div_ceil(16) | 1) * 16;
+        self.stride = ((hops_bound as usize + 1).div_ceil(16) | 1) * 16;
         self.trails.resize(self.trails.len().max(self.stride * Self::WIDTH), 0);
         self.walkers.clear();
-        for (trail, (word, end)) in (0..).zip(pairs) {
-            self.trails[usize::from(trail) * self.stride] = word;
-            self.walkers.push(Walker { word, lane: (end as usize % LANES) as u8, trail });
+        for (number, (word, end)) in (0..).zip(pairs) {
+            let trail = number * self.stride as u32;
+            self.trails[trail as usize] = word;
+            self.walkers.push(Walker { word, end, trail, number });
         }
         self.lengths.resize(self.walkers.len(), 0);
 
         let (offsets, targets) = (&graph.links.offsets[..], &graph.links.targets[..]);
-        let (trails, lengths) = (&mut self.trails[..], &mut self.lengths[..]);
         let (mut walkers, mut length) = (&mut self.walkers[..], 1);
         while !walkers.is_empty() {
-            let mut unfinished = 0;
-            for at in 0..walkers.len() {
-                let Walker { word, lane, trail } = walkers[at];
-                let place = steps.get(word, lane.into());
-                let word = targets[offsets[word as usize] as usize + usize::from(place)];
-                trails[usize::from(trail) * self.stride + length] = word;
-                lengths[usize::from(trail)] = length as u32 + 1;
-                // A walker that has arrived is overwritten by the next, without a branch.
-                walkers[unfinished] = Walker { word, lane, trail };
-                unfinished += usize::from(word != block.ends.start + Id::from(lane));
+            let trails = &mut self.trails[length..];
+            for walker in walkers.iter_mut() {
+                let place = steps.get(walker.word, walker.end);
+                walker.word = targets[offsets[walker.word as usize] as usize + usize::from(place)];
+                trails[walker.trail as usize] = walker.word;
             }
-            (walkers, length) = (&mut walkers[..unfinished], length + 1);
+            length += 1;
+            // Done in the loop above, this would make each step wait for the one before.
+            let (lengths, mut unfinished) = (&mut self.lengths[..], 0);
+            for at in 0..walkers.len() {
+                let walker = walkers[at];
+                lengths[walker.number as usize] = length as u32;
+                walkers[unfinished] = walker;
+                unfinished += usize::from(walker.word != walker.end);
+            }
+            walkers = &mut walkers[..unfinished];
         }
     }
 
-    /// The ladder of the `trail`-th pair, start and end included.
+    /// The ladder of the `number`-th pair, start and end included.
     #[inline]
-    pub(crate) fn ladder(&self, trail: usize) -> &[Id] {
-        &self.trails[trail * self.stride..][..self.lengths[trail] as usize]
+    pub(crate) fn ladder(&self, number: usize) -> &[Id] {
+        &self.trails[number * self.stride..][..self.lengths[number] as usize]
     }
 }

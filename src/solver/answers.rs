@@ -260,7 +260,7 @@ impl AnswerReader {
     ) -> Option<(Vec<Id>, Count)> {
         if self.searched.is_empty() && !progress.is_cancelled() {
             let began = Instant::now();
-            let longest = solver.blocks().iter().map(|block| block.hops_bound as usize).max();
+            let longest = solver.bands().iter().map(|band| band.hops_bound as usize).max();
             let ahead = (100_000 / longest.unwrap_or(1)).clamp(1, 1024);
             let is_open =
                 |&row: &usize| self.best[row] == NO_RECORD && sheet.statuses[row] == Status::Found;

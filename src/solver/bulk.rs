@@ -8,6 +8,7 @@ use super::answers::{Answer, AnswerReader};
 use super::sheet::{Asker, Sheet};
 use super::window::{Page, Windows};
 use super::{Column, Solver, Want};
+use crate::text::{Field, GROUP};
 use crate::{Progress, Result};
 
 impl<K: Send> Page for (Sheet, K) {
@@ -89,9 +90,14 @@ impl Solver {
         I: IntoIterator<Item = (&'p str, &'p str)>,
     {
         let ask = |range: Range<usize>, asker: &mut Asker| {
-            let padded = pairs(range.clone()).into_iter().chain(std::iter::repeat(("", "")));
-            for (start, end) in padded.take(range.len()) {
-                asker.ask(start.into(), end.into());
+            let mut pairs = pairs(range.clone()).into_iter().fuse();
+            let mut group = [[Field::default(); 2]; GROUP];
+            for first in range.clone().step_by(GROUP) {
+                let group = &mut group[..GROUP.min(range.end - first)];
+                group.fill_with(|| {
+                    <[&str; 2]>::from(pairs.next().unwrap_or_default()).map(Field::from)
+                });
+                asker.ask(group);
             }
         };
         let (want, memory) = (Want::for_columns(columns), self.free_memory());

@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use dashmap::DashMap;
 
-use crate::search::block::{Row, Table};
+use crate::search::band::{BAND, Band, Block};
+use crate::search::table::Table;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum TableKind {
@@ -19,25 +20,25 @@ pub(super) enum TableKind {
 pub(super) struct TableCache {
     tables: DashMap<(usize, TableKind), Arc<Table>>,
     bytes: AtomicUsize,
-    /// By block: the pairs that were searched one by one for want of its table.
+    /// By band: the pairs that were searched one by one for want of its tables.
     missed: Vec<AtomicUsize>,
 }
 
 impl TableCache {
-    pub(super) fn new(blocks: usize) -> Self {
-        let missed = std::iter::repeat_with(AtomicUsize::default).take(blocks).collect();
+    pub(super) fn new(bands: usize) -> Self {
+        let missed = std::iter::repeat_with(AtomicUsize::default).take(bands).collect();
         Self { tables: DashMap::new(), bytes: AtomicUsize::new(0), missed }
     }
 
-    pub(super) fn get(&self, block: usize, kind: TableKind) -> Option<Arc<Table>> {
-        self.tables.get(&(block, kind)).map(|table| Arc::clone(&table))
+    pub(super) fn get(&self, block: &Block, kind: TableKind) -> Option<Arc<Table>> {
+        self.tables.get(&(block.number, kind)).map(|table| Arc::clone(&table))
     }
 
     /// Tables are built before this call, so that no lock is held during a search.
-    pub(super) fn keep(&self, block: usize, kind: TableKind, table: Table) -> Arc<Table> {
+    pub(super) fn keep(&self, block: &Block, kind: TableKind, table: Table) -> Arc<Table> {
         let table = Arc::new(table);
-        if self.tables.insert((block, kind), Arc::clone(&table)).is_none() {
-            self.bytes.fetch_add(table.rows.len() * size_of::<Row>(), Relaxed);
+        if self.tables.insert((block.number, kind), Arc::clone(&table)).is_none() {
+            self.bytes.fetch_add(table.bytes(), Relaxed);
         }
         table
     }
@@ -51,11 +52,11 @@ impl TableCache {
         self.bytes.store(0, Relaxed);
     }
 
-    pub(super) fn missed(&self, block: usize) -> usize {
-        self.missed[block].load(Relaxed)
+    pub(super) fn missed(&self, band: &Band) -> usize {
+        self.missed[band.ends.start as usize / BAND].load(Relaxed)
     }
 
-    pub(super) fn add_missed(&self, block: usize, pairs: usize) {
-        self.missed[block].fetch_add(pairs, Relaxed);
+    pub(super) fn add_missed(&self, band: &Band, pairs: usize) {
+        self.missed[band.ends.start as usize / BAND].fetch_add(pairs, Relaxed);
     }
 }

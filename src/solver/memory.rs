@@ -1,7 +1,7 @@
 //! Divides the memory cap among the index, the threads' scratch space and a run's rows and tables.
 
 use crate::index::{Index, IndexPlan};
-use crate::search::block::Block;
+use crate::search::band::Band;
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) const MIB: usize = 1 << 20;
@@ -18,8 +18,8 @@ fn thread_bytes(linked_words: usize) -> usize {
 
 pub(super) struct Allowance {
     pub(super) threads: usize,
-    /// The largest table that each thread has room to build.
-    pub(super) table_bytes: usize,
+    /// The largest band that each thread has room to search.
+    pub(super) band_bytes: usize,
     /// For a run's rows, buffers and cached tables.
     pub(super) free: usize,
 }
@@ -40,20 +40,18 @@ pub(super) fn left_by(plan: &IndexPlan, memory: usize) -> Result<usize> {
 }
 
 impl Allowance {
-    /// Gives up threads, and then the largest tables, before it would pass the cap.
-    pub(super) fn divide(left: usize, index: &Index, blocks: &[Block], threads: usize) -> Self {
+    /// Gives up threads, and then the largest bands, before it would pass the cap.
+    pub(super) fn divide(left: usize, index: &Index, bands: &[Band], threads: usize) -> Self {
         let for_threads = (left - LEAST_FOR_A_RUN).min(left / 3 * 2);
         let basic = thread_bytes(index.graph.linked_words() as usize);
-        // A thread holds a table of distances and one of steps.
-        let table_room = for_threads.saturating_sub(basic) / 2;
-        let usable = blocks.iter().filter(|block| block.fits_distances());
-        let sizes = usable.map(Block::table_bytes).filter(|&bytes| bytes <= table_room);
-        let table_bytes = sizes.max().unwrap_or(0);
-        let each = basic + 2 * table_bytes;
+        let usable = bands.iter().filter(|band| band.fits_distances());
+        let sizes = usable.map(Band::scratch_bytes).filter(|bytes| basic + bytes <= for_threads);
+        let band_bytes = sizes.max().unwrap_or(0);
+        let each = basic + band_bytes;
         let threads = threads.min(for_threads / each).max(1);
         // The allocator keeps some of what is freed.
         let free = (left - threads * each) / 8 * 7;
-        Self { threads, table_bytes, free }
+        Self { threads, band_bytes, free }
     }
 }
 

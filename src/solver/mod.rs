@@ -1,6 +1,6 @@
 //! The engine: an index, a thread pool and a table cache.
 //!
-//! Pairs in bulk are written on [`sheet`]s. A [`window`] of sheets is searched block by block, as
+//! Pairs in bulk are written on [`sheet`]s. A [`window`] of sheets is searched band by band, as
 //! [`plan`] decides, and the [`answers`] are then read off each sheet in order.
 
 pub(crate) mod answers;
@@ -25,12 +25,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::cache::TableCache;
 use self::memory::Allowance;
+pub(crate) use self::scratch::Scratch;
 use self::scratch::{Loan, Shelf};
 pub use self::solution::Solution;
 pub use self::terms::{Column, Count, Require, Status, Strategy};
 pub(crate) use self::terms::{Counting, Want};
 use crate::index::{Index, IndexPlan};
-use crate::search::block::Block;
+use crate::search::band::Band;
 use crate::{Dictionary, Error, ErrorKind, Moves, Result, dictionary};
 
 /// Finds shortest ladders in one dictionary. Clones share it, and any thread may use it.
@@ -47,7 +48,7 @@ pub struct Solver(Arc<Engine>);
 
 struct Engine {
     index: Arc<Index>,
-    blocks: Vec<Block>,
+    bands: Vec<Band>,
     settings: SolverBuilder,
     allowance: Allowance,
     pool: ThreadPool,
@@ -86,8 +87,8 @@ impl Solver {
         self.0.settings.require
     }
 
-    pub(crate) fn blocks(&self) -> &[Block] {
-        &self.0.blocks
+    pub(crate) fn bands(&self) -> &[Band] {
+        &self.0.bands
     }
 
     pub(crate) fn level(&self) -> Level {
@@ -108,8 +109,8 @@ impl Solver {
     }
 
     /// Whether block search works here and fits in memory.
-    pub(crate) fn can_tabulate(&self, block: &Block) -> bool {
-        block.fits_distances() && block.table_bytes() <= self.0.allowance.table_bytes
+    pub(crate) fn can_tabulate(&self, band: &Band) -> bool {
+        band.fits_distances() && band.scratch_bytes() <= self.0.allowance.band_bytes
     }
 
     /// A solver for other words, which lives in this one's free memory.
@@ -198,15 +199,15 @@ impl SolverBuilder {
         let plan = pool.install(|| IndexPlan::new(dictionary, self.moves));
         let left = memory::left_by(&plan, self.memory)?;
         let index = pool.install(|| plan.build())?;
-        let blocks = Block::all_of(&index.graph);
-        let allowance = Allowance::divide(left, &index, &blocks, threads);
+        let bands = Band::all_of(&index.graph);
+        let allowance = Allowance::divide(left, &index, &bands, threads);
         if allowance.threads != pool.current_num_threads() {
             pool = start_pool(allowance.threads)?;
         }
         Ok(Solver(Arc::new(Engine {
             index: Arc::new(index),
-            cache: TableCache::new(blocks.len()),
-            blocks,
+            cache: TableCache::new(bands.len()),
+            bands,
             settings: self,
             allowance,
             pool,

@@ -1,62 +1,71 @@
-//! Decides which blocks of a window get a table. The rest are left to pair search.
+//! Decides which bands of a window get block search. The rest are left to pair search.
 
 use rayon::prelude::*;
 
 use super::cache::TableKind;
 use super::sheet::Sheet;
 use super::{Counting, Solver, Strategy, Want};
-use crate::search::block::Block;
+use crate::search::band::{Band, Block};
+use crate::search::table::Table;
 
-/// A table costs as much as a pair search that follows each of its links this many times.
-const TABLE_COST_PER_LINK: f64 = 4.0;
+/// A band costs as much as a pair search that follows each of its links this many times. On
+/// English words the two strategies draw level at about 20,000 rows, which this reproduces.
+const BAND_COST_PER_LINK: f64 = 35.0;
 /// What a pair search costs before it follows a link, in links.
 const PAIR_OVERHEAD: f64 = 150.0;
-const SAMPLED_PAIRS: usize = 6;
-/// With this many legs a table pays whatever they are, so none is sampled.
-const ALWAYS_WORTH_A_TABLE: usize = 400;
+const SAMPLED_PAIRS: usize = 8;
+/// With this many legs a band pays whatever they are, so none is sampled.
+const ALWAYS_WORTH_A_BAND: usize = 2000;
 
-pub(super) struct Task {
-    pub(super) block: usize,
-    pub(super) legs: usize,
+pub(super) struct Task<'a> {
+    pub(super) band: &'a Band,
     pub(super) kind: TableKind,
+    /// The blocks that have legs, and how many.
+    pub(super) blocks: Vec<(&'a Block, usize)>,
 }
 
-pub(super) struct Plan {
-    pub(super) tasks: Vec<Task>,
-    /// The blocks left to pair search, as tasks that will not run.
-    pub(super) passed_over: Vec<Task>,
+impl Task<'_> {
+    pub(super) fn legs(&self) -> usize {
+        self.blocks.iter().map(|(_, legs)| legs).sum()
+    }
+}
+
+pub(super) struct Plan<'a> {
+    pub(super) tasks: Vec<Task<'a>>,
+    /// The bands left to pair search.
+    pub(super) passed_over: Vec<Task<'a>>,
     /// The size of the tasks' tables that are not in the cache.
     pub(super) new_bytes: usize,
 }
 
 impl Solver {
-    /// If tables will be `kept`, a block's past pair searches count towards its table too. A slow
-    /// stream then wastes at most the price of each table before it gets one.
-    pub(super) fn plan(&self, sheets: &[&Sheet], want: Want, kept: bool) -> Plan {
-        let blocks = self.blocks();
-        let task = |block: usize| {
-            let legs = sheets.iter().map(|sheet| sheet.leg_range(block).len()).sum();
-            let walks = want.ladder && want.count == Counting::No && blocks[block].fits_steps();
-            let kind = if walks { TableKind::Steps } else { TableKind::Distances };
-            (legs > 0 && self.can_tabulate(&blocks[block])).then_some(Task { block, legs, kind })
-        };
-        let possible: Vec<Task> = match self.0.settings.strategy {
-            Strategy::Pair => Vec::new(),
-            _ => (0..blocks.len()).into_par_iter().with_min_len(64).filter_map(task).collect(),
-        };
+    /// If tables will be `kept`, a band's past pair searches count towards its tables too. A slow
+    /// stream then wastes at most the price of each band before it gets them.
+    pub(super) fn plan(&self, sheets: &[&Sheet], want: Want, kept: bool) -> Plan<'_> {
+        let (strategy, cache) = (self.0.settings.strategy, &self.0.cache);
+        let usable = self
+            .bands()
+            .par_iter()
+            .filter(|band| strategy != Strategy::Pair && self.can_tabulate(band));
+        let possible: Vec<Task> = usable.filter_map(|band| task_for(band, sheets, want)).collect();
 
-        let is_cached = |task: &Task| self.0.cache.get(task.block, task.kind).is_some();
-        let demand =
-            |task: &Task| task.legs + if kept { self.0.cache.missed(task.block) } else { 0 };
-        let is_obvious = |task: &Task| {
-            self.0.settings.strategy == Strategy::Block
-                || demand(task) >= ALWAYS_WORTH_A_TABLE
-                || is_cached(task)
+        let new_bytes = |task: &Task| -> usize {
+            let missing =
+                task.blocks.iter().filter(|(block, _)| cache.get(block, task.kind).is_none());
+            missing.map(|(block, _)| Table::bytes_for(block)).sum()
         };
-        let alike = possible.par_chunk_by(|a, b| blocks[a.block].span == blocks[b.block].span);
+        let demand = |task: &Task| task.legs() + if kept { cache.missed(task.band) } else { 0 };
+        let is_obvious = |task: &Task| {
+            strategy == Strategy::Block
+                || demand(task) >= ALWAYS_WORTH_A_BAND
+                || new_bytes(task) == 0
+        };
+        let alike = possible.par_chunk_by(|a, b| a.band.span == b.band.span);
         let chosen: Vec<bool> = alike
             .flat_map_iter(|tasks| {
-                let in_doubt = tasks.iter().any(|task| !is_obvious(task) && demand(task) > 1);
+                // Sampling must stay cheap beside the pair searches that it might replace.
+                let in_doubt =
+                    tasks.iter().any(|task| !is_obvious(task) && demand(task) > 2 * SAMPLED_PAIRS);
                 let enough = if in_doubt { self.break_even(sheets, tasks) } else { usize::MAX };
                 tasks.iter().map(move |task| is_obvious(task) || demand(task) > enough)
             })
@@ -65,25 +74,32 @@ impl Solver {
         let mut chosen = chosen.into_iter();
         let (tasks, passed_over): (Vec<_>, _) =
             possible.into_iter().partition(|_| chosen.next() == Some(true));
-        let uncached = tasks.iter().filter(|task| !is_cached(task));
-        let new_bytes = uncached.map(|task| blocks[task.block].table_bytes()).sum();
-        Plan { tasks, passed_over, new_bytes }
+        Plan { new_bytes: tasks.iter().map(new_bytes).sum(), tasks, passed_over }
     }
 
-    /// How many pair searches cost as much as a table, judged by a few of these tasks' own legs.
+    /// How many pair searches cost as much as a band, judged by a few of these tasks' own legs.
     fn break_even(&self, sheets: &[&Sheet], tasks: &[Task]) -> usize {
         let graph = &self.index().graph;
-        let spread = tasks.iter().step_by(tasks.len().div_ceil(SAMPLED_PAIRS));
+        let blocks: Vec<usize> =
+            tasks.iter().flat_map(|task| &task.blocks).map(|it| it.0.number).collect();
         let (mut scratch, mut sampled, mut work) = (self.scratch(), 0.0, 0.0);
-        for &Task { block, .. } in spread {
+        for &block in blocks.iter().step_by(blocks.len().div_ceil(SAMPLED_PAIRS)) {
             if let Some(leg) = sheets.iter().find_map(|sheet| sheet.legs(block).first()) {
                 scratch.pair.run(graph, &[leg.start()], &[leg.end(block)]);
                 sampled += 1.0;
                 work += scratch.pair.work as f64 + PAIR_OVERHEAD;
             }
         }
-        let Block { span, .. } = &self.blocks()[tasks[0].block];
-        let table = TABLE_COST_PER_LINK * graph.neighbours_of_all(span).len() as f64;
-        (table * sampled / work) as usize
+        let links = graph.neighbours_of_all(&tasks[0].band.span).len();
+        (BAND_COST_PER_LINK * links as f64 * sampled / work) as usize
     }
+}
+
+fn task_for<'a>(band: &'a Band, sheets: &[&Sheet], want: Want) -> Option<Task<'a>> {
+    let legs = |block: &Block| sheets.iter().map(|sheet| sheet.leg_range(block.number).len()).sum();
+    let blocks: Vec<_> =
+        band.blocks.iter().map(|it| (it, legs(it))).filter(|it| it.1 > 0).collect();
+    let walks = want.ladder && want.count == Counting::No && band.fits_steps();
+    let kind = if walks { TableKind::Steps } else { TableKind::Distances };
+    (!blocks.is_empty()).then_some(Task { band, kind, blocks })
 }

@@ -5,17 +5,19 @@ use std::ops::{Deref, DerefMut};
 use crossbeam::queue::SegQueue;
 
 use super::sheet::LooseLeg;
-use crate::search::block::Table;
+use crate::search::band::BandSearch;
 use crate::search::dag::Counter;
 use crate::search::pair::{Flood, PairSearch};
+use crate::search::table::Table;
 use crate::search::walk::Walk;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub(crate) pair: PairSearch,
     pub(crate) flood: Flood,
-    pub(crate) distances: Table,
-    pub(super) steps: Table,
+    pub(crate) band: BandSearch,
+    pub(crate) table: Table,
+    pub(super) codes: Vec<(u64, u64)>,
     pub(super) walk: Walk,
     pub(super) counter: Counter,
     pub(super) loose_legs: Vec<LooseLeg>,

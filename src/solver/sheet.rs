@@ -10,10 +10,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::route::{Route, Seeds};
 use super::{Counting, Solver, Status, Want};
 use crate::Moves;
+use crate::capacity::{capacity_bytes, trim};
 use crate::graph::Id;
 use crate::index::{Index, Word};
-use crate::search::block::LANES;
-use crate::text::Field;
+use crate::search::band::LANES;
+use crate::text::{Field, GROUP};
 
 /// A row with more legs than this is cheaper as one pair search from all its seeds.
 const MOST_LEGS_IN_A_ROW: usize = 1024;
@@ -123,7 +124,7 @@ impl Sheet {
         let legs = &mut scratch.loose_legs;
         legs.clear();
         let written = write(&mut Asker { solver, index: solver.index(), sheet: self, legs });
-        self.file_legs(legs, solver.blocks().len());
+        self.file_legs(legs, (solver.index().graph.linked_words() as usize).div_ceil(LANES));
         written
     }
 
@@ -143,6 +144,9 @@ impl Sheet {
             self.legs[*next as usize] = Leg { row, start_and_lane };
             *next += 1;
         }
+        trim(&mut self.legs);
+        trim(&mut self.pairs);
+        trim(&mut self.statuses);
         let findings = self.findings_mut();
         findings.direct = findings.records.len();
         findings.complete.clear();
@@ -222,10 +226,6 @@ impl Sheet {
     }
 }
 
-pub(crate) fn capacity_bytes<T>(items: &Vec<T>) -> usize {
-    items.capacity() * size_of::<T>()
-}
-
 /// Adds rows to a sheet.
 pub(crate) struct Asker<'a> {
     solver: &'a Solver,
@@ -235,19 +235,23 @@ pub(crate) struct Asker<'a> {
 }
 
 impl Asker<'_> {
-    /// Adds a row as it was typed, and says whether both cells are words.
+    /// Adds up to [`GROUP`] rows as they were typed, each with its start and end first. Returns a
+    /// bit for each invalid row.
     #[inline(always)]
-    pub(crate) fn ask(&mut self, start: Field, end: Field) -> bool {
-        match (self.index.recognise(start), self.index.recognise(end)) {
-            (Some(start), Some(end)) => {
-                self.ask_listed(start, end);
-                true
+    pub(crate) fn ask<const CELLS: usize>(&mut self, rows: &[[Field; CELLS]]) -> u32 {
+        let (mut found, mut invalid) = ([None; 2 * GROUP], 0);
+        self.index.recognise_all((0..2 * rows.len()).map(|at| rows[at / 2][at % 2]), &mut found);
+        for (number, (row, found)) in rows.iter().zip(found.as_chunks::<2>().0).enumerate() {
+            match *found {
+                [Some(start), Some(end)] => self.ask_listed(start, end),
+                _ => invalid |= u32::from(self.read_and_ask(row[0], row[1]).is_none()) << number,
             }
-            _ => self.read_and_ask(start, end).is_some(),
         }
+        invalid
     }
 
-    /// As [`ask`](Self::ask), and returns the words.
+    /// Adds one row, and returns its words if it is valid.
+    #[inline(never)]
     pub(crate) fn read_and_ask(&mut self, start: Field, end: Field) -> Option<[Word; 2]> {
         let (Some(start), Some(end)) = (self.index.read(start), self.index.read(end)) else {
             self.push_row(Default::default(), Status::Invalid);

@@ -1,6 +1,5 @@
-//! One rayon task of block search: gets a block's table and answers its legs on every sheet.
+//! One rayon task of block search: gets a band's tables and answers their legs on every sheet.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use super::cache::TableKind;
@@ -8,8 +7,9 @@ use super::plan::Task;
 use super::scratch::Scratch;
 use super::sheet::{Findings, Leg, Sheet};
 use super::{Counting, Solver, Want};
-use crate::search::block::Table;
-use crate::search::dag::Dag;
+use crate::search::band::{Band, Block, Code};
+use crate::search::dag::{Counter, Dag};
+use crate::search::table::Table;
 use crate::search::walk::Walk;
 
 /// The bytes by which a window's records may still grow.
@@ -54,77 +54,79 @@ pub(super) struct BlockSearch<'a> {
 }
 
 impl BlockSearch<'_> {
-    pub(super) fn run(&self, task: &Task) -> Result<(), OutOfRoom> {
-        let mut loan = self.solver.scratch();
-        let scratch = &mut *loan;
-        let cached = self.table(task, scratch);
-        match task.kind {
-            TableKind::Steps => self.walk(
-                task.block,
-                cached.as_deref().unwrap_or(&scratch.steps),
-                &mut scratch.walk,
-            ),
-            TableKind::Distances => self.measure(task.block, cached.as_deref(), scratch),
-        }
-    }
-
-    /// Returns the table if it is in the cache, and otherwise leaves it in `scratch`.
-    fn table(&self, task: &Task, scratch: &mut Scratch) -> Option<Arc<Table>> {
-        let (solver, cache) = (self.solver, &self.solver.0.cache);
-        if let Some(table) = cache.get(task.block, task.kind) {
-            // A ladder visits about ten rows.
-            if task.legs * 20 > table.rows.len()
-                && (self.want.ladder || task.legs > table.rows.len())
-            {
-                table.warm();
+    pub(super) fn run(&self, Task { band, kind, blocks }: &Task) -> Result<(), OutOfRoom> {
+        let (level, graph) = (self.solver.level(), &self.solver.index().graph);
+        let (cache, mut loan) = (&self.solver.0.cache, self.solver.scratch());
+        let Scratch { band: search, table: own, codes, walk, counter, .. } = &mut *loan;
+        let mut is_searched = false;
+        for &(block, legs) in blocks {
+            let mut build = |table: &mut Table| {
+                if !std::mem::replace(&mut is_searched, true) {
+                    let code = if *kind == TableKind::Steps { Code::ModFour } else { Code::Whole };
+                    search.run(level, graph, band, code);
+                }
+                match kind {
+                    TableKind::Steps => table.fill_steps(level, graph, search, block, codes),
+                    TableKind::Distances => table.fill_distances(level, search, block),
+                }
+            };
+            let mut cached = cache.get(block, *kind);
+            match &cached {
+                // A ladder visits about ten rows.
+                Some(table) => table.warm_for(legs * if self.want.ladder { 10 } else { 1 }),
+                None if self.keep_tables => {
+                    let mut table = Table::default();
+                    build(&mut table);
+                    cached = Some(cache.keep(block, *kind, table));
+                }
+                None => build(own),
             }
-            return Some(table);
-        }
-        let (level, graph) = (solver.level(), &solver.index().graph);
-        scratch.distances.fill_distances(level, graph, &solver.blocks()[task.block]);
-        let built = match task.kind {
-            TableKind::Distances => &mut scratch.distances,
-            TableKind::Steps => {
-                scratch.steps.fill_steps(level, graph, &scratch.distances);
-                &mut scratch.steps
+            let table = cached.as_deref().unwrap_or(own);
+            match kind {
+                TableKind::Steps => self.walk(band, block, table, walk)?,
+                TableKind::Distances => self.measure(block.number, table, counter)?,
             }
-        };
-        self.keep_tables.then(|| {
-            built.rows.shrink_to_fit();
-            cache.keep(task.block, task.kind, std::mem::take(built))
-        })
+        }
+        Ok(())
     }
 
     /// Gathers legs from several sheets, so that each walk is a full one.
-    fn walk(&self, block: usize, steps: &Table, walk: &mut Walk) -> Result<(), OutOfRoom> {
+    fn walk(
+        &self,
+        band: &Band,
+        block: &Block,
+        steps: &Table,
+        walk: &mut Walk,
+    ) -> Result<(), OutOfRoom> {
         let (mut stretches, mut gathered) = (Vec::new(), 0);
         for &sheet in self.sheets {
-            let mut rest = sheet.legs(block);
+            let mut rest = sheet.legs(block.number);
             while !rest.is_empty() {
                 let legs;
                 (legs, rest) = rest.split_at(rest.len().min(Walk::WIDTH - gathered));
                 stretches.push(Stretch { sheet, legs, is_last: rest.is_empty() });
                 gathered += legs.len();
                 if gathered == Walk::WIDTH {
-                    self.walk_stretches(block, steps, walk, &stretches)?;
+                    self.walk_stretches(band, block, steps, walk, &stretches)?;
                     stretches.clear();
                     gathered = 0;
                 }
             }
         }
-        self.walk_stretches(block, steps, walk, &stretches)
+        self.walk_stretches(band, block, steps, walk, &stretches)
     }
 
     fn walk_stretches(
         &self,
-        block: usize,
+        band: &Band,
+        block: &Block,
         steps: &Table,
         walk: &mut Walk,
         stretches: &[Stretch],
     ) -> Result<(), OutOfRoom> {
         let legs = stretches.iter().flat_map(|stretch| stretch.legs);
-        let pairs = legs.map(|leg| (leg.start(), leg.end(block)));
-        walk.run(&self.solver.index().graph, &self.solver.blocks()[block], steps, pairs);
+        let pairs = legs.map(|leg| (leg.start(), leg.end(block.number)));
+        walk.run(&self.solver.index().graph, band.hops_bound, steps, pairs);
         let mut trails = 0..;
         for Stretch { sheet, legs, is_last } in stretches {
             let mut findings = sheet.findings();
@@ -133,7 +135,7 @@ impl BlockSearch<'_> {
                 self.room.reserve(&mut findings.records, 2 + ladder.len())?;
                 findings.push(self.want, leg.row, 0, ladder);
             }
-            findings.complete[block] = *is_last;
+            findings.complete[block.number] = *is_last;
         }
         Ok(())
     }
@@ -142,11 +144,10 @@ impl BlockSearch<'_> {
     fn measure(
         &self,
         block: usize,
-        cached: Option<&Table>,
-        scratch: &mut Scratch,
+        distances: &Table,
+        counter: &mut Counter,
     ) -> Result<(), OutOfRoom> {
-        let (distances, want) = (cached.unwrap_or(&scratch.distances), self.want);
-        let graph = &self.solver.index().graph;
+        let (graph, want) = (&self.solver.index().graph, self.want);
         // Counting is slow enough that other tasks should not wait for the sheet meanwhile.
         let mut found = Findings::default();
         for sheet in self.sheets.iter().filter(|sheet| !sheet.leg_range(block).is_empty()) {
@@ -159,7 +160,7 @@ impl BlockSearch<'_> {
                     let count = match want.count {
                         Counting::No => 0,
                         Counting::Uniqueness => 2 - u64::from(dag.has_one_ladder(start)),
-                        Counting::Exact => scratch.counter.count(dag, start),
+                        Counting::Exact => counter.count(dag, start),
                     };
                     found.push_head(want, leg.row, (dag.distance)(start) + 1, count);
                     if want.ladder {

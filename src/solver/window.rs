@@ -9,15 +9,16 @@ use rayon::prelude::*;
 
 use super::memory::MIB;
 use super::plan::{Plan, Task};
-use super::sheet::{Findings, Sheet, capacity_bytes};
+use super::sheet::{Findings, Sheet};
 use super::tables::{BlockSearch, OutOfRoom, Room};
 use super::{Solver, Want};
+use crate::capacity::capacity_bytes;
 use crate::{Progress, Result};
 
 /// Small enough that output begins at once, and large enough to show which tables will pay.
 const FIRST_WINDOW: usize = 12 * MIB;
 /// A window reads each cached table once. Past this size that is a small part of its cost.
-const FULL_WINDOW: usize = 80 * MIB;
+const FULL_WINDOW: usize = 56 * MIB;
 
 /// A sheet, and whatever its run keeps beside it.
 pub(crate) trait Page: Send {
@@ -105,7 +106,7 @@ impl<'a, P: Page> Windows<'a, P> {
 
     /// Leaves room for ladders that are longer than expected.
     fn full_target(&self) -> usize {
-        if self.long { self.limit() / 8 * 7 } else { self.limit() / 3 * 2 }
+        if self.long { self.limit() / 16 * 15 } else { self.limit() / 3 * 2 }
     }
 
     /// Makes and searches the next window. Must run on the solver's pool.
@@ -144,16 +145,16 @@ impl<'a, P: Page> Windows<'a, P> {
         Ok(pages)
     }
 
-    fn plan(&self, pages: &mut [P]) -> Plan {
+    fn plan(&self, pages: &mut [P]) -> Plan<'a> {
         self.solver.plan(&sheets_of(pages), self.want, !self.long)
     }
 
     fn expected_ids(&self, sheet: &Sheet) -> usize {
-        (sheet.leg_count() as f64 * self.ids_per_leg * 1.03) as usize
+        (sheet.leg_count() as f64 * self.ids_per_leg) as usize
     }
 
     fn expected_bytes(&self, page: &mut P) -> usize {
-        let records = size_of::<u32>() * self.expected_ids(page.sheet());
+        let records = size_of::<u32>() * self.expected_ids(page.sheet()) / 16 * 17;
         held_bytes(page) + records.saturating_sub(record_bytes(page))
     }
 
@@ -162,13 +163,17 @@ impl<'a, P: Page> Windows<'a, P> {
         // However much the waiting pages hold, one page must be able to go on.
         let room = Room::new(self.limit().saturating_sub(held).max(self.limit() / 8));
         let work: u64 = pages.iter().map(Page::search_work).sum();
-        let legs: usize = plan.tasks.iter().map(|task| task.legs).sum();
+        let legs: usize = plan.tasks.iter().map(|task| task.legs()).sum();
         if legs == 0 {
             self.progress.add_work(work);
         } else {
             for sheet in pages.iter_mut().map(Page::sheet) {
                 let expected = self.expected_ids(sheet);
-                room.reserve(&mut sheet.findings_mut().records, expected).ok();
+                let records = &mut sheet.findings_mut().records;
+                // A margin, so that a recycled sheet seldom has to move to a larger allocation.
+                if records.capacity() < expected {
+                    room.reserve(records, expected + expected / 16).ok();
+                }
             }
         }
 
@@ -181,13 +186,13 @@ impl<'a, P: Page> Windows<'a, P> {
             if !progress.is_cancelled() {
                 search.run(task)?;
             }
-            progress.add_work(work * task.legs as u64 / legs as u64);
+            progress.add_work(work * task.legs() as u64 / legs as u64);
             Ok(began.elapsed())
         };
         self.searching +=
-            plan.tasks.par_iter().with_max_len(4).map(run).sum::<std::result::Result<_, _>>()?;
+            plan.tasks.par_iter().with_max_len(1).map(run).sum::<std::result::Result<_, _>>()?;
 
-        plan.passed_over.iter().for_each(|task| solver.0.cache.add_missed(task.block, task.legs));
+        plan.passed_over.iter().for_each(|task| solver.0.cache.add_missed(task.band, task.legs()));
         if legs > 1000 {
             let ids: usize = sheets.iter().map(|sheet| sheet.findings().records.len()).sum();
             self.ids_per_leg =

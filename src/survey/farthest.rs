@@ -3,7 +3,7 @@
 //! After Takes and Kosters, "Determining the Diameter of Small World Networks" (2011): one search
 //! bounds every word's *reach*, its distance to its farthest word, and a word whose bound cannot
 //! beat the best of its length needs no search. Where that rules out too few, as among lock codes,
-//! block search measures the rest 64 at a time.
+//! block search measures the rest 512 at a time.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,14 +11,15 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use crate::graph::{Component, Id};
-use crate::search::block::{Block, LANES};
+use crate::search::band::{BAND, Band, Code, LANES};
+use crate::solver::Scratch;
 use crate::{Progress, Solver};
 
 /// By length: the greatest reach, and a word that has it.
 pub(super) type Farthest = BTreeMap<usize, (u32, Reverse<Id>)>;
 
-/// A table costs about this many plain searches.
-const SEARCHES_PER_TABLE: usize = 6;
+/// A band costs about this many plain searches.
+const SEARCHES_PER_BAND: usize = 16;
 
 pub(super) fn find(solver: &Solver, progress: &Progress) -> Farthest {
     let graph = &solver.index().graph;
@@ -45,14 +46,14 @@ struct Open {
 
 fn in_component(solver: &Solver, component: &Component, progress: &Progress) -> Farthest {
     let (index, ids) = (solver.index(), &component.ids);
-    let block_of = |word: Id| &solver.blocks()[word as usize / LANES];
+    let band_of = |word: Id| &solver.bands()[word as usize / BAND];
     let mut open: Vec<_> =
         ids.clone().map(|word| Open { word, least: 0, most: u32::MAX }).collect();
     let (mut farthest, mut scratch) = (Farthest::new(), solver.scratch());
-    // Tables could measure every word for the cost of this many searches. Spend a part of that.
-    let budget = 8 + ids.len() / LANES * SEARCHES_PER_TABLE / 8;
+    // Bands could measure every word for the cost of this many searches. Spend a part of that.
+    let budget = 8 + ids.len() / BAND * SEARCHES_PER_BAND / 4;
     for round in 0.. {
-        if round >= budget && open.iter().all(|it| block_of(it.word).fits_distances()) {
+        if round >= budget && open.iter().all(|it| band_of(it.word).fits_distances()) {
             break;
         }
         // A remote word raises the best, and a central one lowers the others' bounds.
@@ -77,31 +78,32 @@ fn in_component(solver: &Solver, component: &Component, progress: &Progress) -> 
     let measure = |words: &[Open]| {
         let mut found = Farthest::new();
         if !progress.is_cancelled() {
-            for (word, reach) in reaches(solver, block_of(words[0].word), component, words) {
+            for (word, reach) in reaches(solver, band_of(words[0].word), component, words) {
                 record(&mut found, index.length(word), (reach, Reverse(word)));
             }
         }
         progress.add_work(words.len() as u64);
         found
     };
-    let by_block = open.par_chunk_by(|a, b| a.word as usize / LANES == b.word as usize / LANES);
-    merge(farthest, by_block.map(measure).reduce(Farthest::new, merge))
+    let by_band = open.par_chunk_by(|a, b| a.word as usize / BAND == b.word as usize / BAND);
+    merge(farthest, by_band.map(measure).reduce(Farthest::new, merge))
 }
 
-fn reaches(
-    solver: &Solver,
-    block: &Block,
-    component: &Component,
-    words: &[Open],
-) -> Vec<(Id, u32)> {
-    let (graph, mut scratch) = (&solver.index().graph, solver.scratch());
-    if words.len() < SEARCHES_PER_TABLE || !solver.can_tabulate(block) {
-        return words.iter().map(|it| (it.word, scratch.flood.fill(graph, it.word))).collect();
+fn reaches(solver: &Solver, band: &Band, component: &Component, words: &[Open]) -> Vec<(Id, u32)> {
+    let (level, graph, mut loan) = (solver.level(), &solver.index().graph, solver.scratch());
+    let Scratch { band: search, table, flood, .. } = &mut *loan;
+    if words.len() < SEARCHES_PER_BAND || !solver.can_tabulate(band) {
+        return words.iter().map(|it| (it.word, flood.fill(graph, it.word))).collect();
     }
-    scratch.distances.fill_distances(solver.level(), graph, block);
-    let mut most = [0; LANES];
-    for row in component.ids.clone().map(|word| scratch.distances.row(word)) {
-        most.iter_mut().zip(row).for_each(|(most, &hops)| *most = hops.max(*most));
+    search.run(level, graph, band, Code::Whole);
+    let mut reaches = Vec::new();
+    for words in words.chunk_by(|a, b| a.word as usize / LANES == b.word as usize / LANES) {
+        table.fill_distances(level, search, &band.blocks[words[0].word as usize % BAND / LANES]);
+        let mut most = [0; LANES];
+        for row in component.ids.clone().map(|word| table.row(word)) {
+            most.iter_mut().zip(row).for_each(|(most, &hops)| *most = hops.max(*most));
+        }
+        reaches.extend(words.iter().map(|it| (it.word, most[it.word as usize % LANES].into())));
     }
-    words.iter().map(|it| (it.word, most[it.word as usize % LANES].into())).collect()
+    reaches
 }

@@ -1,0 +1,209 @@
+//! Block search, first half: one breadth-first search for a *band* of 512 end words at once.
+//!
+//! After Then et al., "The More the Merrier: Efficient Multi-Source Graph Traversal" (VLDB 2014).
+//! Each word has 512 bits, one for each end word that has not reached it yet. A layer of the search
+//! is `own & neighbour & neighbour…`: one vector instruction for each link.
+//!
+//! Distances are counted bit-sliced, in *planes* of the same shape. Each layer adds one to every
+//! distance that is still open, and in a Gray code adding one flips a single bit, so a layer
+//! touches a single plane. This is six times quicker than relaxing a byte for each end word.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch, prelude::*, u64x8};
+
+use crate::graph::{Graph, Id, TILE};
+
+/// The end words of a block, each with a *lane* in its table.
+pub(crate) const LANES: usize = 64;
+const BLOCKS_IN_BAND: usize = 8;
+pub(crate) const BAND: usize = BLOCKS_IN_BAND * LANES;
+const _: () = assert!(BAND == TILE);
+
+/// The end words that share a table.
+pub(crate) struct Block {
+    /// Its place among all blocks.
+    pub(crate) number: usize,
+    pub(crate) ends: Range<Id>,
+    /// The components that they belong to. Small ones share a block, so no lane is wasted.
+    pub(crate) span: Range<Id>,
+}
+
+/// The end words that share a search.
+pub(crate) struct Band {
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) ends: Range<Id>,
+    pub(crate) span: Range<Id>,
+    pub(crate) hops_bound: u32,
+    most_neighbours: usize,
+}
+
+impl Band {
+    pub(crate) fn all_of(graph: &Graph) -> Vec<Self> {
+        let cut = |words: Range<Id>, size: usize| {
+            words.clone().step_by(size).map(move |first| first..words.end.min(first + size as Id))
+        };
+        let span_of = |ends: &Range<Id>| {
+            let components = graph.components_of(ends);
+            components[0].ids.start..components[components.len() - 1].ids.end
+        };
+        let block = |ends: Range<Id>| Block {
+            number: ends.start as usize / LANES,
+            span: span_of(&ends),
+            ends,
+        };
+        let mut bands: Vec<Self> = Vec::new();
+        for ends in cut(0..graph.linked_words(), BAND) {
+            let (blocks, span) = (cut(ends.clone(), LANES).map(block).collect(), span_of(&ends));
+            let hops_bound =
+                graph.components_of(&ends).iter().fold(0, |most, it| it.hops_bound.max(most));
+            let most_neighbours = match bands.last() {
+                Some(previous) if previous.span == span => previous.most_neighbours,
+                _ => span.clone().fold(0, |most, word| graph.neighbours(word).len().max(most)),
+            };
+            bands.push(Self { blocks, ends, span, hops_bound, most_neighbours });
+        }
+        bands
+    }
+
+    /// Whether a lane can hold every distance.
+    pub(crate) fn fits_distances(&self) -> bool {
+        self.hops_bound <= u8::MAX.into()
+    }
+
+    /// Whether a lane can name every neighbour.
+    pub(crate) fn fits_steps(&self) -> bool {
+        self.most_neighbours <= 256
+    }
+
+    /// The most that a thread needs for this band: two layers, the planes, a table and some lists.
+    pub(crate) fn scratch_bytes(&self) -> usize {
+        self.span.len() * (size_of::<Bits>() * (3 + Code::Whole.planes(self)) + 20)
+    }
+}
+
+/// How the planes count.
+#[derive(Clone, Copy)]
+pub(crate) enum Code {
+    /// Whole distances, in the reflected binary code.
+    Whole,
+    /// Distances modulo four, as 00, 01, 11, 10: enough to tell which neighbours are nearer.
+    ModFour,
+}
+
+impl Code {
+    fn planes(self, band: &Band) -> usize {
+        match self {
+            Self::Whole => band.hops_bound.max(2).ilog2() as usize + 1,
+            Self::ModFour => 2,
+        }
+    }
+
+    /// The bit that flips when a count reaches `distance`.
+    fn plane_for(self, distance: u32) -> usize {
+        match self {
+            Self::Whole => distance.trailing_zeros() as usize,
+            Self::ModFour => (distance as usize + 1) % 2,
+        }
+    }
+}
+
+/// A bit for each end word of a band: a `u64` for each block.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Bits([u64; BLOCKS_IN_BAND]);
+
+#[derive(Default)]
+pub(crate) struct BandSearch {
+    /// The word that comes first in each array.
+    first: Id,
+    /// The ends that had not reached each word before this layer, and those that have not after it.
+    unreached: [Vec<Bits>; 2],
+    planes: Vec<Vec<Bits>>,
+    planes_used: usize,
+    /// The words that some end has yet to reach.
+    open: Vec<Id>,
+}
+
+impl BandSearch {
+    pub(crate) fn run(&mut self, level: Level, graph: &Graph, band: &Band, code: Code) {
+        self.start(graph, band, code);
+        let mut distance = 0;
+        while !self.open.is_empty() {
+            distance += 1;
+            // The last layer only closes words, and may have no plane of its own.
+            let plane = code.plane_for(distance).min(self.planes_used - 1);
+            dispatch!(level, simd => self.add_layer(simd, graph, plane));
+            self.unreached.swap(0, 1);
+        }
+    }
+
+    fn start(&mut self, graph: &Graph, band: &Band, code: Code) {
+        let words = band.span.len();
+        (self.first, self.planes_used) = (band.span.start, code.planes(band));
+        self.planes.resize_with(self.planes.len().max(self.planes_used), Vec::new);
+        for bits in self.planes[..self.planes_used].iter_mut().chain(&mut self.unreached[..1]) {
+            bits.clear();
+            bits.reserve_exact(words);
+        }
+        self.planes[..self.planes_used].iter_mut().for_each(|it| it.resize(words, Bits::default()));
+        let [before, after] = &mut self.unreached;
+        after.reserve_exact(words.saturating_sub(after.len()));
+        after.resize(words, Bits::default());
+
+        let flip = |bits: &mut Bits, end: Id| {
+            bits.0[end as usize % BAND / LANES] ^= 1 << (end as usize % LANES)
+        };
+        for component in graph.components_of(&band.ends) {
+            // Ends in other components never arrive, so they are left out from the start.
+            let ends =
+                component.ids.start.max(band.ends.start)..component.ids.end.min(band.ends.end);
+            let mut all = Bits::default();
+            ends.clone().for_each(|end| flip(&mut all, end));
+            before.resize(before.len() + component.ids.len(), all);
+            ends.for_each(|end| flip(&mut before[(end - self.first) as usize], end));
+        }
+        self.open.clear();
+        self.open.extend(band.span.clone());
+    }
+
+    /// A word stays open for one layer after its last bit clears, so that both arrays hold zero.
+    #[inline(always)]
+    fn add_layer<S: Simd>(&mut self, simd: S, graph: &Graph, plane: usize) {
+        let ([before, after], first) = (&mut self.unreached, self.first);
+        let (before, after, plane) = (&before[..], &mut after[..], &mut self.planes[plane][..]);
+        let (open, mut still_open) = (&mut self.open[..], 0);
+        for at in 0..open.len() {
+            let word = open[at];
+            let place = (word - first) as usize;
+            let own = load(simd, &before[place]);
+            let mut unreached = own;
+            for &next in graph.neighbours(word) {
+                unreached &= load(simd, &before[(next - first) as usize]);
+            }
+            unreached.store_array(&mut after[place].0);
+            (load(simd, &plane[place]) ^ own).store_array(&mut plane[place].0);
+            open[still_open] = word;
+            still_open += usize::from(own.simd_ne(0).any_true());
+        }
+        self.open.truncate(still_open);
+    }
+
+    pub(super) fn planes_used(&self) -> usize {
+        self.planes_used
+    }
+
+    /// One bit of the distance from each word of the block's span to each of its ends.
+    #[inline]
+    pub(super) fn plane(&self, plane: usize, block: &Block) -> impl Iterator<Item = u64> {
+        let words =
+            (block.span.start - self.first) as usize..(block.span.end - self.first) as usize;
+        let part = block.number % BLOCKS_IN_BAND;
+        self.planes[plane][words].iter().map(move |bits| bits.0[part])
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, bits: &Bits) -> u64x8<S> {
+    u64x8::load_array_ref(simd, &bits.0)
+}
