@@ -292,11 +292,18 @@ fn can_be_header(samples: &[Sample], sample: &Sample, at: usize, [start, end]: [
     {
         return false;
     }
-    // Prose such as "Ladders from cat to dog" has the names too, but not the next line's shape.
-    let fits_next = |next: &Line| next.cells.len() == header.cells.len();
-    sample.delimiter != SPACES
-        || (header.cells.len() == 2 || sample.lines.get(at + 1).is_none_or(fits_next))
-            && Sample::likeliest(samples).delimiter == SPACES
+    if sample.delimiter != SPACES {
+        return true;
+    }
+    // Prose such as "Ladders from cat to dog" has the names too, but not the shape of the rows.
+    let (below, fits) =
+        (&sample.lines[at + 1..], |line: &&Line| line.cells.len() == header.cells.len());
+    if Sample::likeliest(samples).delimiter == SPACES {
+        return header.cells.len() == 2 || below.first().is_none_or(|next| fits(&next));
+    }
+    let mut all_lines = samples.iter().flat_map(|other| &other.lines);
+    2 * below.iter().filter(fits).count() > below.len()
+        && !all_lines.any(|line| line.start < header.start && line.is_pair())
 }
 
 /// Reads Excel's `sep=;` line, and returns the delimiter and the line's end.

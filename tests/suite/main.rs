@@ -1,0 +1,18 @@
+//! The library against a slow solver, and the real binary from end to end.
+
+mod bench;
+mod check;
+mod dict;
+mod docs;
+mod faults;
+mod generate;
+mod memory;
+mod output;
+mod pairs_files;
+mod path;
+mod properties;
+mod reports;
+mod solve;
+mod support;
+mod tables;
+mod word_lists;

@@ -1,0 +1,177 @@
+//! Pairs as people save them.
+
+use wordladder::{Batch, Column, Input};
+
+use crate::support::{Folder, PAIRS, SOLVED, gzip, input, small_solver, solved, utf_16, zstd};
+
+fn hops_of(pairs: impl AsRef<[u8]>) -> String {
+    solved(&Batch::new(&small_solver()).columns([Column::Hops]), input(pairs))
+}
+
+fn refusal(pairs: Input) -> String {
+    Batch::new(&small_solver()).solve(pairs, std::io::sink()).unwrap_err().to_string()
+}
+
+#[test]
+fn untidy_forms_give_the_clean_files_bytes() {
+    let forms = [
+        "sep=;\r\nstart;end\r\ncat;bay\r\ncat;zzz\r\n",
+        "\"sep=:\"\nstart:end\ncat:bay\ncat:zzz",
+        "\n\n,\nstart,end\n \n\"\",\"\"\ncat,bay\n\u{a0}\n,,,\ncat,zzz\n,",
+        "```csv\nstart,end\ncat,bay\ncat,zzz\n```\n",
+        "Word ladders\nMay, week 2\n# a note\nstart,end\ncat,bay\ncat,zzz\n",
+        "Ladders from cat to dog\nstart end\ncat  bay\n cat\tzzz \n",
+        "# columns: id,start,end\nstart,end\ncat,bay\ncat,zzz\n",
+        "An \"open quote\nstart,end\ncat,bay,,\ncat,zzz, \n",
+        "# no header\ncat;bay\ncat;zzz\n",
+        "cat,bay,\ncat,zzz,\n",
+        "\"start\", \"end\"\n\"cat\" , \"bay\"\ncat,zzz\n",
+    ];
+    for form in forms {
+        assert_eq!(solved(&Batch::new(&small_solver()), input(form)), SOLVED, "{form:?}");
+    }
+    assert_eq!(
+        solved(&Batch::new(&small_solver()), input(utf_16(PAIRS, u16::to_le_bytes))),
+        SOLVED
+    );
+}
+
+#[test]
+fn a_header_is_known_by_its_names() {
+    for header in [
+        "END,#,Start",
+        "to,id,from",
+        "target,,source",
+        "dst,x,src",
+        "end,x,begin",
+        "Word 2,x,word_1",
+        "endWord,x,Start Word",
+    ] {
+        assert_eq!(
+            hops_of(format!("{header}\nbay,1,cat\n")),
+            format!("{header},hops\nbay,1,cat,3\n")
+        );
+    }
+    assert_eq!(
+        hops_of("from,to,start,end\na,b,cat,bay"),
+        "from,to,start,end,hops\na,b,cat,bay,3\n"
+    );
+    assert_eq!(hops_of("#,start,end\n1,cat,bay"), "#,start,end,hops\n1,cat,bay,3\n");
+    assert_eq!(hops_of("# start,end\ncat,bay"), "# start,end,hops\ncat,bay,3\n");
+    assert_eq!(
+        hops_of("| start | end |\n|---|---|\n| cat | bay |"),
+        ", start , end ,,hops\n, cat , bay ,,3\n"
+    );
+}
+
+#[test]
+fn rows_above_what_looks_like_a_header_are_not_lost() {
+    assert_eq!(hops_of("cat,bay\nfrom,to\n"), "start,end,hops\ncat,bay,3\nfrom,to,\n");
+    assert_eq!(hops_of("#a,#b\nstart,end\n"), "start,end,hops\n#a,#b,1\nstart,end,\n");
+    assert_eq!(
+        hops_of("cat,bay\nfrom to\ncat,mat\n"),
+        "start,end,hops\ncat,bay,3\nfrom to,,\ncat,mat,1\n"
+    );
+    assert!(refusal(input("cat,bay,1\nfrom,to,2\n")).contains("--start"));
+}
+
+#[test]
+fn flags_choose_the_header_and_the_columns() {
+    let solve = |flags: &str, pairs: &str| {
+        Folder::new().run(&format!("solve -d words --columns hops {flags}"), pairs)
+    };
+    solve("", "a,b\ncat,bay\n").prints("start,end,hops\na,b,1\ncat,bay,3\n").says("--header");
+    solve("--header", "a,b\ncat,bay\n").prints("a,b,hops\ncat,bay,3\n");
+    solve("--no-header", "from,to\n").prints("start,end,hops\nfrom,to,\n");
+    solve("--start Q --end 3", "Title\nid,q,a\n1,cat,bay\n").prints("id,q,a,hops\n1,cat,bay,3\n");
+    solve("--start 3 --end 1", "bay,x,cat\n").prints("end,column2,start,hops\nbay,x,cat,3\n");
+    solve("--end goal", "start,x,goal\ncat,,bay\n").prints("start,x,goal,hops\ncat,,bay,3\n");
+    solve("--header --start 1 --end 1", "word\ncat\n").prints("word,hops\ncat,0\n");
+    solve("--delimiter :", "cat:bay\n").prints("start,end,hops\ncat,bay,3\n");
+    solve("--start nope", PAIRS)
+        .refuses("--start \"nope\" is not among the columns \"start\", \"end\"");
+    solve("--end 3", PAIRS).refuses("--end \"3\"");
+    solve("", "a,b,c\n").refuses("\"a\", \"b\", \"c\"; name them with --start and --end");
+    solve("", "cat\nbay\n").refuses("\"cat\"");
+    solve("--delimiter é", PAIRS).refuses("--delimiter");
+    solve("--encoding klingon", PAIRS).refuses("klingon");
+}
+
+#[test]
+fn an_empty_file_gives_a_header() {
+    for empty in [&b""[..], b"\n\n", b"\xef\xbb\xbf", b"# nothing yet\n", b"sep=;\n", &gzip(b"")] {
+        assert_eq!(hops_of(empty), "start,end,hops\n");
+    }
+}
+
+#[test]
+fn ragged_rows_keep_every_cell() {
+    assert_eq!(
+        hops_of(
+            "start;end;note\ncat\ncat;bay\ncat;bay;a;;b;\ncat;bay;5\" nail\ncat;bay;\"Yes\" she said\n"
+        ),
+        "start,end,note,hops\ncat,,,\ncat,bay,,3\ncat,bay,a;b,\ncat,bay,\"5\"\" nail\",3\ncat,bay,\"\"\"Yes\"\" she said\",3\n"
+    );
+}
+
+#[test]
+fn late_bytes_decide_the_encoding() {
+    let rows = "cat,bay\n".repeat(100_000);
+    let ran = Folder::new()
+        .run("solve -d words", [b"start,end\n", rows.as_bytes(), b"caf\xe9,cafe"].concat());
+    assert!(ran.says("--encoding").out.ends_with("café,cafe,found,1,café cafe\n"));
+    let mixed = ["start,end\né,a\n".as_bytes(), rows.as_bytes(), b"\xe9,a\n"].concat();
+    assert!(refusal(input(mixed)).starts_with("in, line 100003: these bytes are not UTF-8"));
+}
+
+#[test]
+fn damage_is_named_with_its_line() {
+    let many = "cat,bay,x\r\n".repeat(60_000);
+    let cut = |bytes: Vec<u8>| bytes[..bytes.len() - 3].to_vec();
+    let cases: [(Vec<u8>, &str); 13] = [
+        ("start,end\r\n\r\ncat,\"bay\r\ncat,may\r\n".into(), "line 3: a quote opens"),
+        ("start,end,note\rcat,bay,\"a\rcat,may,\"b\r".into(), "line 2: a quote opens"),
+        (
+            "start,end\r\r\n\r\r\n\"c\nat\",bay".into(),
+            "line 3: a start or end cell holds a line break",
+        ),
+        (
+            format!("start,end,note\n{many}cat,bay,\"x\n{many}{many}").into(),
+            "line 60002: a quote opens",
+        ),
+        (format!("start,end\n\ncat,{}\n", "a".repeat(1 << 20)).into(), "line 3: the row is longer"),
+        ("\"start,end\ncat,bay\n".into(), "line 1: a quote opens"),
+        (cut(gzip(PAIRS.as_bytes())), "gzip data is cut off"),
+        (cut(zstd(PAIRS.as_bytes())), "zstd data is cut off"),
+        (
+            cut(utf_16("\u{feff}start,end\ncat,bay\n", u16::to_le_bytes)),
+            "line 2: these bytes are not UTF-16LE",
+        ),
+        (b"start,end\n\x81,a".into(), "line 2: these bytes are not windows-1252"),
+        (b"PK\x03\x04\x14\0".into(), "workbook"),
+        (b"\x7fELF\x02\x01\x01\0\0".into(), "binary"),
+        (gzip(&gzip(PAIRS.as_bytes())), "binary"),
+    ];
+    for (bytes, expected) in cases {
+        let message = refusal(input(bytes));
+        assert!(message.starts_with("in") && message.contains(expected), "{expected}: {message}");
+    }
+}
+
+#[test]
+fn endless_input_past_a_limit_is_refused() {
+    use std::io::{Read, repeat};
+    assert!(refusal(Input::new("in", repeat(0))).contains("binary"));
+    assert!(refusal(Input::new("in", repeat(b'a'))).contains("line 1: the row is longer"));
+    let open = b"start,end,note\ncat,bay,\"".chain(repeat(b'\n'));
+    assert!(refusal(Input::new("in", open)).contains("line 2: a quote opens"));
+}
+
+#[test]
+fn the_summary_names_lines_as_an_editor_counts_them() {
+    let pairs = "Title\r\n\r\nstart,end,note\r\ncat,bay,\"a\r\nb\"\r\n\r\ncat,,\"c\nd\"\r\n";
+    let ran = Folder::new().run("solve -d words", pairs).exits(0);
+    ran.says("2 cells span several lines, the first from line 4")
+        .says("the first on line 7")
+        .says("skipped 1 line");
+}

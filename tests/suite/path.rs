@@ -1,0 +1,50 @@
+//! `wordladder path`.
+
+use crate::support::{Folder, diamonds};
+
+#[test]
+fn capitals_in_give_capitals_out() {
+    let folder = Folder::new();
+    folder.run("path Cat BAY -d words", "").prints("cat -> mat -> may -> bay\n");
+    folder.run("path CAT BAY -d words", "").prints("CAT -> MAT -> MAY -> BAY\n");
+    folder.run("path -1 -2 -d words", "").prints("-1 -> -2\n");
+}
+
+#[test]
+fn ladders_are_listed_in_order_and_counted() {
+    let folder = Folder::new();
+    folder
+        .run("path cat bay -d words --all", "")
+        .prints("cat -> mat -> may -> bay\ncat -> rat -> ray -> bay\n");
+    folder.run("path cat bay -d words --count", "").prints("2\n");
+}
+
+#[test]
+fn a_vast_list_is_streamed() {
+    let words = diamonds(50);
+    let (folder, command) =
+        (Folder::with_words(&words), format!("path {} {} -d words", words[0], words[150]));
+    folder.run(&format!("{command} --count"), "").prints(&format!("{}\n", 1_u64 << 50));
+    let first = folder.run(&format!("{command} --all --limit 3"), "").out;
+    assert!(first.lines().count() == 3 && first.lines().is_sorted_by(|a, b| a < b));
+    #[cfg(unix)]
+    assert_eq!(
+        folder.shell(&format!("wordladder {command} --all | head -n 3")).prints(&first).err,
+        ""
+    );
+}
+
+#[test]
+fn no_ladder_is_an_answer_and_no_word_is_an_error() {
+    let folder = Folder::new();
+    assert_eq!(folder.run("path cat zzz -d words", "").exits(1).says("unreachable").out, "");
+    assert_eq!(
+        folder.run("path cat cats -d words --count", "").exits(1).says("--moves edit").out,
+        "0\n"
+    );
+    folder
+        .run("path cat mat -d words --require start", "")
+        .exits(1)
+        .says("cat is not in the dictionary");
+    folder.run("path cat a\u{7}b -d words", "").refuses("\"a\\u{7}b\" is not a word");
+}

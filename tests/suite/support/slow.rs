@@ -1,0 +1,97 @@
+//! The rules of the game, done the obvious way. Shares no code with the product.
+//! Words here have one code point for each letter.
+
+use std::collections::{BTreeSet, HashMap};
+
+pub struct Slow {
+    pub words: BTreeSet<String>,
+    pub edit: bool,
+    pub require: (bool, bool),
+}
+
+impl Slow {
+    pub fn one_move(&self, a: &str, b: &str) -> bool {
+        let (a, b): (Vec<char>, Vec<char>) = (a.chars().collect(), b.chars().collect());
+        if a.len() == b.len() {
+            return a.iter().zip(&b).filter(|(x, y)| x != y).count() == 1;
+        }
+        let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+        self.edit && (0..long.len()).any(|at| [&long[..at], &long[at + 1..]].concat() == short)
+    }
+
+    /// Hops to `end` from `start` and from every listed word that can reach it.
+    pub fn distances<'a>(&'a self, start: &'a str, end: &'a str) -> HashMap<&'a str, usize> {
+        let (mut distances, mut layer) = (HashMap::from([(end, 0)]), vec![end]);
+        for hops in 1.. {
+            let all = self.words.iter().map(String::as_str).chain([start]);
+            let is_next = |word: &&str| {
+                !distances.contains_key(word)
+                    && layer.iter().any(|other| self.one_move(word, other))
+            };
+            layer = all.filter(is_next).collect();
+            if layer.is_empty() {
+                break;
+            }
+            distances.extend(layer.iter().map(|&word| (word, hops)));
+        }
+        distances
+    }
+
+    /// The status, and every shortest ladder in order.
+    pub fn solve(&self, start: &str, end: &str) -> (&'static str, Vec<Vec<String>>) {
+        if start.is_empty() || end.is_empty() {
+            return ("invalid", vec![]);
+        } else if !self.edit && start.chars().count() != end.chars().count() {
+            return ("length_mismatch", vec![]);
+        } else if self.require.0 && !self.words.contains(start) {
+            return ("unknown_start", vec![]);
+        } else if self.require.1 && !self.words.contains(end) {
+            return ("unknown_end", vec![]);
+        }
+        let distances = self.distances(start, end);
+        let Some(&hops) = distances.get(start) else { return ("unreachable", vec![]) };
+        let mut ladders = vec![vec![start.to_owned()]];
+        for left in (0..hops).rev() {
+            let mut longer = vec![];
+            for ladder in &ladders {
+                for (word, _) in distances.iter().filter(|(_, distance)| **distance == left) {
+                    if self.one_move(ladder.last().unwrap(), word) {
+                        longer.push([&ladder[..], &[word.to_string()]].concat());
+                    }
+                }
+            }
+            ladders = longer;
+        }
+        ladders.sort();
+        ("found", ladders)
+    }
+
+    /// The cells `verdict,at,moves,best`.
+    pub fn check(&self, start: &str, end: &str, answer: &[String]) -> String {
+        let (status, ladders) = self.solve(start, end);
+        let best = ladders.first().map_or(String::new(), |ladder| (ladder.len() - 1).to_string());
+        let fault = |verdict: &str, at: usize| format!("{verdict},{},,{best}", at + 1);
+        if status == "invalid" {
+            return "invalid,,,".into();
+        } else if answer.is_empty() {
+            return format!("no_answer,,,{best}");
+        } else if answer[0] != start {
+            return fault("wrong_start", 0);
+        }
+        for (at, word) in answer.iter().enumerate() {
+            let required = word == start && self.require.0 || word == end && self.require.1;
+            if at > 0 && !self.one_move(&answer[at - 1], word) {
+                return fault("bad_move", at);
+            } else if !self.words.contains(word) && (required || word != start && word != end) {
+                return fault("unknown_word", at);
+            } else if answer[..at].contains(word) {
+                return fault("repeated_word", at);
+            }
+        }
+        let moves = answer.len() - 1;
+        if answer[moves] != end {
+            return fault("wrong_end", moves);
+        }
+        format!("{},,{moves},{best}", if moves.to_string() == best { "optimal" } else { "longer" })
+    }
+}
