@@ -13,7 +13,8 @@ mod summary;
 use std::io::Write;
 
 pub use self::summary::{Graded, InvalidRow, Solved, Stages, Summary};
-use crate::files::layout::{Hints, can_delimit};
+use crate::files::header::can_delimit;
+use crate::files::layout::Hints;
 use crate::spelling::bare;
 use crate::{Column, Error, Input, OutputFormat, Progress, Result, Solver};
 

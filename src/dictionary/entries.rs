@@ -69,6 +69,12 @@ impl Entries {
         self.text.push('\n');
     }
 
+    /// The text, and beside it the sort keys with first the entries and then the sorted text.
+    pub(super) fn peak_bytes(&self) -> usize {
+        let entries = self.entries.len();
+        self.text.len() + 16 * entries + self.text.len().max(size_of::<Entry>() * entries)
+    }
+
     pub(super) fn is_past_limit(&self) -> bool {
         self.entries.len() > MAX_ENTRIES || self.text.len() > 2 * MAX_LIST_BYTES
     }

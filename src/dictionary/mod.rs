@@ -38,14 +38,21 @@ struct Words {
     text: String,
     /// Where each word starts, and then where the text ends.
     offsets: Vec<u32>,
+    origin: Origin,
+}
+
+/// How the words were read.
+#[derive(Clone, Default)]
+struct Origin {
     notes: Vec<String>,
+    peak_bytes: usize,
 }
 
 impl Dictionary {
     /// `english` or `english-common`. Their words never change.
     pub fn built_in(name: &str) -> Option<Self> {
         let (_, text) = BUILT_IN.iter().find(|(known, _)| *known == name)?;
-        Some(Self::from_sorted_text((*text).to_owned(), Vec::new()))
+        Some(Self::from_sorted_text((*text).to_owned(), Origin::default()))
     }
 
     /// Normalises `words`. Entries that are not words are skipped, with a [note](Self::notes).
@@ -61,12 +68,14 @@ impl Dictionary {
     /// These words less those of `avoided`.
     #[must_use]
     pub fn without(&self, avoided: &Self) -> Self {
+        let peak_bytes = self.peak_bytes().max(self.text().len() * 2 + avoided.peak_bytes());
         let mut avoided = avoided.words().peekable();
         let kept = self.words().filter(|word| {
             while avoided.next_if(|other| other < word).is_some() {}
             avoided.peek() != Some(word)
         });
-        Self::from_sorted(kept, self.0.notes.clone())
+        let origin = Origin { notes: self.notes().to_vec(), peak_bytes };
+        Self::from_sorted_text(kept.flat_map(|word| [word, "\n"]).collect(), origin)
     }
 
     pub(crate) fn union(&self, other: &Self) -> Result<Self> {
@@ -102,7 +111,12 @@ impl Dictionary {
 
     /// What a person should know about how the list was read: guesses and skipped entries.
     pub fn notes(&self) -> &[String] {
-        &self.0.notes
+        &self.0.origin.notes
+    }
+
+    /// The most memory that reading the words took.
+    pub(crate) fn peak_bytes(&self) -> usize {
+        self.0.origin.peak_bytes
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -125,14 +139,10 @@ impl Dictionary {
         offsets[rank as usize] as usize..offsets[rank as usize + 1] as usize - 1
     }
 
-    fn from_sorted<'a>(words: impl Iterator<Item = &'a str>, notes: Vec<String>) -> Self {
-        Self::from_sorted_text(words.flat_map(|word| [word, "\n"]).collect(), notes)
-    }
-
-    fn from_sorted_text(text: String, notes: Vec<String>) -> Self {
+    fn from_sorted_text(text: String, origin: Origin) -> Self {
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
         let offsets = std::iter::once(0).chain(ends).collect();
-        Self(Arc::new(Words { text, offsets, notes }))
+        Self(Arc::new(Words { text, offsets, origin }))
     }
 }
 
@@ -175,11 +185,13 @@ impl DictionaryReader {
     pub fn read(self, input: Input) -> Result<Dictionary> {
         let name = input.name().to_owned();
         let mut entries = Entries::default();
-        let mut notes = word_list::read(input, self.format, &mut |entry| entries.add(entry))
-            .map_err(|error| error.in_file(&name))?;
+        let (mut notes, held) =
+            word_list::read(input, self.format, &mut |entry| entries.add(entry))
+                .map_err(|error| error.in_file(&name))?;
+        let peak_bytes = held + entries.peak_bytes();
         let text = entries.finish(self.plain_words, &mut notes).map_err(|e| e.in_file(&name))?;
         let notes = notes.iter().map(|note| format!("{name}: {note}")).collect();
-        Ok(Dictionary::from_sorted_text(text, notes))
+        Ok(Dictionary::from_sorted_text(text, Origin { notes, peak_bytes }))
     }
 
     /// Takes each item as one entry.
@@ -195,7 +207,7 @@ impl DictionaryReader {
             }
         }
         let text = entries.finish(self.plain_words, &mut notes)?;
-        Ok(Dictionary::from_sorted_text(text, notes))
+        Ok(Dictionary::from_sorted_text(text, Origin { notes, peak_bytes: 0 }))
     }
 }
 

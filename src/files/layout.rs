@@ -5,13 +5,14 @@ use std::time::Duration;
 use super::column_names::{Names, column_number};
 use super::decode::binary;
 use super::feed::Feed;
-use super::lines::{count_line_ends, end_of_line, line_at};
+use super::header::{can_be_header, declared_delimiter, is_rule};
+use super::lines::{count_line_ends, line_at};
 use super::open_quote;
 use super::sample::{DELIMITERS, Line, SAMPLE_LINES, Sample, line_starts};
 use super::split::SPACES;
 use super::{MAX_ROW_BYTES, row_too_long};
 use crate::error::{counted, excerpt};
-use crate::spelling::{letter_count, normalise, trim};
+use crate::spelling::trim;
 use crate::text::Field;
 use crate::{Error, Progress, Result};
 
@@ -62,13 +63,16 @@ impl Layout {
                 text.clear();
                 continue;
             }
-            let is_sure = found.as_ref().is_ok_and(|found| found.is_sure);
+            let confidence = found.as_ref().map_or(Confidence::None, |found| found.confidence);
             if feed.has_failed() && feed.has_ended() && (found.is_err() || guess.starts.is_empty())
             {
                 feed.ending().map_err(|e| e.after_lines(skipped + count_line_ends(&text)))?;
             }
             patience = patience.saturating_sub(began.elapsed());
-            if is_final || is_sure || found.is_ok() && !feed.flows_within(&mut patience) {
+            if is_final
+                || confidence == Confidence::Sure
+                || confidence == Confidence::Likely && !feed.flows_within(&mut patience)
+            {
                 let Found { mut layout, body, .. } = found?;
                 layout.line_ends = skipped + count_line_ends(&text[..body]);
                 text.drain(..body);
@@ -83,8 +87,17 @@ struct Found {
     layout: Layout,
     /// The offset of the rows.
     body: usize,
-    /// Whether further lines could not change this.
-    is_sure: bool,
+    confidence: Confidence,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Confidence {
+    /// No row is waiting for an answer, so a pause is no reason to guess.
+    None,
+    /// Good enough if the input pauses.
+    Likely,
+    /// Further lines could not change it.
+    Sure,
 }
 
 struct Guess<'a> {
@@ -150,10 +163,11 @@ impl Guess<'_> {
             let first = columns.next()??;
             Some([first, columns.next().unwrap_or(Some(first))?])
         };
+        let by_numbers = named == [None; 2] && !self.chosen().contains(&None);
         let candidate = |sample: &'s Sample| {
             let mut headers = (0..sample.lines.len()).filter(|&at| {
                 columns_of(&sample.lines[at])
-                    .is_some_and(|pair| can_be_header(samples, sample, at, pair))
+                    .is_some_and(|pair| can_be_header(samples, sample, at, pair, by_numbers))
             });
             // A comment may describe the columns, or be the header itself.
             let first = headers.next()?;
@@ -185,15 +199,19 @@ impl Guess<'_> {
             notes
                 .push(format!("several columns are called \"{name}\": read column {}", column + 1));
         }
-        let rule =
-            sample.lines.get(at + 1).filter(|line| sample.delimiter == b'|' && is_rule(line));
+        let rule = sample.lines.get(at + 1).filter(|line| is_rule(line, sample.delimiter));
         let is_sure = self.hints.header != Some(true)
             && sample.delimiter != SPACES
             && (sample.delimiter != b'|' || at + 1 < sample.lines.len())
             && !header.is_comment(sample.delimiter);
         let (delimiter, names) = (sample.delimiter, header.cells.clone());
         let layout = Layout { delimiter, names, columns, line_ends: 0, notes };
-        Ok(Found { layout, body: rule.unwrap_or(header).end, is_sure })
+        let confidence = match at + 1 < sample.lines.len() {
+            _ if is_sure => Confidence::Sure,
+            false if header.is_comment(sample.delimiter) => Confidence::None,
+            _ => Confidence::Likely,
+        };
+        Ok(Found { layout, body: rule.unwrap_or(header).end, confidence })
     }
 
     fn without_header(&self, sample: &Sample, first: usize) -> Result<Found> {
@@ -220,7 +238,9 @@ impl Guess<'_> {
             );
         }
         let layout = Layout { delimiter: sample.delimiter, names, columns, line_ends: 0, notes };
-        Ok(Found { layout, body: row.start, is_sure: false })
+        let is_title = sample.delimiter == SPACES && sample.rows().all(Line::is_in_sentence_case);
+        let confidence = if is_title { Confidence::None } else { Confidence::Likely };
+        Ok(Found { layout, body: row.start, confidence })
     }
 
     /// For a file with nothing but blanks and comments so far.
@@ -231,7 +251,11 @@ impl Guess<'_> {
         let columns = [0, 1, 2 % count];
         let delimiter = self.hints.delimiter.unwrap_or(b',');
         let layout = Layout { delimiter, names, columns, line_ends: 0, notes };
-        Found { layout, body: sample.lines.last().map_or(body, |line| line.end), is_sure: false }
+        Found {
+            layout,
+            body: sample.lines.last().map_or(body, |line| line.end),
+            confidence: Confidence::None,
+        }
     }
 
     fn columns(&self, names: &Names, width: usize, shown: &Names) -> Result<[usize; 3]> {
@@ -275,55 +299,4 @@ impl Guess<'_> {
         };
         skipped.first().map(note).into_iter().collect()
     }
-}
-
-/// Whether the lines above this one are titles, and not rows that would be lost.
-fn can_be_header(samples: &[Sample], sample: &Sample, at: usize, [start, end]: [usize; 2]) -> bool {
-    let header = &sample.lines[at];
-    let above = sample.lines[..at].iter().filter(|line| !line.is_comment(sample.delimiter));
-    let length =
-        |line: &Line, column: usize| normalise(&line.cells[column]).map(|w| letter_count(&w));
-    let looks_like_a_row = |line: &Line| {
-        line.cells.len() == header.cells.len()
-            && length(line, start).is_some_and(|letters| Some(letters) == length(line, end))
-    };
-    if above.clone().any(Line::is_pair)
-        || above.clone().count() > 0 && above.clone().all(looks_like_a_row)
-    {
-        return false;
-    }
-    if sample.delimiter != SPACES {
-        return true;
-    }
-    // Prose such as "Ladders from cat to dog" has the names too, but not the shape of the rows.
-    let (below, fits) =
-        (&sample.lines[at + 1..], |line: &&Line| line.cells.len() == header.cells.len());
-    if Sample::likeliest(samples).delimiter == SPACES {
-        return header.cells.len() == 2 || below.first().is_none_or(|next| fits(&next));
-    }
-    let mut all_lines = samples.iter().flat_map(|other| &other.lines);
-    2 * below.iter().filter(fits).count() > below.len()
-        && !all_lines.any(|line| line.start < header.start && line.is_pair())
-}
-
-/// Reads Excel's `sep=;` line, and returns the delimiter and the line's end.
-fn declared_delimiter(text: &[u8], at: usize) -> Option<(u8, usize)> {
-    let end = end_of_line(text, at);
-    let line = &text[at..end];
-    let (word, rest) = line.strip_prefix(b"\"").unwrap_or(line).split_at_checked(4)?;
-    let (&delimiter, padding) = rest.split_first()?;
-    let is_declaration = word.eq_ignore_ascii_case(b"sep=")
-        && can_delimit(delimiter)
-        && padding.iter().all(|byte| [delimiter, b'"', b' '].contains(byte));
-    is_declaration.then_some((delimiter, end))
-}
-
-pub(crate) fn can_delimit(byte: u8) -> bool {
-    byte.is_ascii() && !byte.is_ascii_alphanumeric() && !matches!(byte, b'"' | b'\n' | b'\r' | 0)
-}
-
-/// The `---|---` line of a Markdown table.
-fn is_rule(line: &Line) -> bool {
-    let is_dashes = |cell: &String| cell.bytes().all(|byte| b"-: ".contains(&byte));
-    line.cells.iter().all(is_dashes) && line.cells.iter().any(|cell| cell.contains("---"))
 }

@@ -9,6 +9,7 @@ mod column_names;
 mod decode;
 mod decompress;
 pub(crate) mod feed;
+pub(crate) mod header;
 pub(crate) mod input;
 mod json_list;
 pub(crate) mod layout;
@@ -20,6 +21,7 @@ pub(crate) mod rows;
 mod sample;
 mod split;
 pub(crate) mod word_list;
+mod word_table;
 
 use crate::Error;
 

@@ -45,12 +45,20 @@ impl Line {
         self.filled == 2 && self.cells[..2].iter().all(|cell| normalise(cell).is_some())
     }
 
-    /// A `#` that is a cell of its own, as in `#,start,end`, is the name of a column.
+    /// A first cell such as `#` or `#12` is a column's name or a row's number.
     pub(super) fn is_comment(&self, delimiter: u8) -> bool {
-        match trim(&self.cells[0]) {
-            "#" => delimiter == SPACES || self.filled == 1,
-            first => first.starts_with('#') && !self.is_pair(),
-        }
+        let first = trim(&self.cells[0]);
+        let is_cell = match delimiter {
+            SPACES => first != "#" && self.is_pair(),
+            _ => self.filled > 1 && normalise(first).is_some(),
+        };
+        first.starts_with('#') && !is_cell
+    }
+
+    /// As in "Word ladders", but not "Cat Bay" or "CAT BAY".
+    pub(super) fn is_in_sentence_case(&self) -> bool {
+        let is_capitalised = |cell: &String| cell.starts_with(char::is_uppercase);
+        is_capitalised(&self.cells[0]) && !self.cells.iter().all(is_capitalised)
     }
 }
 

@@ -143,6 +143,8 @@ pub(super) fn is_blank(cell: Field) -> bool {
 
 pub(super) fn is_fence(line: &[u8]) -> bool {
     let line = line.trim_ascii();
-    let is_language = |byte: &u8| byte.is_ascii_alphanumeric() || b"`~".contains(byte);
-    (line.starts_with(b"```") || line.starts_with(b"~~~")) && line.iter().all(is_language)
+    match line.strip_prefix(b"```") {
+        Some(language) => language.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'`'),
+        None => matches!(line, b"~~~" | b"~~~csv" | b"~~~tsv" | b"~~~text"),
+    }
 }

@@ -1,12 +1,13 @@
 //! Finds the form of a word list, and takes out its entries.
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::decode::{Decoder, binary};
 use super::input::Input;
 use super::json_list;
 use super::lines::line_at;
 use super::split::is_fence;
+use super::word_table::Table;
 use crate::formula::is_unsigned_number;
 use crate::named::named_enum;
 use crate::spelling::trim;
@@ -35,12 +36,16 @@ named_enum! {
     }
 }
 
-type Add<'a> = &'a mut dyn FnMut(&str);
+pub(super) type Add<'a> = &'a mut dyn FnMut(&str);
 
-/// Passes each entry to `add`, and returns the notes.
-pub(crate) fn read(input: Input, format: Option<WordListFormat>, add: Add) -> Result<Vec<String>> {
+/// Passes each entry to `add`. Returns the notes, and the most memory that the text took.
+pub(crate) fn read(
+    input: Input,
+    format: Option<WordListFormat>,
+    add: Add,
+) -> Result<(Vec<String>, usize)> {
     let is_dic = input.name().split('.').skip(1).any(|part| part.eq_ignore_ascii_case("dic"));
-    let (text, encoding_note) = read_text(input)?;
+    let (text, encoding_note, held) = read_text(input)?;
     let form = match format {
         Some(WordListFormat::Lines) => read_lines(&text, add),
         Some(WordListFormat::Words) => read_words(&text, add),
@@ -52,14 +57,15 @@ pub(crate) fn read(input: Input, format: Option<WordListFormat>, add: Add) -> Re
     };
     let form = form.filter(|_| format.is_none());
     let form_note = form.map(|form| format!("read as {form}; --dict-format overrides this"));
-    Ok(encoding_note.into_iter().chain(form_note).collect())
+    Ok((encoding_note.into_iter().chain(form_note).collect(), held))
 }
 
-fn read_text(input: Input) -> Result<(String, Option<String>)> {
+fn read_text(input: Input) -> Result<(String, Option<String>, usize)> {
     let expected = input.known_size().map_or(0, |size| size.min(MAX_LIST_BYTES as u64) as usize);
     let (mut source, given, _) = input.into_bytes()?;
     let head = source.peek()?.to_vec();
-    let mut decoder = Decoder::new(&head, given)?;
+    // A file of another kind is refused before it is read.
+    Decoder::new(&head, given)?;
     let (mut bytes, mut buffer) = (Vec::with_capacity(expected), vec![0; 1 << 16]);
     while let size @ 1.. = source.read(&mut buffer)? {
         if bytes.len() + size > MAX_LIST_BYTES {
@@ -70,18 +76,24 @@ fn read_text(input: Input) -> Result<(String, Option<String>)> {
             return Err(binary());
         }
     }
-    if Encoding::for_bom(&head).is_none() && !bytes.contains(&0) {
+    let (size, is_marked, has_zeros) =
+        (bytes.len(), Encoding::for_bom(&head).is_some(), bytes.contains(&0));
+    if !is_marked && !has_zeros {
         bytes = match String::from_utf8(bytes) {
-            Ok(text) => return Ok((text, None)),
+            Ok(text) => return Ok((text, None, size)),
             Err(other) => other.into_bytes(),
         };
     }
-    let mut text = Vec::new();
+    // The encoding may have been given for the pairs alone.
+    let given = given.filter(|it| !is_marked && has_zeros == [UTF_16LE, UTF_16BE].contains(it));
+    let (mut decoder, mut text) = (Decoder::new(&head, given)?, Vec::new());
     decoder.decode(&bytes, true, &mut text).map_err(|e| e.at_line(line_at(&text, text.len())))?;
     if let Some(at) = memchr::memchr(0, &text) {
         return Err(binary().at_line(line_at(&text, at)));
     }
-    Ok((String::from_utf8(text).map_err(|_| binary())?, decoder.note()))
+    let note = given.map(|it| format!("not UTF-8, so read as {}, as --encoding says", it.name()));
+    let held = 2 * size + text.len();
+    Ok((String::from_utf8(text).map_err(|_| binary())?, note.or(decoder.note()), held))
 }
 
 /// Returns the name of the form, unless it is one word a line.
@@ -92,19 +104,8 @@ fn read_any(text: &str, is_dic: bool, add: Add) -> Result<Option<String>> {
     if !starts_with_count && text.as_bytes().chunks(4096).all(is_simple) {
         return Ok(read_lines(text, add));
     }
-    if let Some(bracketed) = trim(text).strip_prefix(['[', '{']) {
-        match json_list::read(trim(text), add) {
-            Ok(form) => return Ok(Some(form.into())),
-            Err(cause) if bracketed.trim_start().starts_with(['"', '{', '[']) => {
-                let message = format!("this looks like JSON, but {cause}; or give --dict-format");
-                return Err(Error::input(message));
-            }
-            // As Python prints a list or a set.
-            Err(_) if bracketed.trim_start().starts_with('\'') => {
-                return Ok(read_words(bracketed.trim_end_matches([']', '}']), add));
-            }
-            Err(_) => {}
-        }
+    if let Some(form) = read_bracketed(text, add)? {
+        return Ok(Some(form));
     }
     if starts_with_count && is_hunspell(text, is_dic) {
         return Ok(read_hunspell(text, add));
@@ -124,21 +125,41 @@ fn read_any(text: &str, is_dic: bool, add: Add) -> Result<Option<String>> {
     Ok(if is_words { read_words(text, add) } else { read_lines(text, add) })
 }
 
+/// Reads JSON, or a list as Python or a person would write it. `None` if it is neither.
+fn read_bracketed(text: &str, add: Add) -> Result<Option<String>> {
+    let Some(first) = lines(text).next().filter(|line| trim(line).starts_with(['[', '{'])) else {
+        return Ok(None);
+    };
+    let last = lines(text).last().unwrap_or(first);
+    let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+    let list = trim(&text[offset(first)..offset(last) + last.len()]);
+    let inside = list[1..].trim_start();
+    match (json_list::read(list, add), inside.strip_suffix([']', '}'])) {
+        (Ok(form), _) => Ok(Some(form.into())),
+        (Err(cause), _) if inside.starts_with(['"', '{', '[']) => {
+            Err(Error::input(format!("this looks like JSON, but {cause}; or give --dict-format")))
+        }
+        (Err(_), Some(items)) if items.contains([',', '\'']) => Ok(read_words(items, add)),
+        (Err(_), _) => Ok(None),
+    }
+}
+
 /// The lines that are neither blank nor comments, untrimmed.
-fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
     let all = ends.scan(0, |from, end| Some(&text[std::mem::replace(from, end + 1)..end]));
     all.filter(|line| match line.as_bytes() {
+        [b's', b'e', b'p', b'=', _] => false,
         [b'a'..=b'z', ..] => true,
         bytes => !(trim(line).is_empty() || trim(line).starts_with('#') || is_fence(bytes)),
     })
 }
 
-fn words_in(line: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words_in(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| c.is_whitespace() || c == ',' || c == ';').filter(|word| !word.is_empty())
 }
 
-fn unquoted(entry: &str) -> &str {
+pub(super) fn unquoted(entry: &str) -> &str {
     let entry = trim(entry);
     let quotes = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
     let inside = |(open, close)| entry.strip_prefix(open)?.strip_suffix(close);
@@ -149,7 +170,7 @@ fn is_count(text: &str) -> bool {
     !trim(text).is_empty() && trim(text).bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_number(text: &str) -> bool {
+pub(super) fn is_number(text: &str) -> bool {
     is_unsigned_number(unquoted(text).trim_start_matches('-').as_bytes())
 }
 
@@ -183,9 +204,14 @@ fn read_words(text: &str, add: Add) -> Option<String> {
 /// Whether the number on the first line is the count of the stems below it.
 fn is_hunspell(text: &str, is_dic: bool) -> bool {
     let stems = lines(text).skip(1);
-    let count = lines(text).next().and_then(|first| trim(first).parse().ok());
+    let count: usize = lines(text).next().and_then(|first| trim(first).parse().ok()).unwrap_or(0);
+    let (all, flagged) =
+        (stems.clone().count(), stems.clone().filter(|stem| stem.contains('/')).count());
     !stems.clone().all(|stem| words_in(stem).all(is_number))
-        && (is_dic || stems.clone().any(|stem| stem.contains('/')) || count == Some(stems.count()))
+        && (is_dic
+            || count == all
+            || 2 * flagged > all
+            || flagged > 0 && count.abs_diff(all) <= all / 4)
 }
 
 fn read_hunspell(text: &str, add: Add) -> Option<String> {
@@ -201,94 +227,4 @@ fn read_hunspell(text: &str, add: Add) -> Option<String> {
         add(&line[..end].replace("\\/", "/"));
     }
     Some("a Hunspell dictionary, stems only".into())
-}
-
-struct Table {
-    delimiter: char,
-    column: usize,
-    has_header: bool,
-}
-
-impl Table {
-    const DELIMITERS: [char; 5] = ['\t', ',', ';', '|', ' '];
-
-    fn guess(text: &str) -> Option<Self> {
-        let (first, rest) = (lines(text).next()?, lines(text).skip(1));
-        if lines(text).all(|line| words_in(line).all(is_number)) {
-            return None;
-        }
-        let by_header = Self::DELIMITERS.into_iter().find_map(|delimiter| {
-            let column = cells(first, delimiter).position(is_word_header)?;
-            let splits = |line| cells(line, delimiter).nth(1).is_some();
-            (splits(first) && splits(rest.clone().next()?)).then_some(Self {
-                delimiter,
-                column,
-                has_header: true,
-            })
-        });
-        let by_counts = || {
-            Self::DELIMITERS.into_iter().find_map(|delimiter| {
-                let has_count = |line| cells(line, delimiter).skip(1).last().is_some_and(is_number);
-                let has_header = !has_count(first);
-                let header_fits = first.contains(delimiter) && rest.clone().next().is_some();
-                (rest.clone().all(has_count) && (!has_header || header_fits)).then_some(Self {
-                    delimiter,
-                    column: 0,
-                    has_header,
-                })
-            })
-        };
-        let by_tabs = || {
-            let is_one_row_of_words =
-                rest.clone().next().is_none() && first.split('\t').count() > 2;
-            (lines(text).all(|line| line.trim_start().contains('\t')) && !is_one_row_of_words)
-                .then_some(Self { delimiter: '\t', column: 0, has_header: false })
-        };
-        by_header.or_else(by_counts).or_else(by_tabs)
-    }
-
-    fn first_column(text: &str) -> Self {
-        let first = lines(text).next().unwrap_or_default();
-        let delimiter = Self::DELIMITERS.into_iter().find(|&it| first.contains(it)).unwrap_or(',');
-        let column = cells(first, delimiter).position(is_word_header);
-        Self { delimiter, column: column.unwrap_or(0), has_header: column.is_some() }
-    }
-
-    fn read(&self, text: &str, add: Add) -> Result<Option<String>> {
-        let skipped = usize::from(self.has_header);
-        // Only CSV proper has quoted cells. In other tables a quote is just a sign.
-        if matches!(self.delimiter, ',' | ';') {
-            self.read_csv(text, add)?;
-        } else {
-            let word = |line| cells(line, self.delimiter).nth(self.column);
-            lines(text).skip(skipped).filter_map(word).for_each(|word| add(unquoted(word)));
-        }
-        Ok(Some(format!("a table with its words in column {}", self.column + 1)))
-    }
-
-    fn read_csv(&self, text: &str, add: Add) -> Result<()> {
-        let mut splitter = super::split::Splitter::new(self.delimiter as u8);
-        let (bytes, mut at, mut in_header) = (text.as_bytes(), 0, self.has_header);
-        while at < bytes.len() {
-            let line_end = super::lines::end_of_line(bytes, at);
-            if lines(&text[at..line_end]).next().is_none() {
-                at = line_end + 1;
-                continue;
-            }
-            let end = splitter.split(bytes, at);
-            at = 1 + end.map_err(|_| super::open_quote(line_at(bytes, at)))?;
-            if !std::mem::take(&mut in_header) {
-                add(unquoted(splitter.cell(self.column).text()));
-            }
-        }
-        Ok(())
-    }
-}
-
-fn cells(line: &str, delimiter: char) -> impl Iterator<Item = &str> {
-    line.split(delimiter).filter(move |cell| delimiter != ' ' || !cell.is_empty())
-}
-
-fn is_word_header(cell: &str) -> bool {
-    unquoted(cell).eq_ignore_ascii_case("word")
 }

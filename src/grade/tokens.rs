@@ -5,8 +5,14 @@ use crate::index::{Index, Word};
 use crate::spelling::trim;
 use crate::text::Field;
 
-const OPENERS: &[char] = &['[', '(', '{', '<', '"', '\'', '`', '“', '‘', '«', '*'];
-const CLOSERS: &[char] = &[']', ')', '}', '>', '"', '\'', '`', '”', '’', '»', '*'];
+const OPENERS: &[char] = &[
+    '[', '(', '{', '<', '"', '\'', '`', '“', '‘', '«', '*', '„', '‚', '»', '‹', '「', '『', '（',
+    '【',
+];
+const CLOSERS: &[char] = &[
+    ']', ')', '}', '>', '"', '\'', '`', '”', '’', '»', '*', '“', '‘', '«', '›', '」', '』', '）',
+    '】',
+];
 /// How many signs on each side may be part of a word that is listed with them.
 const SIGNS_KEPT: usize = 3;
 
@@ -132,6 +138,8 @@ pub(super) fn gives_up(answer: Field, start: &str) -> bool {
             && said.next().is_none()
     };
     let is_empty_list = claim.is_empty() && text.contains('[') && text.contains(']');
-    let claims = ["none", "impossible", "no ladder"].into_iter().any(|it| it != start && says(it));
+    let claims = ["none", "impossible", "no ladder"]
+        .into_iter()
+        .any(|it| it.split(' ').next() != Some(start) && says(it));
     claims || is_empty_list && start != "[]"
 }

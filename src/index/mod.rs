@@ -56,8 +56,8 @@ impl IndexPlan {
         Self { link_count: links.count(), dictionary, moves, lengths, by_length, links }
     }
 
-    pub(crate) fn words(&self) -> usize {
-        self.dictionary.len()
+    pub(crate) fn dictionary(&self) -> &Dictionary {
+        &self.dictionary
     }
 
     /// The most that the index will hold, while it is built or with all its gap tables.
@@ -67,7 +67,8 @@ impl IndexPlan {
         const PER_LINK: u64 = 16;
         let letters: usize = self.by_length.iter().enumerate().map(|(n, of)| n * of.len()).sum();
         let text = self.dictionary.text().len();
-        (text + PER_WORD * self.words() + PER_LETTER * letters) as u64 + PER_LINK * self.link_count
+        (text + PER_WORD * self.dictionary.len() + PER_LETTER * letters) as u64
+            + PER_LINK * self.link_count
     }
 
     pub(crate) fn build(self) -> Result<Index> {

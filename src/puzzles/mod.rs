@@ -171,8 +171,9 @@ impl Puzzles {
         let rate = (self.passed + 1) as f64 / (self.tried + 1) as f64;
         let draws = self.remaining().min(capacity as u64) as f64 / rate;
         let is_rare = rate < 0.1 && (self.recipe.unique || self.recipe.hops != Recipe::new(0).hops);
-        let sieve_pays =
-            is_rare && draws.min(unseen as f64) * SWEPT_PER_DRAWN > self.order.len() as f64;
+        let sieve_pays = is_rare
+            && (draws.min(unseen as f64) * SWEPT_PER_DRAWN > self.order.len() as f64
+                || draws > capacity as f64);
         if !has_sifted && (self.sifted.is_some() || sieve_pays) {
             let wanted = if self.wider.is_some() { u64::MAX } else { self.remaining() };
             let wanted = wanted.min(capacity as u64) as usize;

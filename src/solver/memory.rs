@@ -21,19 +21,22 @@ pub(super) struct Allowance {
     /// The largest band that each thread has room to search.
     pub(super) band_bytes: usize,
     /// For a run's rows, buffers and cached tables.
-    pub(super) free: usize,
+    pub(super) unused: usize,
 }
 
-/// What is left of `memory` once the planned index is built. Refuses too little to work in.
-pub(super) fn left_by(plan: &IndexPlan, memory: usize) -> Result<usize> {
-    let fixed = PROCESS_BYTES as u64 + plan.bytes();
-    let needed = fixed + (thread_bytes(plan.words()) + LEAST_FOR_A_RUN) as u64;
+/// What is left of `memory`, less `taken`, once the planned index is built. Refuses too little to
+/// work in, or less than reading the words has already taken.
+pub(super) fn left_by(plan: &IndexPlan, memory: usize, taken: usize) -> Result<usize> {
+    let words = plan.dictionary();
+    let fixed = (taken + PROCESS_BYTES) as u64 + plan.bytes();
+    let working = fixed + (thread_bytes(words.len()) + LEAST_FOR_A_RUN) as u64;
+    let needed = working.max((PROCESS_BYTES + words.peak_bytes()) as u64);
     if needed > memory as u64 {
-        let message = format!(
-            "this dictionary needs --memory {}M or more, and the limit is {}M",
-            needed.div_ceil(MIB as u64),
-            memory / MIB,
-        );
+        let what = if taken == 0 { "this dictionary" } else { "adding the --no-shortcut-in words" };
+        let limit =
+            if memory < MIB { format!("{memory} bytes") } else { format!("{}M", memory / MIB) };
+        let needed = needed.div_ceil(MIB as u64);
+        let message = format!("{what} needs --memory {needed}M or more, and the limit is {limit}");
         return Err(Error::new(ErrorKind::Resources, message));
     }
     Ok(memory - fixed as usize)
@@ -49,9 +52,7 @@ impl Allowance {
         let band_bytes = sizes.max().unwrap_or(0);
         let each = basic + band_bytes;
         let threads = threads.min(for_threads / each).max(1);
-        // The allocator keeps some of what is freed.
-        let free = (left - threads * each) / 8 * 7;
-        Self { threads, band_bytes, free }
+        Self { threads, band_bytes, unused: left - threads * each }
     }
 }
 

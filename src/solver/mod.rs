@@ -101,7 +101,8 @@ impl Solver {
 
     /// The bytes that a run may spend on its rows, buffers and tables.
     pub(crate) fn free_memory(&self) -> usize {
-        self.0.allowance.free
+        // The allocator keeps some of what is freed.
+        self.0.allowance.unused / 8 * 7
     }
 
     pub(crate) fn scratch(&self) -> Loan<'_> {
@@ -116,14 +117,7 @@ impl Solver {
     /// A solver for other words, which lives in this one's free memory.
     pub(crate) fn companion(&self, dictionary: Dictionary) -> Result<Self> {
         let settings = self.0.settings.threads(self.threads());
-        let taken = settings.memory - self.free_memory();
-        settings.memory(self.free_memory()).build(dictionary).map_err(|error| match error.kind() {
-            ErrorKind::Resources => {
-                let taken = taken.div_ceil(memory::MIB);
-                Error::new(error.kind(), format!("beyond the {taken}M in use, {error}"))
-            }
-            _ => error,
-        })
+        settings.build_beside(dictionary, settings.memory - self.0.allowance.unused)
     }
 }
 
@@ -189,6 +183,10 @@ impl SolverBuilder {
 
     /// Indexes `dictionary`. Fails if it has no words or its index cannot fit the memory.
     pub fn build(self, dictionary: Dictionary) -> Result<Solver> {
+        self.build_beside(dictionary, 0)
+    }
+
+    fn build_beside(self, dictionary: Dictionary, taken: usize) -> Result<Solver> {
         const MOST_THREADS: usize = 1024;
         if dictionary.is_empty() {
             return Err(dictionary::no_words());
@@ -197,7 +195,7 @@ impl SolverBuilder {
         let threads = if self.threads == 0 { cores } else { self.threads.min(MOST_THREADS) };
         let mut pool = start_pool(threads.min(cores))?;
         let plan = pool.install(|| IndexPlan::new(dictionary, self.moves));
-        let left = memory::left_by(&plan, self.memory)?;
+        let left = memory::left_by(&plan, self.memory, taken)?;
         let index = pool.install(|| plan.build())?;
         let bands = Band::all_of(&index.graph);
         let allowance = Allowance::divide(left, &index, &bands, threads);

@@ -12,6 +12,7 @@ fn answers_are_read_as_people_write_them() {
         "[ \"cat\",\"mat\",\"may\",\"bay\" ]",
         "**cat** - *mat* - (may) - “bay”.",
         "cat,\nmat,\r\nmay\u{a0}**bay.**",
+        "„cat“ 「mat」 «may» `bay`",
         "* cat\n* mat\n* may\n* bay",
     ];
     for answer in answers {
@@ -46,6 +47,7 @@ fn a_claim_of_no_ladder_is_true_or_not() {
         assert_eq!(solver.check("cat", "cats", claim).verdict, Verdict::Optimal, "{claim}");
     }
     assert_eq!(solver.check("none", "zzzz", "none").verdict, Verdict::WrongEnd);
+    assert_eq!(solver.check("no", "zz", "no ladder").verdict, Verdict::BadMove);
     assert_eq!(solver.check("none", "none", "none").moves, Some(0));
 }
 

@@ -53,6 +53,16 @@ fn each_pair_and_direction_is_as_likely_as_any_other() {
 }
 
 #[test]
+fn an_avoided_word_still_counts_as_a_shortcut() {
+    let folder = Folder::with_words(&["aa", "ac", "cc", "cb", "bb"]);
+    folder.write("other", "ab");
+    folder
+        .run("generate -d words --rows 10 --avoid other --no-shortcut-in other", "")
+        .exits(1)
+        .says("only 7");
+}
+
+#[test]
 fn a_request_that_cannot_be_met_says_how_many_exist() {
     let folder = Folder::with_words(&chain(400));
     folder

@@ -55,6 +55,8 @@ fn a_refusal_says_how_much_is_enough() {
         .err;
     let needed = message.split("--memory ").nth(1).unwrap().split('M').next().unwrap();
     keeps_to(&folder, needed.parse().unwrap(), "");
+    folder.write("repeats", "cat\nmat\n".repeat(600_000));
+    folder.run("solve pairs -d repeats --memory 24M", "").refuses("needs --memory");
     let all_linked = Folder::with_words(&('一'..='鿿').map(String::from).collect::<Vec<_>>());
     all_linked.run("path a b -d words", "").refuses("needs --memory 33");
 }

@@ -23,6 +23,8 @@ fn untidy_forms_give_the_clean_files_bytes() {
         "Ladders from cat to dog\nstart end\ncat  bay\n cat\tzzz \n",
         "# columns: id,start,end\nstart,end\ncat,bay\ncat,zzz\n",
         "An \"open quote\nstart,end\ncat,bay,,\ncat,zzz, \n",
+        "name,by,on\nstart,end\ncat,bay\ncat,zzz\n",
+        "start end\n----- ---\ncat   bay\ncat   zzz\n",
         "# no header\ncat;bay\ncat;zzz\n",
         "cat,bay,\ncat,zzz,\n",
         "\"start\", \"end\"\n\"cat\" , \"bay\"\ncat,zzz\n",
@@ -87,6 +89,11 @@ fn flags_choose_the_header_and_the_columns() {
     solve("--start 3 --end 1", "bay,x,cat\n").prints("end,column2,start,hops\nbay,x,cat,3\n");
     solve("--end goal", "start,x,goal\ncat,,bay\n").prints("start,x,goal,hops\ncat,,bay,3\n");
     solve("--header --start 1 --end 1", "word\ncat\n").prints("word,hops\ncat,0\n");
+    solve("--start 1 --end 2", "at,cat,x\nbegin,end,y\n")
+        .prints("start,end,column3,hops\nat,cat,x,\nbegin,end,y,\n");
+    solve("--start 2 --end 3", "#1,cat,bay\n").prints("column1,start,end,hops\n#1,cat,bay,3\n");
+    solve("", "start end note\ncat bay\n").prints("start,end,note,hops\ncat,bay,,3\n");
+    solve("", "name,by,on\nid,start,end\n1,cat,bay\n").prints("id,start,end,hops\n1,cat,bay,3\n");
     solve("--delimiter :", "cat:bay\n").prints("start,end,hops\ncat,bay,3\n");
     solve("--start nope", PAIRS)
         .refuses("--start \"nope\" is not among the columns \"start\", \"end\"");
@@ -95,6 +102,17 @@ fn flags_choose_the_header_and_the_columns() {
     solve("", "cat\nbay\n").refuses("\"cat\"");
     solve("--delimiter é", PAIRS).refuses("--delimiter");
     solve("--encoding klingon", PAIRS).refuses("klingon");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pause_above_the_header_changes_nothing() {
+    for above in ["sep=;", "# a comment", "My title"] {
+        let line = format!(
+            "(echo '{above}'; sleep 0.6; printf 'start;end\\ncat;bay\\ncat;zzz') | wordladder solve -d words"
+        );
+        Folder::new().shell(&line).prints(SOLVED);
+    }
 }
 
 #[test]

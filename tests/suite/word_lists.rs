@@ -33,6 +33,13 @@ fn each_form_gives_the_same_words_and_is_named() {
         ("n,Word,sense\n1,cat,\"a pet,\nfurry\"\n2,dog,\n3,émeu,bird", "column 2"),
         ("cat\ta pet\ndog\t\"the other\némeu\tbird", "column 1"),
         ("cat 90\ndog  8.5e-3\némeu 1", "column 1"),
+        ("cat\tNA\ndog\t5\némeu\t3", "column 1"),
+        ("cat 5\nice cream 7\ndog 6\némeu 1", "ice cream"),
+        ("sep=;\ncat;5;\ndog;6;\némeu;7;", "column 1"),
+        (",0\n0,cat\n1,dog\n2,émeu", "column 2"),
+        ("\"word\"\t\"n\"\n\"1\"\t\"cat\"\t5\n\"2\"\tdog\t6\n\"3\"\témeu\t7", "column 2"),
+        ("# pets\n```json\n[\"cat\",\n\"dog\", \"émeu\"]\n```", "a JSON array"),
+        ("[cat, dog, émeu]", "commas or spaces"),
         ("term;count\ncat;9\ndog;8\némeu;1", "column 1"),
     ];
     for (list, note) in forms {
@@ -50,6 +57,8 @@ fn encodings_and_compression_are_known_by_content() {
     for bytes in [gzip(text.as_bytes()), zstd(&utf_16), b"caf\xe9\nth\xe9".into()] {
         assert_eq!(words_of(bytes), "café thé");
     }
+    let not_meant = input(b"caf\xe9\nth\xe9").encoding("utf-16le").unwrap();
+    assert_eq!(joined(&Dictionary::read(not_meant).unwrap()), "café thé");
     let despite_the_label = input(text).encoding("cp1251").unwrap();
     assert_eq!(joined(&Dictionary::read(despite_the_label).unwrap()), "café thé");
 }
@@ -61,6 +70,9 @@ fn words_that_look_like_structure_stay_words() {
     assert_eq!(words_of("[11, 1.50]"), "1.50 11");
     assert_eq!(words_of("word\nward\n"), "ward word");
     assert_eq!(words_of("ward, word, cord\n"), "cord ward word");
+    assert_eq!(words_of("cat,dog,42\n"), "42 cat dog");
+    assert_eq!(words_of("a word b\nc d e\n"), "a b c d e word");
+    assert_eq!(words_of("1080\nand/or\ncat\n"), "1080 and/or cat");
     assert_eq!(words_of("[a\n[b\n"), "[a [b");
 }
 
