@@ -1,0 +1,139 @@
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+import pytest
+
+from wordladder import Grade, Solver
+
+
+def diamonds(power):
+    words = ["00" * power]
+    for done in range(power):
+        words += ["11" * done + step + "00" * (power - done - 1) for step in ("01", "10", "11")]
+    return words
+
+
+def test_one_pair(small):
+    assert small.path("Cat", "bay") == ["cat", "mat", "may", "bay"]
+    assert small.path("cat", "mat", upper=True) == ["CAT", "MAT"]
+    assert (small.path("cat", "zzz"), small.count("cat", "zzz")) == (None, 0)
+    assert [ladder[1] for ladder in small.all_paths("cat", "bay")] == ["mat", "rat"]
+    assert "MAT" in small and "cat" not in small
+
+
+def test_counts_are_exact_and_lists_are_lazy():
+    words = diamonds(70)
+    with pytest.warns(UserWarning, match="skipped 1 entry"):
+        solver = Solver([*words, "two words"])
+    assert solver.count(words[0], words[-1]) == 2**70
+    assert len(next(solver.all_paths(words[0], words[-1]))) == 141
+    solved = solver.solve(pa.table({"start": words[:1], "end": words[-1:]}), columns="count")
+    assert solved["count"].to_pylist() == [str(2**70)]
+
+
+def test_one_answer(small):
+    assert small.check("cat", "bay", "cat -> bat -> bay") == Grade("unknown_word", 2, None, 3)
+    assert small.check("cat", "bay", ["cat", "rat", "ray", "bay"]).verdict == "optimal"
+    assert [small.check("cat", "bay", it).verdict for it in (None, [])] == ["no_answer", "gave_up"]
+
+
+def test_generate_draws_what_the_command_draws(english, command, as_text):
+    expected = command("generate --rows 50 --seed 7 --length 4-5 --hops 6 --unique")[1:]
+    for length in "4-5", (4, 5), range(4, 6):
+        assert as_text(english.generate(50, seed=7, length=length, hops=6, unique=True)) == expected
+    with pytest.warns(UserWarning, match="only 7 such pairs"):
+        assert len(Solver(["aa", "ac", "cc", "cb", "bb"]).generate(10, no_shortcut_in=["ab"])) == 7
+
+
+def test_keywords_mirror_the_flags(tmp_path):
+    (tmp_path / "list").write_bytes("Cot\ncat\ncut\nюля\n".encode("cp1251"))
+    solver = Solver(
+        tmp_path / "list",
+        plain_words=True,
+        encoding="cp1251",
+        avoid=["CUT"],
+        moves="edit",
+        require="end",
+    )
+    assert [word in solver for word in ("cot", "cat", "cut", "юля")] == [False, True, False, True]
+    assert (solver.path("at", "cat"), solver.path("cat", "at")) == (["at", "cat"], None)
+
+
+@pytest.mark.parametrize(
+    ("call", "kind", "message"),
+    [
+        (lambda _: Solver("nowhere.txt"), FileNotFoundError, "nowhere.txt"),
+        (lambda _: Solver([]), ValueError, "no words"),
+        (lambda _: Solver([1]), TypeError, "int"),
+        (lambda _: Solver(moves="jump"), ValueError, 'moves: "jump"'),
+        (lambda _: Solver(memory="1M"), MemoryError, r"needs memory \d+M"),
+        (lambda _: Solver(threads=-1), ValueError, "threads"),
+        (lambda solver: solver.path("a b", "cat"), ValueError, '"a b" is not a word'),
+        (lambda solver: solver.generate(1, hops="6-4"), ValueError, "hops"),
+        (lambda solver: solver.check("cat", "bay"), TypeError, "check"),
+    ],
+)
+def test_errors_name_their_cause(small, call, kind, message):
+    with pytest.raises(kind, match=message):
+        call(small)
+
+
+def test_a_pickle_keeps_the_words_and_the_rules():
+    copy = pickle.loads(pickle.dumps(Solver(["cat", "été"], moves="edit", require="start")))
+    assert (copy.path("cat", "at"), copy.path("at", "cat"), "ÉTÉ" in copy) == (
+        ["cat", "at"],
+        None,
+        True,
+    )
+
+
+def test_a_pickle_of_version_1_always_opens(root):
+    solver = pickle.loads((root / "fixtures/solver-v1.pickle").read_bytes())
+    assert solver.path("at", "cart") == ["at", "cat", "cart"]
+
+
+def hops_of(solver, pairs):
+    table = pa.table(list(zip(*pairs, strict=True)), names=["id", "start", "end"])
+    return solver.solve(table)["hops"].to_pylist()
+
+
+def test_threads_share_a_solver(english, pairs):
+    with ThreadPoolExecutor(4) as pool:
+        solver = Solver()
+        results = list(pool.map(lambda _: hops_of(solver, pairs), range(4)))
+    assert results == [hops_of(english, pairs)] * 4
+
+
+def test_a_forked_child_can_solve(english, pairs):
+    expected = hops_of(english, pairs)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: os._exit(hops_of(english, pairs) != expected)
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)
+        child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+def test_ctrl_c_stops_work_that_would_take_hours():
+    """The timer's thread can only fire if the GIL has been released."""
+    solver = Solver([f"{code:05}" for code in range(100_000)], strategy="pair", threads=1)
+    batch = pa.record_batch({"start": ["00000"] * 10_000, "end": ["99999"] * 10_000})
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    for work in (
+        lambda: solver.solve(pa.Table.from_batches([batch] * 5000)),
+        lambda: solver.generate(10**6, hops=5, unique=True),
+    ):
+        threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+        with pytest.raises(KeyboardInterrupt):
+            work()
+    signal.signal(signal.SIGINT, previous)
+    assert solver.count("00000", "00011") == 2

@@ -1,0 +1,79 @@
+"""On real executor processes, which need Java."""
+
+import os
+import sys
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyspark
+import pytest
+from pyspark.sql import SparkSession
+
+import wordladder
+
+
+@pytest.fixture(scope="module")
+def spark():
+    os.environ.update(
+        SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, SPARK_HOME=pyspark.__path__[0]
+    )
+    builder = SparkSession.builder.master("local-cluster[2,2,1024]")
+    settings = {"spark.driver.host": "127.0.0.1", "spark.ui.enabled": False, "spark.task.cpus": 2}
+    session = builder.config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def frame(spark, pairs, tmp_path):
+    table = pa.table(list(zip(*pairs, strict=True)), names=["id", "start", "end"])
+    pq.write_table(table, tmp_path / "in.parquet")
+    return spark.read.parquet(str(tmp_path / "in.parquet")).repartition(6)
+
+
+def test_rows_equal_the_commands_even_when_a_task_is_retried(
+    frame, english, pairs, command, as_text, tmp_path
+):
+    def fail_once(batches):
+        task = pyspark.TaskContext.get()
+        for batch in batches:
+            yield batch
+            if task.partitionId() == 1 and task.attemptNumber() == 0:
+                (tmp_path / "failed").touch()
+                raise RuntimeError("a passing fault")
+
+    solved = wordladder.spark.solve(frame, english)
+    solved.mapInArrow(fail_once, solved.schema).write.parquet(str(tmp_path / "out"))
+    out = pq.read_table(tmp_path / "out").sort_by("id")
+    rows = [out.column_names, *as_text(row.values() for row in out.to_pylist())]
+    assert (tmp_path / "failed").exists()
+    assert rows == command("solve", [["id", "start", "end"], *pairs])
+
+
+def test_each_worker_indexes_once_with_the_tasks_cores(frame, english):
+    def built(batches):
+        for solver in wordladder.spark._built.values():
+            mark = solver.__dict__.setdefault("mark", os.urandom(8).hex())
+            yield pa.record_batch(
+                [[os.getpid()], [mark], [solver._engine.threads()]], ["pid", "mark", "threads"]
+            )
+        list(batches)
+
+    workers = set()
+    for _ in range(2):
+        assert wordladder.spark.solve(frame, english).where("hops > 0").count() > 50_000
+        workers |= set(frame.mapInArrow(built, "pid long, mark string, threads long").collect())
+    pids = {worker.pid for worker in workers}
+    assert len(pids) == len(workers) > 0 and os.getpid() not in pids
+    assert {worker.threads for worker in workers} == {2}
+
+
+def test_names_and_types_are_checked_on_the_driver(frame, small):
+    solved = wordladder.spark.solve(
+        frame.withColumnRenamed("id", "Hops").limit(1), small, columns="hops,count"
+    )
+    assert list(solved.first().asDict()) == ["Hops", "start", "end", "ladder_hops", "ladder_count"]
+    with pytest.raises(TypeError, match="'id' holds bigint"):
+        wordladder.spark.solve(frame, small, start="id")
+    with pytest.raises(ValueError, match="'to'"):
+        wordladder.spark.solve(frame, small, end="to")
