@@ -17,6 +17,9 @@ pub(super) struct Solve<'a> {
     numbers: NumberCells,
     /// Whether a ladder of listed words can need quotes or a formula guard.
     has_awkward_words: bool,
+    /// By a ladder's length: all that comes before it. Empty unless the ladder comes last and needs
+    /// no more than copying, as is usual.
+    before_ladder: Vec<ShortCell>,
 }
 
 #[derive(Default)]
@@ -32,13 +35,61 @@ impl<'a> Solve<'a> {
         batch.format.verbatim(true).finish_cell(&mut none, 0);
         let words = batch.solver.dictionary().text().as_bytes();
         let is_awkward = |byte: u8| can_start_formula(byte) | (byte == delimiter) | (byte == b'"');
+        let has_awkward_words = words.iter().fold(false, |any, &byte| any | is_awkward(byte));
+        let is_usual =
+            !(has_awkward_words || batch.upper || batch.columns.contains(&Column::Count));
+        let before_ladder = match batch.columns.split_last() {
+            Some((Column::Path, others)) if is_usual => {
+                (1..100).map(|length| cells_before_ladder(others, length, delimiter)).collect()
+            }
+            _ => Vec::new(),
+        };
         Self {
             batch,
             statuses: Status::ALL.iter().map(|it| ShortCell::new(delimiter, it.name())).collect(),
             numbers: NumberCells::new(delimiter, none.as_bytes()),
-            has_awkward_words: words.iter().fold(false, |any, &byte| any | is_awkward(byte)),
+            has_awkward_words,
+            before_ladder,
         }
     }
+
+    /// Says whether the ladder got a formula guard.
+    #[inline]
+    fn write_each_column(&self, answer: &Answer, out: &mut TextBuffer) -> bool {
+        let (format, hops) = (self.batch.format, answer.hops().map(u64::from));
+        let mut guarded = false;
+        for column in &self.batch.columns {
+            match column {
+                Column::Status => self.statuses[answer.status() as usize].push(out),
+                Column::Hops => self.numbers.push(hops, out),
+                Column::Length => self.numbers.push(hops.map(|hops| hops + 1), out),
+                Column::Count => match answer.count() {
+                    Some(count) if count.to_u64().is_none() => {
+                        out.push(format!("{}{count}", format.delimiter() as char).as_bytes());
+                    }
+                    count => self.numbers.push(count.and_then(|count| count.to_u64()), out),
+                },
+                Column::Path => {
+                    out.push(&[format.delimiter()]);
+                    let from = out.len();
+                    answer.push_path(self.batch.upper, out);
+                    if self.has_awkward_words || answer.unlisted_ends() != [None; 2] {
+                        guarded = format.finish_cell(out, from);
+                    }
+                }
+            }
+        }
+        guarded
+    }
+}
+
+fn cells_before_ladder(columns: &[Column], length: u32, delimiter: u8) -> ShortCell {
+    let cell = |column: &Column| match column {
+        Column::Hops => format!("{}{}", length - 1, delimiter as char),
+        Column::Length => format!("{length}{}", delimiter as char),
+        _ => format!("{}{}", Status::Found, delimiter as char),
+    };
+    ShortCell::new(delimiter, &columns.iter().map(cell).collect::<String>())
 }
 
 impl Job for Solve<'_> {
@@ -63,29 +114,16 @@ impl Job for Solve<'_> {
 
     #[inline(always)]
     fn write(&self, (): &(), answer: &Answer, out: &mut TextBuffer, tally: &mut Tally) -> bool {
-        let (format, hops) = (self.batch.format, answer.hops().map(u64::from));
-        let mut guarded = false;
-        for column in &self.batch.columns {
-            match column {
-                Column::Status => self.statuses[answer.status() as usize].push(out),
-                Column::Hops => self.numbers.push(hops, out),
-                Column::Length => self.numbers.push(hops.map(|hops| hops + 1), out),
-                Column::Count => match answer.count() {
-                    Some(count) if count.to_u64().is_none() => {
-                        out.push(format!("{}{count}", format.delimiter() as char).as_bytes());
-                    }
-                    count => self.numbers.push(count.and_then(|count| count.to_u64()), out),
-                },
-                Column::Path => {
-                    out.push(&[format.delimiter()]);
-                    let from = out.len();
-                    answer.push_path(self.batch.upper, out);
-                    if self.has_awkward_words || answer.unlisted_ends() != [None; 2] {
-                        guarded = format.finish_cell(out, from);
-                    }
-                }
+        let ladder = answer.ladder_if_listed();
+        let guarded = match self.before_ladder.get(ladder.len().wrapping_sub(1)) {
+            Some(before) => {
+                before.push(out);
+                self.batch.solver.index().write_words(ladder, out);
+                out.truncate(out.len() - 1);
+                false
             }
-        }
+            None => self.write_each_column(answer, out),
+        };
         tally.statuses[answer.status() as usize] += 1;
         if self.batch.details {
             tally.details.add(self.batch.solver.index(), answer);

@@ -127,7 +127,8 @@ fn read_any(text: &str, is_dic: bool, add: Add) -> Result<Option<String>> {
 
 /// Reads JSON, or a list as Python or a person would write it. `None` if it is neither.
 fn read_bracketed(text: &str, add: Add) -> Result<Option<String>> {
-    let Some(first) = lines(text).next().filter(|line| trim(line).starts_with(['[', '{'])) else {
+    let first = lines(text).find(|line| !line.starts_with("// "));
+    let Some(first) = first.filter(|line| trim(line).starts_with(['[', '{'])) else {
         return Ok(None);
     };
     let last = lines(text).last().unwrap_or(first);

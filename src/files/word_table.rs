@@ -11,13 +11,15 @@ const DELIMITERS: [char; 5] = ['\t', ',', ';', '|', ' '];
 pub(super) struct Table {
     delimiter: char,
     column: usize,
-    has_header: bool,
+    /// The header and any titles above it.
+    skipped: usize,
 }
 
 impl Table {
     pub(super) fn guess(text: &str) -> Option<Self> {
         let (first, second) = (lines(text).next()?, lines(text).nth(1));
         let by_header = DELIMITERS.into_iter().find_map(|it| Self::by_header(first, second?, it));
+        let by_header = by_header.or_else(|| Self::below_titles(text));
         if by_header.is_none() && lines(text).all(|line| words_in(line).all(is_number)) {
             return None;
         }
@@ -25,7 +27,7 @@ impl Table {
         let by_tabs = || {
             let is_one_row_of_words = second.is_none() && first.split('\t').count() > 2;
             (lines(text).all(|line| line.trim_start().contains('\t')) && !is_one_row_of_words)
-                .then_some(Self { delimiter: '\t', column: 0, has_header: false })
+                .then_some(Self { delimiter: '\t', column: 0, skipped: 0 })
         };
         by_header.or_else(by_counts).or_else(by_tabs)
     }
@@ -47,7 +49,22 @@ impl Table {
         (row.len() > 1 && (names.len() > 1 || column == 1) && !is_wrapped_list).then_some(Self {
             delimiter,
             column,
-            has_header: true,
+            skipped: 1,
+        })
+    }
+
+    /// A wrapped list may hold `word` too, so the rows must have numbers or the titles one cell.
+    fn below_titles(text: &str) -> Option<Self> {
+        const MOST_TITLES: usize = 5;
+        let head: Vec<&str> = lines(text).take(MOST_TITLES + 2).collect();
+        let mut places =
+            (1..head.len().saturating_sub(1)).flat_map(|at| ['\t', ',', ';'].map(|it| (at, it)));
+        places.find_map(|(at, delimiter)| {
+            let filled = |line| cells(line, delimiter).filter(|cell| !cell.is_empty()).count();
+            let is_sure = head[..at].iter().all(|&title| filled(title) == 1)
+                || cells(head[at + 1], delimiter).any(is_number);
+            let table = Self::by_header(head[at], head[at + 1], delimiter).filter(|_| is_sure)?;
+            Some(Self { skipped: at + 1, ..table })
         })
     }
 
@@ -63,7 +80,7 @@ impl Table {
         (fits && rest.clone().all(|line| last(line).is_some_and(is_number))).then_some(Self {
             delimiter,
             column: 0,
-            has_header: names_a_count(heading),
+            skipped: names_a_count(heading).into(),
         })
     }
 
@@ -72,15 +89,15 @@ impl Table {
         let first = lines(text).next().unwrap_or_default();
         let delimiter = DELIMITERS.into_iter().find(|&it| first.contains(it)).unwrap_or(',');
         let column = cells(first, delimiter).position(is_word_header);
-        Self { delimiter, column: column.unwrap_or(0), has_header: column.is_some() }
+        Self { delimiter, column: column.unwrap_or(0), skipped: column.is_some().into() }
     }
 
     /// Returns the name of the form.
     pub(super) fn read(&self, text: &str, add: Add) -> Result<Option<String>> {
-        let rows = lines(text).skip(self.has_header.into());
+        let rows = lines(text).skip(self.skipped);
         let width = |line| cells(line, self.delimiter).count();
         // Between spaces, a row that is wider than the rest starts with a phrase.
-        let most = (self.delimiter == ' ' && !self.has_header)
+        let most = (self.delimiter == ' ' && self.skipped == 0)
             .then(|| rows.clone().map(width).min())
             .flatten();
         // Only CSV proper has quoted cells. In other tables a quote is just a sign.
@@ -96,13 +113,13 @@ impl Table {
                 }
             }
         }
-        let header = if self.has_header { "a header and " } else { "" };
+        let header = if self.skipped > 0 { "a header and " } else { "" };
         Ok(Some(format!("a table with {header}its words in column {}", self.column + 1)))
     }
 
     fn read_csv(&self, text: &str, add: Add) -> Result<()> {
         let mut splitter = Splitter::new(self.delimiter as u8);
-        let (bytes, mut at, mut in_header) = (text.as_bytes(), 0, self.has_header);
+        let (bytes, mut at, mut to_skip) = (text.as_bytes(), 0, self.skipped);
         while at < bytes.len() {
             let line_end = end_of_line(bytes, at);
             if lines(&text[at..line_end]).next().is_none() {
@@ -110,8 +127,9 @@ impl Table {
                 continue;
             }
             at = 1 + splitter.split(bytes, at).map_err(|_| open_quote(line_at(bytes, at)))?;
-            if !std::mem::take(&mut in_header) {
-                add(unquoted(splitter.cell(self.column).text()));
+            match to_skip {
+                0 => add(unquoted(splitter.cell(self.column).text())),
+                _ => to_skip -= 1,
             }
         }
         Ok(())

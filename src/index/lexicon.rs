@@ -51,9 +51,11 @@ impl Key {
         Self(u128::from(fold(high)) << 64 | u128::from(fold(low)))
     }
 
+    /// Ignores the bit that tells ASCII capitals from small letters, so folding can come later.
     #[inline]
     fn hash(self) -> u32 {
-        let (low, high) = (self.0 as u64, (self.0 >> 64) as u64);
+        let [low, high] =
+            [self.0 as u64, (self.0 >> 64) as u64].map(|half| half | 0x2020_2020_2020_2020);
         let product =
             u128::from(low ^ 0x243f_6a88_85a3_08d3) * u128::from(high ^ 0x9e37_79b9_7f4a_7c15);
         ((product >> 64) as u64 ^ product as u64) as u32
@@ -148,21 +150,22 @@ impl Lexicon {
     #[inline(always)]
     pub(super) fn find_all_packed<'a>(
         &self,
-        fields: impl Iterator<Item = Field<'a>>,
+        fields: impl Iterator<Item = [Field<'a>; 2]>,
         found: &mut [Option<Id>; 2 * GROUP],
     ) {
-        let mut probes = [(Key::default(), EMPTY); 2 * GROUP];
-        let mut count = 0;
-        for (probe, field) in probes.iter_mut().zip(fields) {
-            if let Some(key) = Key::of(field).map(Key::folded) {
-                *probe = (key, self.slots[self.shelves[field.len() + 1].home(key.hash())]);
+        let (mut probes, mut count) = ([[(Key::default(), EMPTY); 2]; GROUP], 0);
+        for (probes, fields) in probes.iter_mut().zip(fields) {
+            for (probe, field) in probes.iter_mut().zip(fields) {
+                if let Some(key) = Key::of(field) {
+                    *probe = (key, self.slots[self.shelves[field.len() + 1].home(key.hash())]);
+                }
             }
             count += 1;
         }
-        for (found, &(key, first)) in found.iter_mut().zip(&probes[..count]) {
+        for (found, &(key, first)) in found.iter_mut().zip(probes[..count].as_flattened()) {
             *found = match self.keys.get(first as usize) {
                 Some(&there) if there == key => Some(first),
-                Some(_) => self.find_key(key),
+                Some(_) => self.find_key(key.folded()),
                 None => None,
             };
         }

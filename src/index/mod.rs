@@ -126,7 +126,7 @@ impl Index {
     #[inline(always)]
     pub(crate) fn recognise_all<'a>(
         &self,
-        typed: impl Iterator<Item = Field<'a>>,
+        typed: impl Iterator<Item = [Field<'a>; 2]>,
         found: &mut [Option<Id>; 2 * GROUP],
     ) {
         self.lexicon.find_all_packed(typed, found);
@@ -206,19 +206,20 @@ impl Index {
     }
 
     /// Appends each word and a space.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_words(&self, words: &[Id], out: &mut TextBuffer) {
         let keys = self.lexicon.keys();
         let room = out.room(16 * words.len());
-        let mut used = 0;
+        let (size, mut rest) = (room.len(), room);
         for &word in words {
-            let key = keys[word as usize];
-            if key.len() == 0 {
+            let key = &keys[word as usize];
+            let Some(slot) = rest.first_chunk_mut().filter(|_| key.len() > 0) else {
                 return self.write_long_words(words, out);
-            }
-            room[used..used + 16].copy_from_slice(&key.bytes());
-            used += key.len();
+            };
+            *slot = key.bytes();
+            rest = &mut rest[key.len() % 16..];
         }
+        let used = size - rest.len();
         out.keep(used);
     }
 

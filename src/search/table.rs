@@ -9,7 +9,7 @@ use crate::graph::{Graph, Id};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[repr(align(64))]
-struct Row([u8; LANES]);
+pub(super) struct Row(pub(super) [u8; LANES]);
 
 #[derive(Default, PartialEq, Eq, Debug)]
 pub(crate) struct Table {
@@ -25,6 +25,11 @@ impl Table {
 
     pub(crate) fn bytes(&self) -> usize {
         self.rows.capacity() * size_of::<Row>()
+    }
+
+    /// The word of the first row, and the rows.
+    pub(super) fn rows(&self) -> (Id, &[Row]) {
+        (self.first, &self.rows)
     }
 
     #[inline]

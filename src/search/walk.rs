@@ -1,27 +1,31 @@
 //! Reads many ladders from one table of steps, in lockstep.
 //!
 //! Each step of a ladder waits on two loads that depend on the step before. Taking one step of
-//! every ladder in turn lets the processor overlap those waits.
+//! every ladder in turn lets the processor overlap those waits. A ladder is only checked for its
+//! end after a stride of a few steps: a step past the end is harmless, and cheaper than a check.
 
+use super::band::LANES;
 use super::table::Table;
 use crate::graph::{Graph, Id};
 
-#[derive(Clone, Copy)]
+const STRIDE: usize = 4;
+
+#[derive(Clone, Copy, Default)]
 struct Walker {
-    word: Id,
+    /// The words of the last stride. The last of them is where the walker stands.
+    stride: [Id; STRIDE],
     end: Id,
-    /// Where its ladder starts in the trails, and its place among the pairs.
-    trail: u32,
     number: u32,
 }
 
 #[derive(Default)]
 pub(crate) struct Walk {
-    walkers: Vec<Walker>,
-    /// One ladder every `stride` ids.
+    /// Those still walking, and room for those that will be after the next stride.
+    walkers: [Vec<Walker>; 2],
+    /// One ladder every `spacing` ids.
     trails: Vec<Id>,
+    spacing: usize,
     lengths: Vec<u32>,
-    stride: usize,
 }
 
 impl Walk {
@@ -32,47 +36,55 @@ impl Walk {
     pub(crate) fn run(
         &mut self,
         graph: &Graph,
-
         hops_bound: u32,
         steps: &Table,
         pairs: impl Iterator<Item = (Id, Id)>,
     ) {
         // An odd number of cache lines, so that trails spread over the cache's sets.
-        self.stride = ((hops_bound as usize + 1).div_ceil(16) | 1) * 16;
-        self.trails.resize(self.trails.len().max(self.stride * Self::WIDTH), 0);
-        self.walkers.clear();
-        for (number, (word, end)) in (0..).zip(pairs) {
-            let trail = number * self.stride as u32;
-            self.trails[trail as usize] = word;
-            self.walkers.push(Walker { word, end, trail, number });
-        }
-        self.lengths.resize(self.walkers.len(), 0);
+        let spacing = ((hops_bound as usize + 1 + STRIDE).div_ceil(16) | 1) * 16;
+        self.spacing = spacing;
+        self.trails.resize(self.trails.len().max(spacing * Self::WIDTH), 0);
+        self.lengths.resize(Self::WIDTH, 0);
+        self.walkers.iter_mut().for_each(|walkers| walkers.resize(Self::WIDTH, Walker::default()));
+        let [mut walkers, mut next] = self.walkers.each_mut().map(|walkers| &mut walkers[..]);
+        let mut walking = 0;
+        pairs.for_each(|(word, end)| {
+            self.trails[walking * spacing] = word;
+            walkers[walking] = Walker { stride: [word; STRIDE], end, number: walking as u32 };
+            walking += 1;
+        });
 
-        let (offsets, targets) = (&graph.links.offsets[..], &graph.links.targets[..]);
-        let (mut walkers, mut length) = (&mut self.walkers[..], 1);
-        while !walkers.is_empty() {
-            let trails = &mut self.trails[length..];
-            for walker in walkers.iter_mut() {
-                let place = steps.get(walker.word, walker.end);
-                walker.word = targets[offsets[walker.word as usize] as usize + usize::from(place)];
-                trails[walker.trail as usize] = walker.word;
+        let (first, rows) = steps.rows();
+        let offsets = &graph.links.offsets[first as usize..][..rows.len()];
+        let (targets, lengths) = (&graph.links.targets[..], &mut self.lengths[..Self::WIDTH]);
+        let mut length = 1;
+        while walking > 0 {
+            for step in 0..STRIDE {
+                for Walker { stride, end, .. } in &mut walkers[..walking] {
+                    let row = (stride[(step + STRIDE - 1) % STRIDE] - first) as usize;
+                    let place = rows[row].0[*end as usize % LANES];
+                    stride[step] = targets[offsets[row] as usize + usize::from(place)];
+                }
             }
-            length += 1;
-            // Done in the loop above, this would make each step wait for the one before.
-            let (lengths, mut unfinished) = (&mut self.lengths[..], 0);
-            for at in 0..walkers.len() {
-                let walker = walkers[at];
-                lengths[walker.number as usize] = length as u32;
-                walkers[unfinished] = walker;
-                unfinished += usize::from(walker.word != walker.end);
+            let (trails, mut unfinished) = (&mut self.trails[length..], 0);
+            for &Walker { stride, end, number } in &walkers[..walking] {
+                trails[number as usize * spacing..][..STRIDE].copy_from_slice(&stride);
+                let arrivals =
+                    stride.iter().rfold(1_u32, |bits, &word| bits << 1 | u32::from(word == end));
+                let steps_short = arrivals.trailing_zeros();
+                lengths[number as usize % Self::WIDTH] = length as u32 + steps_short + 1;
+                // A walker that has arrived is overwritten by the next, without a branch.
+                next[unfinished] = Walker { stride, end, number };
+                unfinished += usize::from(steps_short == STRIDE as u32);
             }
-            walkers = &mut walkers[..unfinished];
+            std::mem::swap(&mut walkers, &mut next);
+            (walking, length) = (unfinished, length + STRIDE);
         }
     }
 
     /// The ladder of the `number`-th pair, start and end included.
     #[inline]
     pub(crate) fn ladder(&self, number: usize) -> &[Id] {
-        &self.trails[number * self.stride..][..self.lengths[number] as usize]
+        &self.trails[number * self.spacing..][..self.lengths[number] as usize]
     }
 }

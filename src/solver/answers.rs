@@ -112,6 +112,12 @@ impl<'a> Answer<'a> {
         [self.sheet.unlisted(start), self.sheet.unlisted(end).filter(|_| end != start)]
     }
 
+    /// The whole ladder, if there is one and all its words are listed. Otherwise empty.
+    #[inline]
+    pub(crate) fn ladder_if_listed(&self) -> &'a [Id] {
+        if self.endpoints[0].id().and(self.endpoints[1].id()).is_some() { self.listed } else { &[] }
+    }
+
     /// The listed words between the endpoints.
     #[inline]
     pub(crate) fn steps(&self) -> &'a [Id] {

@@ -240,7 +240,7 @@ impl Asker<'_> {
     #[inline(always)]
     pub(crate) fn ask<const CELLS: usize>(&mut self, rows: &[[Field; CELLS]]) -> u32 {
         let (mut found, mut invalid) = ([None; 2 * GROUP], 0);
-        self.index.recognise_all((0..2 * rows.len()).map(|at| rows[at / 2][at % 2]), &mut found);
+        self.index.recognise_all(rows.iter().map(|row| [row[0], row[1]]), &mut found);
         for (number, (row, found)) in rows.iter().zip(found.as_chunks::<2>().0).enumerate() {
             match *found {
                 [Some(start), Some(end)] => self.ask_listed(start, end),

@@ -99,7 +99,7 @@ proptest! {
         let slow = game.slow();
         let answers: Vec<_> = game.pairs.iter().map(|(start, end)| slow.solve(start, end)).collect();
         let rows: String = game.pairs.iter().map(|(start, end)| format!("{start},{end}\n")).collect();
-        let column_sets = [Column::ALL, &[Column::Path, Column::Status], &[Column::Hops], &[Column::Count]];
+        let column_sets = [Column::ALL, &[Column::Path, Column::Status], &[Column::Length, Column::Status, Column::Hops, Column::Path], &[Column::Hops], &[Column::Count]];
         for &strategy in wordladder::Strategy::ALL {
             let solver = game.solver(Solver::builder().strategy(strategy).threads(threads).memory(memory));
             for columns in column_sets {

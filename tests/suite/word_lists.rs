@@ -40,6 +40,8 @@ fn each_form_gives_the_same_words_and_is_named() {
         ("\"word\"\t\"n\"\n\"1\"\t\"cat\"\t5\n\"2\"\tdog\t6\n\"3\"\témeu\t7", "column 2"),
         ("# pets\n```json\n[\"cat\",\n\"dog\", \"émeu\"]\n```", "a JSON array"),
         ("[cat, dog, émeu]", "commas or spaces"),
+        ("My list\nMay, 2026\nword,n\ncat,1\ndog,2\némeu,3", "a header"),
+        ("// pets\n[\"cat\", \"dog\", \"émeu\"]", "a JSON array"),
         ("term;count\ncat;9\ndog;8\némeu;1", "column 1"),
     ];
     for (list, note) in forms {

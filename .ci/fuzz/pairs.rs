@@ -1,0 +1,41 @@
+//! Any bytes as a pairs file: the result does not depend on how they arrive, and it is a table with
+//! a row for each row counted.
+#![no_main]
+
+use std::io::{Cursor, Read};
+use std::sync::LazyLock;
+
+use wordladder::{Batch, Dictionary, Input, Solver};
+
+static SOLVER: LazyLock<Solver> = LazyLock::new(|| {
+    Solver::builder()
+        .threads(1)
+        .memory(22 << 20)
+        .build(Dictionary::from_words(["ab", "bb", "é,"]).unwrap())
+        .unwrap()
+});
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let [flags, cut, bytes @ ..] = data else { return };
+    let batch = Batch::new(&SOLVER);
+    let batch = match flags % 8 {
+        0 => batch.header(true).start("1").end("1"),
+        1 => batch.header(false),
+        2 => batch.delimiter(' '),
+        3 => batch.start("a").strict(true),
+        _ => batch,
+    };
+    let run = |cut: usize| {
+        let (head, tail) = bytes.split_at(cut.min(bytes.len()));
+        let input = Input::new("in", Cursor::new(head.to_vec()).chain(Cursor::new(tail.to_vec())));
+        let mut out = Vec::new();
+        batch.solve(input, &mut out).ok().map(|summary| (out, summary.rows, summary.invalid_rows))
+    };
+    let whole = run(0);
+    assert_eq!(whole, run(usize::from(*cut)));
+    if let Some((out, rows, _)) = whole {
+        let records: Result<Vec<_>, _> =
+            csv::Reader::from_reader(&out[..]).into_records().collect();
+        assert_eq!(records.unwrap().len() as u64, rows);
+    }
+});
