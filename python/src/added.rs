@@ -2,18 +2,18 @@
 
 use std::io::Write;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use arrow_array::builder::Int64Builder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray, StringViewArray};
-use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
+use arrow_buffer::{BooleanBuffer, NullBufferBuilder, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, Field, Schema};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
-use wordladder::{Answer, Column, Grade, Status};
+use wordladder::{Answer, Column, Grade, Status, Verdict};
 
 /// How the caller wants its columns.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,11 +33,19 @@ impl Form {
         }
     }
 
-    fn texts<'a>(self, texts: impl Iterator<Item = &'a str>) -> ArrayRef {
-        match self {
-            Self::Views => Arc::new(StringViewArray::from_iter_values(texts)),
-            _ => Arc::new(StringArray::from(texts.collect::<Vec<_>>())),
+    /// A column in which each row is one of a few `names`, chosen by its place among them.
+    fn named_values(self, names: &[&str], places: impl Iterator<Item = usize>) -> ArrayRef {
+        if self != Self::Views {
+            return Arc::new(StringArray::from(
+                places.map(|place| names[place]).collect::<Vec<_>>(),
+            ));
         }
+        let (views, buffers, _) = StringViewArray::from_iter_values(names).into_parts();
+        let chosen: Vec<u128> = places.map(|place| views[place]).collect();
+        #[allow(unsafe_code)]
+        // SAFETY: each view is a copy of one that is valid for these buffers. Checking them again
+        // is a few per cent of the whole run.
+        Arc::new(unsafe { StringViewArray::new_unchecked(chosen.into(), buffers, None) })
     }
 }
 
@@ -81,6 +89,8 @@ pub struct Request {
     pub upper: bool,
     pub none_as: Option<i64>,
     pub form: Form,
+    /// More than any part's paths have taken so far, so that the next part's need not move.
+    pub path_bytes: AtomicUsize,
 }
 
 /// The answers to one run of rows.
@@ -95,6 +105,9 @@ pub struct Part {
 impl Part {
     #[inline]
     pub fn push(&mut self, answer: &Answer, request: &Request) {
+        if self.statuses.is_empty() {
+            self.paths.bytes.reserve(request.path_bytes.load(Relaxed));
+        }
         self.statuses.push(answer.status());
         self.hops.push(answer.hops().unwrap_or(0));
         if let Some(count) = answer.count() {
@@ -103,21 +116,29 @@ impl Part {
         }
         answer.write_path(request.upper, &mut self.paths.bytes);
         self.paths.end_value(answer.status() == Status::Found);
+        if self.paths.bytes.len() > request.path_bytes.load(Relaxed) {
+            request.path_bytes.fetch_max(self.paths.bytes.len() / 8 * 9, Relaxed);
+        }
     }
 
     pub fn finish(mut self, request: &Request) -> Result<Vec<ArrayRef>, ArrowError> {
         let numbers = |plus: i64| -> ArrayRef {
-            let mut numbers = Int64Builder::with_capacity(self.hops.len());
-            for (&hops, &status) in self.hops.iter().zip(&self.statuses) {
-                numbers.append_option(
-                    (status == Status::Found).then_some(i64::from(hops) + plus).or(request.none_as),
-                );
-            }
-            Arc::new(numbers.finish())
+            let is_found = |row: usize| self.statuses[row] == Status::Found;
+            let number = |(row, &hops)| {
+                if is_found(row) { i64::from(hops) + plus } else { request.none_as.unwrap_or(0) }
+            };
+            let nulls = request
+                .none_as
+                .is_none()
+                .then(|| BooleanBuffer::collect_bool(self.hops.len(), is_found).into());
+            Arc::new(Int64Array::new(self.hops.iter().enumerate().map(number).collect(), nulls))
         };
         let array = |column: &Column| match column {
             Column::Status => {
-                Ok(request.form.texts(self.statuses.iter().map(|status| status.name())))
+                let names: Vec<_> = Status::ALL.iter().map(|status| status.name()).collect();
+                Ok(request
+                    .form
+                    .named_values(&names, self.statuses.iter().map(|&status| status as usize)))
             }
             Column::Hops => Ok(numbers(0)),
             Column::Length => Ok(numbers(1)),
@@ -132,7 +153,8 @@ pub fn of_grades(grades: &[Grade], form: Form) -> Vec<ArrayRef> {
     let numbers = |of: fn(&Grade) -> Option<u32>| -> ArrayRef {
         Arc::new(grades.iter().map(|grade| of(grade).map(i64::from)).collect::<Int64Array>())
     };
-    let verdicts = form.texts(grades.iter().map(|grade| grade.verdict.name()));
+    let names: Vec<_> = Verdict::ALL.iter().map(|verdict| verdict.name()).collect();
+    let verdicts = form.named_values(&names, grades.iter().map(|grade| grade.verdict as usize));
     vec![verdicts, numbers(|it| it.at), numbers(|it| it.moves), numbers(|it| it.best)]
 }
 

@@ -124,8 +124,10 @@ impl Engine {
             .iter()
             .map(|name| choice("columns", name))
             .collect::<PyResult<Vec<Column>>>()?;
-        let (solver, request) =
-            (self.solver()?, Request { columns, upper, none_as, form: Form::named(form) });
+        let (solver, request) = (
+            self.solver()?,
+            Request { columns, upper, none_as, form: Form::named(form), path_bytes: 0.into() },
+        );
         let (batches, first_invalid) = interruptible(py, |progress| {
             let table = WordTable::new(table, &read)?;
             let pairs = |rows| table.rows(rows).map(Into::into);

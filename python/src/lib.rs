@@ -10,6 +10,10 @@ use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyOSError, PyValueErr
 use pyo3::prelude::*;
 use wordladder::ErrorKind;
 
+/// Results are hundreds of megabytes of fresh memory. With this, a large frame is a fifth quicker.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 mod _engine {
     use pyo3::prelude::*;

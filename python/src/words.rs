@@ -35,15 +35,23 @@ impl Words {
     }
 
     /// A null reads as empty, and so as invalid.
-    #[inline]
+    #[inline(always)]
     fn get(&self, row: usize) -> &str {
         match self {
             Self::Small(array) if array.is_valid(row) => array.value(row),
             Self::Large(array) if array.is_valid(row) => array.value(row),
             Self::Views(array) if array.is_valid(row) => array.value(row),
-            Self::Coded { array, codes, words } if array.is_valid(row) => words.get(codes[row]),
+            Self::Coded { array, codes, words } if array.is_valid(row) => {
+                words.get_coded(codes[row])
+            }
             _ => "",
         }
+    }
+
+    /// Ends the recursion, so that the rest can be inlined.
+    #[inline(never)]
+    fn get_coded(&self, code: usize) -> &str {
+        self.get(code)
     }
 }
 

@@ -153,7 +153,11 @@ impl Puzzles {
             self.sifted.as_ref().and_then(VecDeque::front).unwrap_or(&self.next_position);
         let by_rows = (self.made + new_rows as u64) as f64 / self.recipe.rows as f64;
         let by_pairs = *position as f64 / self.order.len() as f64;
-        self.recipe.progress.set_work((WHOLE * by_rows.max(by_pairs)) as u64, WHOLE as u64);
+        // Early on, the share of all pairs tried would predict hours for what a sieve does at once.
+        let share = by_rows.max(by_pairs);
+        self.recipe
+            .progress
+            .set_work((WHOLE * share) as u64, if share < 0.001 { 0 } else { WHOLE as u64 });
         self.recipe.progress.add_rows(new_rows);
     }
 

@@ -8,9 +8,11 @@ use super::{Counting, Solver, Strategy, Want};
 use crate::search::band::{Band, Block};
 use crate::search::table::Table;
 
-/// A band costs as much as a pair search that follows each of its links this many times. On
-/// English words the two strategies draw level at about 20,000 rows, which this reproduces.
-const BAND_COST_PER_LINK: f64 = 35.0;
+/// A band costs as much as a pair search that follows each of its links this many times.
+const BAND_COST_PER_LINK: f64 = 15.0;
+/// The same when its tables are kept, and so take fresh memory. On English words the strategies
+/// then draw level at about 20,000 rows, which this reproduces.
+const KEPT_BAND_COST_PER_LINK: f64 = 35.0;
 /// What a pair search costs before it follows a link, in links.
 const PAIR_OVERHEAD: f64 = 150.0;
 const SAMPLED_PAIRS: usize = 8;
@@ -22,6 +24,8 @@ pub(super) struct Task<'a> {
     pub(super) kind: TableKind,
     /// The blocks that have legs, and how many.
     pub(super) blocks: Vec<(&'a Block, usize)>,
+    /// The size of their tables that are not in the cache.
+    pub(super) new_bytes: usize,
 }
 
 impl Task<'_> {
@@ -34,8 +38,6 @@ pub(super) struct Plan<'a> {
     pub(super) tasks: Vec<Task<'a>>,
     /// The bands left to pair search.
     pub(super) passed_over: Vec<Task<'a>>,
-    /// The size of the tasks' tables that are not in the cache.
-    pub(super) new_bytes: usize,
 }
 
 impl Solver {
@@ -47,18 +49,14 @@ impl Solver {
             .bands()
             .par_iter()
             .filter(|band| strategy != Strategy::Pair && self.can_tabulate(band));
-        let possible: Vec<Task> = usable.filter_map(|band| task_for(band, sheets, want)).collect();
+        let possible: Vec<Task> =
+            usable.filter_map(|band| self.task_for(band, sheets, want)).collect();
 
-        let new_bytes = |task: &Task| -> usize {
-            let missing =
-                task.blocks.iter().filter(|(block, _)| cache.get(block, task.kind).is_none());
-            missing.map(|(block, _)| Table::bytes_for(block)).sum()
-        };
         let demand = |task: &Task| task.legs() + if kept { cache.missed(task.band) } else { 0 };
         let is_obvious = |task: &Task| {
             strategy == Strategy::Block
                 || demand(task) >= ALWAYS_WORTH_A_BAND
-                || new_bytes(task) == 0
+                || task.new_bytes == 0
         };
         let alike = possible.par_chunk_by(|a, b| a.band.span == b.band.span);
         let chosen: Vec<bool> = alike
@@ -66,7 +64,8 @@ impl Solver {
                 // Sampling must stay cheap beside the pair searches that it might replace.
                 let in_doubt =
                     tasks.iter().any(|task| !is_obvious(task) && demand(task) > 2 * SAMPLED_PAIRS);
-                let enough = if in_doubt { self.break_even(sheets, tasks) } else { usize::MAX };
+                let enough =
+                    if in_doubt { self.break_even(sheets, tasks, kept) } else { usize::MAX };
                 tasks.iter().map(move |task| is_obvious(task) || demand(task) > enough)
             })
             .collect();
@@ -74,11 +73,11 @@ impl Solver {
         let mut chosen = chosen.into_iter();
         let (tasks, passed_over): (Vec<_>, _) =
             possible.into_iter().partition(|_| chosen.next() == Some(true));
-        Plan { new_bytes: tasks.iter().map(new_bytes).sum(), tasks, passed_over }
+        Plan { tasks, passed_over }
     }
 
     /// How many pair searches cost as much as a band, judged by a few of these tasks' own legs.
-    fn break_even(&self, sheets: &[&Sheet], tasks: &[Task]) -> usize {
+    fn break_even(&self, sheets: &[&Sheet], tasks: &[Task], kept: bool) -> usize {
         let graph = &self.index().graph;
         let blocks: Vec<usize> =
             tasks.iter().flat_map(|task| &task.blocks).map(|it| it.0.number).collect();
@@ -91,15 +90,19 @@ impl Solver {
             }
         }
         let links = graph.neighbours_of_all(&tasks[0].band.span).len();
-        (BAND_COST_PER_LINK * links as f64 * sampled / work) as usize
+        let cost_per_link = if kept { KEPT_BAND_COST_PER_LINK } else { BAND_COST_PER_LINK };
+        (cost_per_link * links as f64 * sampled / work) as usize
     }
-}
 
-fn task_for<'a>(band: &'a Band, sheets: &[&Sheet], want: Want) -> Option<Task<'a>> {
-    let legs = |block: &Block| sheets.iter().map(|sheet| sheet.leg_range(block.number).len()).sum();
-    let blocks: Vec<_> =
-        band.blocks.iter().map(|it| (it, legs(it))).filter(|it| it.1 > 0).collect();
-    let walks = want.ladder && want.count == Counting::No && band.fits_steps();
-    let kind = if walks { TableKind::Steps } else { TableKind::Distances };
-    (!blocks.is_empty()).then_some(Task { band, kind, blocks })
+    fn task_for<'a>(&self, band: &'a Band, sheets: &[&Sheet], want: Want) -> Option<Task<'a>> {
+        let legs =
+            |block: &Block| sheets.iter().map(|sheet| sheet.leg_range(block.number).len()).sum();
+        let blocks: Vec<_> =
+            band.blocks.iter().map(|it| (it, legs(it))).filter(|it| it.1 > 0).collect();
+        let walks = want.ladder && want.count == Counting::No && band.fits_steps();
+        let kind = if walks { TableKind::Steps } else { TableKind::Distances };
+        let missing = blocks.iter().filter(|(block, _)| self.0.cache.get(block, kind).is_none());
+        let new_bytes = missing.map(|(block, _)| Table::bytes_for(block)).sum();
+        (!blocks.is_empty()).then_some(Task { band, kind, blocks, new_bytes })
+    }
 }

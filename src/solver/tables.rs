@@ -54,7 +54,7 @@ pub(super) struct BlockSearch<'a> {
 }
 
 impl BlockSearch<'_> {
-    pub(super) fn run(&self, Task { band, kind, blocks }: &Task) -> Result<(), OutOfRoom> {
+    pub(super) fn run(&self, Task { band, kind, blocks, .. }: &Task) -> Result<(), OutOfRoom> {
         let (level, graph) = (self.solver.level(), &self.solver.index().graph);
         let (cache, mut loan) = (&self.solver.0.cache, self.solver.scratch());
         let Scratch { band: search, table: own, codes, walk, counter, .. } = &mut *loan;

@@ -20,6 +20,9 @@ const FIRST_WINDOW: usize = 12 * MIB;
 /// A window reads each cached table once. Past this size that is a small part of its cost.
 const FULL_WINDOW: usize = 56 * MIB;
 
+/// Pair searches that take no noticeable time.
+const FEW_LEGS: usize = 2000;
+
 /// A sheet, and whatever its run keeps beside it.
 pub(crate) trait Page: Send {
     fn sheet(&mut self) -> &mut Sheet;
@@ -127,7 +130,15 @@ impl<'a, P: Page> Windows<'a, P> {
                 continue;
             }
             let plan = self.plan(&mut pages);
-            if self.long || self.solver.0.cache.bytes() + plan.new_bytes <= self.cache_limit() {
+            // Many pair searches suggest that the window is too short to repay its tables.
+            let is_short = plan.passed_over.iter().map(Task::legs).sum::<usize>() > FEW_LEGS;
+            if is_short && more && self.target < self.full_target() {
+                self.target = self.full_target();
+                continue;
+            }
+            let wanted = plan.tasks.iter().chain(plan.passed_over.iter().filter(|_| is_short));
+            let new_bytes: usize = wanted.map(|task| task.new_bytes).sum();
+            if self.long || self.solver.0.cache.bytes() + new_bytes <= self.cache_limit() {
                 break plan;
             }
             self.solver.0.cache.clear();
@@ -193,7 +204,7 @@ impl<'a, P: Page> Windows<'a, P> {
             plan.tasks.par_iter().with_max_len(1).map(run).sum::<std::result::Result<_, _>>()?;
 
         plan.passed_over.iter().for_each(|task| solver.0.cache.add_missed(task.band, task.legs()));
-        if legs > 1000 {
+        if legs > FEW_LEGS {
             let ids: usize = sheets.iter().map(|sheet| sheet.findings().records.len()).sum();
             self.ids_per_leg =
                 ids as f64 / sheets.iter().map(|s| s.leg_count()).sum::<usize>() as f64;
