@@ -35,7 +35,8 @@ pub(super) fn run<J: Job>(
 ) -> Result<Summary<J::Results>> {
     let (solver, progress, name) = (batch.solver, &batch.progress, input.name().to_owned());
     // Each byte of input is worth one unit when it is searched and one when it is written.
-    progress.set_work(0, 2 * input.known_size().unwrap_or(0));
+    let size = input.known_size();
+    progress.set_work(0, size.unwrap_or(0).saturating_mul(2));
     let wave = 2 * solver.threads();
     let buffers = 2 * wave * Outlet::<J>::BUFFER_IN_CHUNKS + 2 * wave;
     let chunk_bytes = (solver.free_memory() / 5 / buffers).clamp(4 << 10, CHUNK_BYTES);
@@ -58,6 +59,7 @@ pub(super) fn run<J: Job>(
     let mut intake = Intake::new(run, feed);
     let mut outlet = Outlet::new(run, &mut out);
     let mut windows = Windows::new(solver, job.want(), progress, memory);
+    windows.expect(size);
     let mut searched: Vec<Chunk<J>> = Vec::new();
     while !intake.is_over() || windows.has_waiting_pages() {
         if windows.is_long() || !(windows.has_waiting_pages() || intake.feed.is_flowing()) {

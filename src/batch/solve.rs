@@ -20,6 +20,8 @@ pub(super) struct Solve<'a> {
     /// By a ladder's length: all that comes before it. Empty unless the ladder comes last and needs
     /// no more than copying, as is usual.
     before_ladder: Vec<ShortCell>,
+    /// By status: all the cells of a row with no ladder, if they are short.
+    without_ladder: Vec<Option<ShortCell>>,
 }
 
 #[derive(Default)]
@@ -50,11 +52,15 @@ impl<'a> Solve<'a> {
             numbers: NumberCells::new(delimiter, none.as_bytes()),
             has_awkward_words,
             before_ladder,
+            without_ladder: Status::ALL
+                .iter()
+                .map(|&it| cells_without_ladder(batch, it, none.as_bytes()))
+                .collect(),
         }
     }
 
     /// Says whether the ladder got a formula guard.
-    #[inline]
+    #[inline(never)]
     fn write_each_column(&self, answer: &Answer, out: &mut TextBuffer) -> bool {
         let (format, hops) = (self.batch.format, answer.hops().map(u64::from));
         let mut guarded = false;
@@ -92,6 +98,20 @@ fn cells_before_ladder(columns: &[Column], length: u32, delimiter: u8) -> ShortC
     ShortCell::new(delimiter, &columns.iter().map(cell).collect::<String>())
 }
 
+fn cells_without_ladder(batch: &Batch, status: Status, none: &[u8]) -> Option<ShortCell> {
+    let (delimiter, none) = (batch.format.delimiter(), String::from_utf8_lossy(none));
+    let cell = |column: &Column| match column {
+        Column::Status => status.name(),
+        Column::Hops | Column::Length => &none,
+        Column::Count => "0",
+        Column::Path => "",
+    };
+    let cells: Vec<&str> = batch.columns.iter().map(cell).collect();
+    let text = cells.join(&char::from(delimiter).to_string());
+    (status != Status::Found && !cells.is_empty() && text.len() < 16)
+        .then(|| ShortCell::new(delimiter, &text))
+}
+
 impl Job for Solve<'_> {
     const READS_ANSWERS: bool = false;
     type Row = ();
@@ -122,7 +142,13 @@ impl Job for Solve<'_> {
                 out.truncate(out.len() - 1);
                 false
             }
-            None => self.write_each_column(answer, out),
+            None => match &self.without_ladder[answer.status() as usize] {
+                Some(cells) => {
+                    cells.push(out);
+                    false
+                }
+                None => self.write_each_column(answer, out),
+            },
         };
         tally.statuses[answer.status() as usize] += 1;
         if self.batch.details {

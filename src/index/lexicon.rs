@@ -4,6 +4,7 @@
 //! what a ladder's text is copied from. Longer words take a slower road through the dictionary.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use foldhash::fast::FixedState;
 use rayon::prelude::*;
@@ -12,7 +13,10 @@ use crate::graph::Id;
 use crate::text::{Field, GROUP};
 
 const PACKED_BYTES: usize = 14;
-const EMPTY: Id = Id::MAX;
+/// A slot holds an id above eight bits of its word's hash. This one's id is never a word's.
+const EMPTY: u32 = u32::MAX;
+/// Nearly every word lies within this many slots of its home, and they are checked without a branch.
+const NEAR: usize = 4;
 
 /// A short word's bytes and a space, then zeros, then their number in the last byte. All zeros for a long word.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -106,7 +110,7 @@ pub(super) struct Lexicon {
     keys: Vec<Key>,
     /// By [`Key::len`]. Long words are on shelf 0.
     shelves: [Shelf; PACKED_BYTES + 2],
-    slots: Vec<Id>,
+    slots: Vec<u32>,
 }
 
 impl Lexicon {
@@ -118,17 +122,17 @@ impl Lexicon {
             .map(|id| Key::of(word(id)).unwrap_or_default())
             .collect();
         let mut shelves = [Shelf { first: 0, slots: 1 }; PACKED_BYTES + 2];
-        keys.iter().for_each(|key| shelves[key.len()].slots += 3);
+        keys.iter().for_each(|key| shelves[key.len()].slots += 2);
         let mut total = 0;
         for shelf in &mut shelves {
             shelf.first = total;
             total += shelf.slots;
         }
-        let mut slots = vec![EMPTY; total as usize];
+        let mut slots = vec![EMPTY; total as usize + NEAR];
         for (id, key) in (0..).zip(&keys) {
             let hash = if key.len() == 0 { long_hash(word(id).bytes()) } else { key.hash() };
             if let Some(free) = shelves[key.len()].probe(hash).find(|&at| slots[at] == EMPTY) {
-                slots[free] = id;
+                slots[free] = id << 8 | hash & 0xff;
             }
         }
         Self { keys, shelves, slots }
@@ -145,8 +149,8 @@ impl Lexicon {
         self.find_key(Key::of(field)?.folded())
     }
 
-    /// [`find_packed`](Self::find_packed) for many words. Every first slot is loaded before any
-    /// is used, so that the cache misses overlap.
+    /// [`find_packed`](Self::find_packed) for many words. Every slot is loaded before any is
+    /// used, so that the cache misses overlap.
     #[inline(always)]
     pub(super) fn find_all_packed<'a>(
         &self,
@@ -157,7 +161,7 @@ impl Lexicon {
         for (probes, fields) in probes.iter_mut().zip(fields) {
             for (probe, field) in probes.iter_mut().zip(fields) {
                 if let Some(key) = Key::of(field) {
-                    *probe = (key, self.slots[self.shelves[field.len() + 1].home(key.hash())]);
+                    *probe = (key, self.likely_id(field.len() + 1, key.hash()));
                 }
             }
             count += 1;
@@ -165,10 +169,19 @@ impl Lexicon {
         for (found, &(key, first)) in found.iter_mut().zip(probes[..count].as_flattened()) {
             *found = match self.keys.get(first as usize) {
                 Some(&there) if there == key => Some(first),
-                Some(_) => self.find_key(key.folded()),
-                None => None,
+                _ if key.len() == 0 => None,
+                _ => self.find_key(key.folded()),
             };
         }
+    }
+
+    /// The first word near its home whose hash fits.
+    #[inline(always)]
+    fn likely_id(&self, shelf: usize, hash: u32) -> Id {
+        let near = &self.slots[self.shelves[shelf].home(hash)..][..NEAR];
+        let nearer =
+            |later, &slot: &u32| select_unpredictable(slot as u8 == hash as u8, slot, later);
+        near.iter().rfold(EMPTY, nearer) >> 8
     }
 
     #[inline(always)]
@@ -187,7 +200,9 @@ impl Lexicon {
     #[inline(always)]
     fn search(&self, shelf: usize, hash: u32, is_sought: impl Fn(Id) -> bool) -> Option<Id> {
         let candidates = self.shelves[shelf].probe(hash).map(|at| self.slots[at]);
-        candidates.take_while(|&id| id != EMPTY).find(|&id| is_sought(id))
+        let fitting =
+            candidates.take_while(|&slot| slot != EMPTY).filter(|&slot| slot as u8 == hash as u8);
+        fitting.map(|slot| slot >> 8).find(|&id| is_sought(id))
     }
 }
 

@@ -34,6 +34,22 @@ impl Word {
     }
 }
 
+/// A word's component and length, side by side so that one cache miss brings both.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Kin(u32);
+
+impl Kin {
+    #[inline]
+    pub(crate) fn label(self) -> Id {
+        self.0 >> 8
+    }
+
+    #[inline]
+    pub(crate) fn length(self) -> usize {
+        usize::from(self.0 as u8)
+    }
+}
+
 /// An index whose size is known but whose memory is not yet spent.
 pub(crate) struct IndexPlan {
     dictionary: Dictionary,
@@ -78,12 +94,15 @@ impl IndexPlan {
             return Err(Error::new(ErrorKind::Resources, message));
         }
         let graph = Graph::new(&links.into_adjacency(dictionary.len()));
-        let (lexicon, lengths) = rayon::join(
+        let (lexicon, kin) = rayon::join(
             || Lexicon::new(graph.len(), |id| dictionary.field(graph.rank(id))),
-            || (0..graph.len() as Id).map(|id| lengths[graph.rank(id) as usize]).collect(),
+            || {
+                let length = |id| u32::from(lengths[graph.rank(id) as usize]);
+                (0..graph.len() as Id).map(|id| Kin(graph.label(id) << 8 | length(id))).collect()
+            },
         );
         let gaps = by_length.iter().map(|_| OnceLock::new()).collect();
-        Ok(Index { dictionary, moves, graph, lexicon, lengths, by_length, gaps })
+        Ok(Index { dictionary, moves, graph, lexicon, kin, by_length, gaps })
     }
 }
 
@@ -92,7 +111,7 @@ pub(crate) struct Index {
     pub(crate) moves: Moves,
     pub(crate) graph: Graph,
     lexicon: Lexicon,
-    lengths: Vec<u8>,
+    kin: Vec<Kin>,
     by_length: Vec<Vec<Rank>>,
     /// By length, made when an unlisted word first needs them.
     gaps: Vec<OnceLock<Vec<GapTable>>>,
@@ -113,7 +132,12 @@ impl Index {
     /// The number of letters.
     #[inline]
     pub(crate) fn length(&self, word: Id) -> usize {
-        self.lengths[word as usize].into()
+        self.kin(word).length()
+    }
+
+    #[inline]
+    pub(crate) fn kin(&self, word: Id) -> Kin {
+        self.kin[word as usize]
     }
 
     /// The quick look-up. `None` does not mean unlisted: ask [`read`](Self::read) next.

@@ -4,7 +4,7 @@
 //! drops its oldest table would never hit. Either a run's tables all fit, or none are kept.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use dashmap::DashMap;
 
@@ -20,6 +20,7 @@ pub(super) enum TableKind {
 pub(super) struct TableCache {
     tables: DashMap<(usize, TableKind), Arc<Table>>,
     bytes: AtomicUsize,
+    has_had_a_run: AtomicBool,
     /// By band: the pairs that were searched one by one for want of its tables.
     missed: Vec<AtomicUsize>,
 }
@@ -27,7 +28,12 @@ pub(super) struct TableCache {
 impl TableCache {
     pub(super) fn new(bands: usize) -> Self {
         let missed = std::iter::repeat_with(AtomicUsize::default).take(bands).collect();
-        Self { tables: DashMap::new(), bytes: AtomicUsize::new(0), missed }
+        Self {
+            tables: DashMap::new(),
+            bytes: AtomicUsize::new(0),
+            has_had_a_run: false.into(),
+            missed,
+        }
     }
 
     pub(super) fn get(&self, block: &Block, kind: TableKind) -> Option<Arc<Table>> {
@@ -45,6 +51,11 @@ impl TableCache {
 
     pub(super) fn bytes(&self) -> usize {
         self.bytes.load(Relaxed)
+    }
+
+    /// True only the first time that it is asked.
+    pub(super) fn is_first_run(&self) -> bool {
+        !self.has_had_a_run.swap(true, Relaxed)
     }
 
     pub(super) fn clear(&self) {

@@ -12,7 +12,7 @@ use super::{Counting, Solver, Status, Want};
 use crate::Moves;
 use crate::capacity::{capacity_bytes, trim};
 use crate::graph::Id;
-use crate::index::{Index, Word};
+use crate::index::{Index, Kin, Word};
 use crate::search::band::LANES;
 use crate::text::{Field, GROUP};
 
@@ -241,9 +241,13 @@ impl Asker<'_> {
     pub(crate) fn ask<const CELLS: usize>(&mut self, rows: &[[Field; CELLS]]) -> u32 {
         let (mut found, mut invalid) = ([None; 2 * GROUP], 0);
         self.index.recognise_all(rows.iter().map(|row| [row[0], row[1]]), &mut found);
+        // Loaded ahead of the branches below, which cannot be predicted, so that the misses overlap.
+        let kin = found.map(|id| id.map_or(Kin::default(), |id| self.index.kin(id)));
         for (number, (row, found)) in rows.iter().zip(found.as_chunks::<2>().0).enumerate() {
             match *found {
-                [Some(start), Some(end)] => self.ask_listed(start, end),
+                [Some(start), Some(end)] => {
+                    self.ask_kin([start, end], [kin[2 * number], kin[2 * number + 1]])
+                }
                 _ => invalid |= u32::from(self.read_and_ask(row[0], row[1]).is_none()) << number,
             }
         }
@@ -264,14 +268,18 @@ impl Asker<'_> {
         Some([start, end])
     }
 
+    #[inline]
+    pub(crate) fn ask_listed(&mut self, start: Id, end: Id) {
+        self.ask_kin([start, end], [start, end].map(|word| self.index.kin(word)));
+    }
+
     /// [`Solver::route`] for the common case, where component labels settle everything.
     #[inline(always)]
-    pub(crate) fn ask_listed(&mut self, start: Id, end: Id) {
-        let index = self.index;
-        let status = if index.graph.label(start) == index.graph.label(end) {
+    fn ask_kin(&mut self, [start, end]: [Id; 2], [from, to]: [Kin; 2]) {
+        let status = if from.label() == to.label() {
             self.push_leg(start, end);
             Status::Found
-        } else if index.moves == Moves::Change && index.length(start) != index.length(end) {
+        } else if self.index.moves == Moves::Change && from.length() != to.length() {
             Status::LengthMismatch
         } else {
             Status::Unreachable

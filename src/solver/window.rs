@@ -46,6 +46,8 @@ pub(crate) struct Windows<'a, P> {
     /// The size at which the next window stops taking pages.
     target: usize,
     long: bool,
+    /// The [`Page::search_work`] of the whole run, if that is known and no run has gone before.
+    only_run_work: Option<u64>,
     /// The size of a leg's record, as last seen.
     ids_per_leg: f64,
     /// Pages that were read but did not fit in the last window.
@@ -69,6 +71,7 @@ impl<'a, P: Page> Windows<'a, P> {
             memory,
             target: 0,
             long: false,
+            only_run_work: None,
             ids_per_leg,
             waiting,
             searching,
@@ -78,6 +81,12 @@ impl<'a, P: Page> Windows<'a, P> {
             solver.0.cache.clear();
         }
         windows
+    }
+
+    /// Says how much work the run holds. A solver's first run may well be its last, and if its rows
+    /// take less memory than their tables, one long window is quicker than filling the cache.
+    pub(crate) fn expect(&mut self, work: Option<u64>) {
+        self.only_run_work = work.filter(|_| self.solver.0.cache.is_first_run());
     }
 
     /// Whether the last window must be dropped before the next is made.
@@ -138,7 +147,13 @@ impl<'a, P: Page> Windows<'a, P> {
             }
             let wanted = plan.tasks.iter().chain(plan.passed_over.iter().filter(|_| is_short));
             let new_bytes: usize = wanted.map(|task| task.new_bytes).sum();
-            if self.long || self.solver.0.cache.bytes() + new_bytes <= self.cache_limit() {
+            let work: u64 = pages.iter().map(Page::search_work).sum();
+            let run_bytes =
+                self.only_run_work.take().map(|all| bytes as f64 * all as f64 / work.max(1) as f64);
+            let is_worth_keeping = run_bytes.is_none_or(|it| it >= new_bytes as f64);
+            if self.long
+                || is_worth_keeping && self.solver.0.cache.bytes() + new_bytes <= self.cache_limit()
+            {
                 break plan;
             }
             self.solver.0.cache.clear();
