@@ -29,15 +29,18 @@ def on_spark(work: Workload) -> tuple[float, pl.Series]:
 
 def main() -> None:
     with workload(__doc__) as work:
-        seconds, hops = work.run_command(ROUNDS)
-        rows, rate = len(hops), len(hops) / seconds
-        report("command", rows, seconds, rate)
 
         def in_polars() -> pl.DataFrame:
             """Includes loading and indexing the words, as the command's time does."""
             return wordladder.Solver(work.words).solve(work.pairs)
 
-        polars = min(timed(in_polars) for _ in range(ROUNDS)), in_polars()["hops"]
+        # In turns, so that a busy spell on the machine slows both alike.
+        rounds = [(work.run_command(1)[0], timed(in_polars)) for _ in range(ROUNDS)]
+        seconds, polars_seconds = map(min, zip(*rounds, strict=True))
+        hops = work.run_command(1)[1]
+        rows, rate = len(hops), len(hops) / seconds
+        report("command", rows, seconds, rate)
+        polars = polars_seconds, in_polars()["hops"]
         for name, (seconds, theirs) in ("Polars", polars), ("Spark", on_spark(work)):
             if not theirs.equals(hops):
                 raise SystemExit(f"{name} disagrees on hops")

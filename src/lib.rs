@@ -56,3 +56,8 @@ pub use solver::answers::Answer;
 pub use solver::memory::parse_size;
 pub use solver::{Column, Count, Require, Solution, Solver, SolverBuilder, Status, Strategy};
 pub use survey::{Shape, Survey};
+
+/// Runs the README's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

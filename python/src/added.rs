@@ -75,7 +75,10 @@ impl Texts {
         }
         self.bytes.shrink_to_fit();
         let offsets = OffsetBuffer::new(self.offsets.into());
-        let array = StringArray::try_new(offsets, self.bytes.into(), self.nulls.finish())?;
+        // SAFETY: each value is whole UTF-8 from the library, and ends at its offset.
+        #[allow(unsafe_code)]
+        let array =
+            unsafe { StringArray::new_unchecked(offsets, self.bytes.into(), self.nulls.finish()) };
         Ok(if form == Form::Views {
             Arc::new(StringViewArray::from(&array))
         } else {

@@ -173,8 +173,12 @@ impl Common {
     }
 
     pub fn solver(&self, builder: SolverBuilder) -> Result<Solver> {
+        self.solver_of(self.dictionary()?, builder)
+    }
+
+    pub fn solver_of(&self, words: Dictionary, builder: SolverBuilder) -> Result<Solver> {
         let in_list = |error| format!("{}: {error}", self.dict.display());
-        Ok(builder.build(self.dictionary()?).map_err(in_list)?)
+        Ok(builder.build(words).map_err(in_list)?)
     }
 
     /// The flags that decide which words and moves are in force, and the memory, by name.

@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 
 use clap::Args;
-use wordladder::{Require, Solver, Status};
+use wordladder::{Dictionary, Moves, Require, Solver, Status};
 
 use super::Outcome;
 use super::destination::Destination;
@@ -54,7 +54,9 @@ pub struct Path {
 impl Path {
     pub fn run(self) -> Result<Outcome> {
         let mut out = self.common.destination(&mut self.common.claims())?;
-        let solver = self.common.solver(self.common.builder().require(self.require))?;
+        let solver = self
+            .common
+            .solver_of(self.useful_words()?, self.common.builder().require(self.require))?;
         let solution =
             solver.solve(&self.start, &self.end).upper(self.upper || self.is_in_capitals());
         let reason = self.reason_for_none(&solver, solution.status())?;
@@ -73,6 +75,21 @@ impl Path {
         let Some(reason) = reason else { return Ok(Outcome::Done) };
         self.common.say(&format!("no ladder from {} to {}: {reason}", self.start, self.end));
         Ok(Outcome::No)
+    }
+
+    /// Changing letters never leaves the start's length, and indexing is most of a query's time.
+    /// Only plain ASCII shows its length without being normalised, so other words are all kept.
+    fn useful_words(&self) -> Result<Dictionary> {
+        let words = self.common.dictionary()?;
+        if self.common.moves != Moves::Change
+            || !self.start.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        {
+            return Ok(words);
+        }
+        let useful =
+            words.words().filter(|word| word.len() == self.start.len() || !word.is_ascii());
+        let useful = Dictionary::from_words(useful)?;
+        Ok(if useful.is_empty() { words } else { useful })
     }
 
     /// `ß` has no single capital, so it does not count as a small letter.

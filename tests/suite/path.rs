@@ -20,6 +20,13 @@ fn ladders_are_listed_in_order_and_counted() {
 }
 
 #[test]
+fn every_word_of_the_right_length_can_be_a_step() {
+    let folder = Folder::with_words(&["éa", "ébb", "abc"]);
+    folder.run("path aa éb -d words", "").prints("aa -> éa -> éb\n");
+    folder.run("path aaaaa aaaab -d words", "").prints("aaaaa -> aaaab\n");
+}
+
+#[test]
 fn a_vast_list_is_streamed() {
     let words = diamonds(50);
     let (folder, command) =
