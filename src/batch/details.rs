@@ -20,8 +20,9 @@ struct OfLength {
 #[derive(Default)]
 pub(super) struct Details {
     by_length: Vec<OfLength>,
-    /// By id.
-    stepped_on: Vec<u64>,
+    /// By id, in two parts. The low one is small enough to stay in the processor's cache.
+    stepped_on_low: Vec<u16>,
+    stepped_on_high: Vec<u64>,
     /// Sorted by [`order`].
     longest: Vec<Vec<String>>,
     pub(super) unlisted: Commonest,
@@ -50,10 +51,17 @@ impl Details {
         of_length.rows += 1;
         let Some(hops) = answer.hops().map(|hops| hops as usize) else { return };
         *slot(&mut of_length.by_hops, hops) += 1;
-        if self.stepped_on.is_empty() {
-            self.stepped_on = vec![0; index.graph.len()];
+        if self.stepped_on_low.is_empty() {
+            self.stepped_on_low = vec![0; index.graph.len()];
         }
-        answer.steps().iter().for_each(|&word| self.stepped_on[word as usize] += 1);
+        let lows = &mut self.stepped_on_low[..];
+        for &word in answer.steps() {
+            let low = &mut lows[word as usize];
+            *low = low.wrapping_add(1);
+            if *low == 0 {
+                *slot(&mut self.stepped_on_high, word as usize) += 1 << u16::BITS;
+            }
+        }
         if self.longest.get(LONGEST_KEPT - 1).is_none_or(|shortest| hops + 1 >= shortest.len()) {
             self.offer_longest(answer, hops + 1);
         }
@@ -79,7 +87,11 @@ impl Details {
                         rows;
                 }
             }
-            for (word, &times) in part.stepped_on.iter().enumerate().filter(|(_, n)| **n > 0) {
+            let lows = part.stepped_on_low.into_iter().map(u64::from).enumerate();
+            for (word, times) in lows
+                .chain(part.stepped_on_high.into_iter().enumerate())
+                .filter(|(_, times)| *times > 0)
+            {
                 *slot(&mut stepped_on, word) += times;
             }
             solved.longest.extend(part.longest);

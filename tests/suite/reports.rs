@@ -65,6 +65,13 @@ fn a_report_is_the_same_at_any_thread_count_and_memory() {
 }
 
 #[test]
+fn a_word_can_be_stepped_on_any_number_of_times() {
+    let folder = Folder::new();
+    folder.run("solve -d words -j 1 -o out --report r.json", "mat,lay\n".repeat(400_000)).exits(0);
+    assert_eq!(folder.json("r.json")["stepped_on"], json!([{ "word": "may", "count": 400_000 }]));
+}
+
+#[test]
 fn a_grading_report_has_accuracy_by_hops() {
     let folder = Folder::new();
     let answers = "start,end,answer\ncat,bay,cat mat may bay\ncat,bay,cat mat may lay bay\ncat,bay,x\ncat,zzz,none\n";
