@@ -38,13 +38,13 @@ impl<'a> Solve<'a> {
         let words = batch.solver.dictionary().text().as_bytes();
         let is_awkward = |byte: u8| can_start_formula(byte) | (byte == delimiter) | (byte == b'"');
         let has_awkward_words = words.iter().fold(false, |any, &byte| any | is_awkward(byte));
-        let is_usual =
-            !(has_awkward_words || batch.upper || batch.columns.contains(&Column::Count));
-        let before_ladder = match batch.columns.split_last() {
-            Some((Column::Path, others)) if is_usual => {
-                (1..100).map(|length| cells_before_ladder(others, length, delimiter)).collect()
-            }
-            _ => Vec::new(),
+        let is_usual = batch.columns.last() == Some(&Column::Path)
+            && !(has_awkward_words || batch.upper || batch.columns.contains(&Column::Count));
+        let none_text = String::from_utf8_lossy(none.as_bytes());
+        let ready = |status, hops| ready_cells(batch, status, hops, &none_text);
+        let before_ladder = match is_usual {
+            true => (0..99).map_while(|hops| ready(Status::Found, Some(hops))).collect(),
+            false => Vec::new(),
         };
         Self {
             batch,
@@ -54,7 +54,7 @@ impl<'a> Solve<'a> {
             before_ladder,
             without_ladder: Status::ALL
                 .iter()
-                .map(|&it| cells_without_ladder(batch, it, none.as_bytes()))
+                .map(|&status| ready(status, None).filter(|_| status != Status::Found))
                 .collect(),
         }
     }
@@ -89,27 +89,20 @@ impl<'a> Solve<'a> {
     }
 }
 
-fn cells_before_ladder(columns: &[Column], length: u32, delimiter: u8) -> ShortCell {
+/// All of a row's added cells, with the ladder left empty and a count of 0, if they are short.
+fn ready_cells(batch: &Batch, status: Status, hops: Option<u32>, none: &str) -> Option<ShortCell> {
+    let delimiter = batch.format.delimiter();
+    let number = |plus: u32| hops.map_or(none.to_owned(), |hops| (hops + plus).to_string());
     let cell = |column: &Column| match column {
-        Column::Hops => format!("{}{}", length - 1, delimiter as char),
-        Column::Length => format!("{length}{}", delimiter as char),
-        _ => format!("{}{}", Status::Found, delimiter as char),
+        Column::Status => status.to_string(),
+        Column::Hops => number(0),
+        Column::Length => number(1),
+        Column::Count => "0".to_owned(),
+        Column::Path => String::new(),
     };
-    ShortCell::new(delimiter, &columns.iter().map(cell).collect::<String>())
-}
-
-fn cells_without_ladder(batch: &Batch, status: Status, none: &[u8]) -> Option<ShortCell> {
-    let (delimiter, none) = (batch.format.delimiter(), String::from_utf8_lossy(none));
-    let cell = |column: &Column| match column {
-        Column::Status => status.name(),
-        Column::Hops | Column::Length => &none,
-        Column::Count => "0",
-        Column::Path => "",
-    };
-    let cells: Vec<&str> = batch.columns.iter().map(cell).collect();
+    let cells: Vec<String> = batch.columns.iter().map(cell).collect();
     let text = cells.join(&char::from(delimiter).to_string());
-    (status != Status::Found && !cells.is_empty() && text.len() < 16)
-        .then(|| ShortCell::new(delimiter, &text))
+    (!cells.is_empty() && text.len() < 16).then(|| ShortCell::new(delimiter, &text))
 }
 
 impl Job for Solve<'_> {
