@@ -43,10 +43,6 @@ pub struct Solve {
     #[arg(long, help_heading = "Input")]
     strict: bool,
 
-    /// How `bench` hears back from the runs that it starts. Not for users.
-    #[arg(long, hide = true)]
-    internal_measurement: bool,
-
     #[command(flatten)]
     table: TableRun,
 }
@@ -72,7 +68,7 @@ impl Solve {
         )?;
         let statuses = summary.results.statuses.iter().map(|(status, rows)| (status.name(), *rows));
         self.table.summarise(&summary, seconds, statuses);
-        if self.internal_measurement {
+        if std::env::var_os(Measurement::REQUEST).is_some() {
             Measurement::of(&summary).print();
         }
         Ok(Outcome::Done)

@@ -5,10 +5,8 @@ use crate::support::{Folder, chain};
 
 /// Solves `pairs` under the cap and without it.
 fn keeps_to(folder: &Folder, mebibytes: u64, flags: &str) {
-    let ran = folder.run(
-        &format!("solve pairs -o capped --internal-measurement --memory {mebibytes}M {flags}"),
-        "",
-    );
+    let solve = "WORDLADDER_INTERNAL_MEASUREMENT=1 wordladder solve";
+    let ran = folder.shell(&format!("{solve} pairs -o capped --memory {mebibytes}M {flags}"));
     let measured: serde_json::Value = serde_json::from_str(&ran.exits(0).out).unwrap();
     let peak = measured["peak_memory_bytes"].as_u64().unwrap();
     assert!(peak <= mebibytes << 20, "{} MiB with {flags}", peak >> 20);

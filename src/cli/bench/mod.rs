@@ -133,7 +133,8 @@ impl Bench {
     fn solve(&self, pairs: &Path, out: &Path, strategy: Strategy, threads: usize) -> Result<Run> {
         let cannot_start = |cause| format!("cannot start a run: {cause}");
         let mut command = Command::new(std::env::current_exe().map_err(cannot_start)?);
-        command.args(["solve", "--quiet", "--internal-measurement", "--strategy", strategy.name()]);
+        command.env(Measurement::REQUEST, "1");
+        command.args(["solve", "--quiet", "--strategy", strategy.name()]);
         command.args(flags_of(&self.common.settings())).arg(format!("--threads={threads}"));
         command.arg("-o").arg(out).arg("--").arg(pairs).stdin(Stdio::null());
         let began = Instant::now();

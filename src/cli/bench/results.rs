@@ -27,6 +27,10 @@ struct StageSeconds {
 }
 
 impl Measurement {
+    /// Set in the environment of the runs that `bench` starts. It is no flag, so that it stays out
+    /// of completions and of what users rely on.
+    pub const REQUEST: &str = "WORDLADDER_INTERNAL_MEASUREMENT";
+
     pub fn of<T>(summary: &Summary<T>) -> Self {
         let Stages { read, parse, search, format, write, .. } = summary.stages;
         let [read, parse, search, format, write] =
