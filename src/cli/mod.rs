@@ -56,7 +56,6 @@ enum Command {
 }
 
 /// How a command that ran to its end turned out.
-#[derive(PartialEq)]
 enum Outcome {
     Done,
     /// No ladder, an answer that is not optimal, or too few puzzles.

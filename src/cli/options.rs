@@ -1,6 +1,5 @@
 //! The flags that every command takes.
 
-use std::fmt::Display;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -160,6 +159,7 @@ impl Common {
     pub fn word_list(&self, name: &Path, reader: DictionaryReader) -> Result<Dictionary> {
         let is_file = name.exists() && !name.is_dir();
         if !is_file && let Some(built_in) = name.to_str().and_then(Dictionary::built_in) {
+            // Nothing is decoded, but a bad --encoding is still an error.
             return self.encoded(Input::new("", std::io::empty())).map(|_| built_in);
         }
         let input = Input::open(name).map_err(|error| {
@@ -186,7 +186,7 @@ impl Common {
         let avoid: Vec<_> = self.avoid.iter().map(|list| list.to_string_lossy()).collect();
         json!({
             "dict": self.dict.to_string_lossy(),
-            "dict_format": text(self.dict_format),
+            "dict_format": self.dict_format.map(WordListFormat::name),
             "plain_words": self.plain_words,
             "avoid": avoid,
             "moves": self.moves.name(),
@@ -194,10 +194,6 @@ impl Common {
             "memory": self.memory,
         })
     }
-}
-
-pub fn text(value: Option<impl Display>) -> Option<String> {
-    value.map(|value| value.to_string())
 }
 
 /// Turns named settings back into flags.

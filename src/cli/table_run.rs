@@ -12,7 +12,7 @@ use super::bar;
 use super::destination::Destination;
 use super::failure::Result;
 use super::figures::{counted, grouped, percent, table};
-use super::options::{Common, merged, one_of, text};
+use super::options::{Common, merged, one_of};
 use super::report::{Report, ReportFiles, RunFacts};
 
 #[derive(Args)]
@@ -60,7 +60,7 @@ pub struct TableRun {
     strategy: Strategy,
 
     #[command(flatten)]
-    pub common: Common,
+    common: Common,
 }
 
 fn parse_delimiter(text: &str) -> std::result::Result<char, &'static str> {
@@ -136,7 +136,7 @@ impl TableRun {
             "end": self.end,
             "header": self.header,
             "no_header": self.no_header,
-            "delimiter": text(self.delimiter),
+            "delimiter": self.delimiter,
             "require": self.require.name(),
             "prefix": self.prefix,
             "verbatim": self.verbatim,
