@@ -17,6 +17,7 @@ Table = TypeVar("Table")
 Words = str | os.PathLike[str] | Iterable[str]
 Span = int | str | range | tuple[int, int]
 
+_DEFAULT_COLUMNS = ("status", "hops", "path")
 _PICKLE_VERSION = 1
 _NO_LIMIT = 2**32 - 1
 
@@ -133,7 +134,7 @@ class Solver:
         start: str = "start",
         end: str = "end",
         *,
-        columns: str | Sequence[str] = ("status", "hops", "path"),
+        columns: str | Sequence[str] = _DEFAULT_COLUMNS,
         none_as: int | None = None,
         prefix: str = "",
         upper: bool = False,

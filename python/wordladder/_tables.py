@@ -12,6 +12,8 @@ from typing import Any
 
 from ._engine import added_names
 
+NUMBER_COLUMNS = {"hops", "length", "at", "moves", "best"}
+
 # Batches are gathered up to one of these, since a search is shared by the rows solved together.
 _GATHERED_ROWS = 1_000_000
 _GATHERED_BYTES = 64 << 20
@@ -85,7 +87,7 @@ def _extend_pandas(frame: Any, job: Job) -> Any:
         lists = [
             frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in read
         ]
-        kinds = ["Int64" if name in _NUMBERS else "string" for name in job.adds]
+        kinds = ["Int64" if name in NUMBER_COLUMNS else "string" for name in job.adds]
         columns = job.run(lists, labels, names, "lists")
         arrays = [pd.array(column, dtype=kind) for column, kind in zip(columns, kinds, strict=True)]
     else:
@@ -102,9 +104,6 @@ def _extend_pandas(frame: Any, job: Job) -> Any:
     for name, array in zip(names, arrays, strict=True):
         extended[name] = array
     return extended
-
-
-_NUMBERS = {"hops", "length", "at", "moves", "best"}
 
 
 def _extend_arrow(table: Any, job: Job) -> Any:

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._engine import added_names
-from ._solver import Solver, _column_list
+from ._solver import _DEFAULT_COLUMNS, Solver, _column_list
+from ._tables import NUMBER_COLUMNS
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -27,7 +28,7 @@ def solve(
     start: str = "start",
     end: str = "end",
     *,
-    columns: str | Sequence[str] = ("status", "hops", "path"),
+    columns: str | Sequence[str] = _DEFAULT_COLUMNS,
     none_as: int | None = None,
     prefix: str = "",
     upper: bool = False,
@@ -54,9 +55,7 @@ def solve(
         if name.lower().startswith(prefix.lower())
     ]
     names = added_names([*own, *clashing, *map(str.lower, own)], adds, prefix)
-    kinds = [
-        types.LongType() if name in ("hops", "length") else types.StringType() for name in adds
-    ]
+    kinds = [types.LongType() if name in NUMBER_COLUMNS else types.StringType() for name in adds]
     schema = types.StructType([*dataframe.schema.fields, *map(types.StructField, names, kinds)])
     key, state = _broadcast(dataframe, solver)
 
