@@ -35,9 +35,11 @@ def main() -> None:
             return wordladder.Solver(work.words).solve(work.pairs)
 
         # In turns, so that a busy spell on the machine slows both alike.
-        rounds = [(work.run_command(1)[0], timed(in_polars)) for _ in range(ROUNDS)]
+        rounds = []
+        for _ in range(ROUNDS):
+            seconds, hops = work.run_command(1)
+            rounds.append((seconds, timed(in_polars)))
         seconds, polars_seconds = map(min, zip(*rounds, strict=True))
-        hops = work.run_command(1)[1]
         rows, rate = len(hops), len(hops) / seconds
         report("command", rows, seconds, rate)
         polars = polars_seconds, in_polars()["hops"]

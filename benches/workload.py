@@ -23,7 +23,8 @@ class Workload:
 
     def csv(self, rows: int) -> Path:
         path = self.folder / f"pairs-{rows}.csv"
-        self.pairs.head(rows).write_csv(path)
+        if not path.exists():
+            self.pairs.head(rows).write_csv(path)
         return path
 
     def run_command(self, rounds: int) -> tuple[float, pl.Series]:
