@@ -78,7 +78,7 @@ impl<'a> From<&'a str> for Field<'a> {
 }
 
 /// Text that is copied into many rows.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Snippet {
     head: [u8; Self::HEAD],
     head_len: usize,
@@ -86,7 +86,7 @@ pub(crate) struct Snippet {
 }
 
 impl Snippet {
-    const HEAD: usize = 32;
+    const HEAD: usize = 48;
 
     pub(crate) fn new(text: &[u8]) -> Self {
         let (start, tail) = text.split_at(text.len().min(Self::HEAD));
@@ -149,7 +149,13 @@ impl TextBuffer {
 
     #[inline(always)]
     pub(crate) fn push_field(&mut self, field: Field) {
-        match field.tail.first_chunk::<32>() {
+        self.push_padded::<32>(field);
+    }
+
+    /// For a field that seldom has more than `USUAL` bytes.
+    #[inline(always)]
+    pub(crate) fn push_padded<const USUAL: usize>(&mut self, field: Field) {
+        match field.tail.first_chunk::<USUAL>() {
             Some(padded) if field.len <= padded.len() => {
                 self.room(padded.len()).copy_from_slice(padded);
                 self.keep(field.len);

@@ -40,7 +40,7 @@ pub(super) struct Tally {
 
 impl<'a> Solve<'a> {
     pub(super) fn new(solver: &'a Solver, renderer: Renderer, details: bool) -> Self {
-        let (before_ladder, after_ladder, without_ladder) = Default::default();
+        let (before_ladder, after_ladder, without_ladder) = (Vec::new(), Snippet::new(b""), Vec::new());
         let speller = solver.index().speller(renderer.choice.upper);
         Self { solver, renderer, speller, details, before_ladder, after_ladder, without_ladder }
     }
@@ -54,9 +54,18 @@ impl<'a> Solve<'a> {
     }
 
     #[inline(never)]
-    fn write_each_cell(&self, answer: &Answer, out: &mut TextRows) {
-        self.renderer.write(answer, out);
-        out.end_row();
+    fn write_unusual(&self, answer: Answer, out: &mut TextRows) {
+        match answer.hops().and_then(|hops| self.before_ladder.get(hops as usize)) {
+            Some(before) if answer.are_ends_plain() => {
+                out.text.push_snippet(before);
+                answer.push_path(&self.speller, " ", &mut out.text);
+                out.text.push_snippet(&self.after_ladder);
+            }
+            _ => {
+                self.renderer.write(&answer, out);
+                out.end_row();
+            }
+        }
     }
 }
 
@@ -121,7 +130,7 @@ impl Job for Solve<'_> {
         } else if answer.status() != Status::Found {
             out.text.push_snippet(&self.without_ladder[answer.status() as usize]);
         } else {
-            self.write_each_cell(answer, out);
+            self.write_unusual(*answer, out);
         }
         self.count(answer, tally);
     }

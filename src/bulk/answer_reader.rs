@@ -9,13 +9,14 @@ use rayon::prelude::*;
 use super::answers::Answer;
 use super::records::{Record, Records};
 use super::sheet::Sheet;
+use crate::base::prefetch::prefetch;
 use crate::base::progress::Progress;
 use crate::search::counts::SATURATED;
 use crate::search::graph::Id;
 use crate::search::ids::Ids;
 use crate::solver::Solver;
 use crate::solver::route::Route;
-use crate::solver::scratch::Scratch;
+use crate::solver::scratch::{Loan, Scratch};
 use crate::solver::terms::{Count, Counting, Status, Want};
 
 const NO_RECORD: u32 = u32::MAX;
@@ -99,6 +100,7 @@ impl AnswerReader {
         }
     }
 
+    #[inline]
     pub(crate) fn is_done(&self) -> bool {
         self.next_row == self.rows
     }
@@ -112,30 +114,35 @@ impl AnswerReader {
         progress: &Progress,
         mut visit: impl FnMut(usize, &Answer) -> ControlFlow<()>,
     ) {
-        let (index, want, records) = (solver.index(), sheet.want, &*sheet.records());
+        let (index, records) = (solver.index(), &*sheet.records());
+        let (spellings, mut count) = (index.likely_spellings(), Count::small(0));
         while !self.is_done() {
             let row = self.next_row;
-            records.prefetch(self.best[row + ROWS_AHEAD]);
-            if let Some(words) = records.likely_words(self.best[row + ROWS_AHEAD / 6]) {
-                index.expect_spellings(words);
+            let &[offset, _, soon, .., later] =
+                self.best[row..].first_chunk::<{ ROWS_AHEAD + 1 }>().expect("`open` pads it");
+            records.prefetch(later);
+            prefetch(&sheet.pairs, row + 64);
+            prefetch(&sheet.statuses, row + 256);
+            if let Some(words) = records.likely_words(soon) {
+                spellings.expect(words);
             }
-            let (status, offset) = (sheet.statuses[row], self.best[row]);
-            let (mut length, mut listed, mut count) = (0, Ids::NONE, Count::small(0));
-            let ladder;
+            let (status, endpoints) = (sheet.statuses[row], sheet.pairs[row]);
+            let (mut length, mut listed) = (0, Ids::NONE);
+            if let Some(&known) = self.counts.get(row) {
+                count = Count::small(known.into());
+            }
             if offset != NO_RECORD {
                 let record = records.get(offset);
-                (length, listed) =
-                    (record.length as u32, records.words(record, &mut self.ladders[0]));
-                count = Count::small(self.counts.get(row).map_or(0, |&count| count.into()));
+                (length, listed) = (record.length, records.words(record, &mut self.ladders[0]));
             } else if status == Status::Found {
                 let Some(found) = self.next_searched(solver, sheet, progress) else { return };
-                (ladder, count) = found;
-                length = ladder.len() as u32;
-                listed = if want.ladder { Ids::Wide(&ladder) } else { Ids::NONE };
+                (self.ladders[0], count) = found;
+                length = self.ladders[0].len();
+                listed = if sheet.want.ladder { Ids::wide(&self.ladders[0]) } else { Ids::NONE };
             }
             self.next_row += 1;
-            let endpoints = sheet.pairs[row];
-            let answer = Answer { index, sheet, status, endpoints, length, listed, count: &count };
+            let (length, count) = (length as u32, &count);
+            let answer = Answer { index, sheet, status, endpoints, length, listed, count };
             if visit(row, &answer).is_break() {
                 return;
             }
@@ -158,8 +165,9 @@ impl AnswerReader {
                 |&row: &usize| self.best[row] == NO_RECORD && sheet.statuses[row] == Status::Found;
             let rows: Vec<usize> =
                 (self.next_row..sheet.rows()).filter(is_open).take(ahead).collect();
-            let search = |&row: &usize| search_row(solver, sheet, row);
-            self.searched = rows.par_iter().map(search).collect::<Vec<_>>().into();
+            let search = |loan: &mut Loan, &row: &usize| search_row(solver, loan, sheet, row);
+            let searched = rows.par_iter().map_init(|| solver.scratch(), search);
+            self.searched = searched.collect::<Vec<_>>().into();
             self.searching += began.elapsed();
         }
         self.searched.pop_front()
@@ -171,18 +179,21 @@ fn known_count(record: Record) -> u32 {
     if record.count == SATURATED { u32::MAX } else { record.count.into() }
 }
 
-fn search_row(solver: &Solver, sheet: &Sheet, row: usize) -> (Vec<Id>, Count) {
+fn search_row(solver: &Solver, scratch: &mut Scratch, sheet: &Sheet, row: usize) -> (Vec<Id>, Count) {
     let ([start, end], want) = (sheet.pairs[row].map(|endpoint| sheet.word(endpoint)), sheet.want);
-    let mut loan = solver.scratch();
-    let Scratch { pair, weighted_pair, seeds, .. } = &mut *loan;
+    let Scratch { pair, guided, weighted_pair, seeds, .. } = scratch;
     match solver.route(&start, &end, seeds) {
         Route::Refused(_) => unreachable!("the row was found to have a ladder when it was asked"),
         Route::Direct(listed) => return (listed, Count::small(1)),
         Route::Search => {}
     }
     let weights = solver.weights(want.prefer);
-    let lightest = weights.map(|weights| solver.search_weighted(weighted_pair, weights, seeds));
-    let lightest = match lightest {
+    let ladder = match weights {
+        Some(weights) => Some(solver.search_weighted(weighted_pair, weights, seeds)),
+        None if want.count == Counting::No => solver.search_guided(guided, &end, seeds),
+        None => None,
+    };
+    let lightest = match ladder {
         Some(ladder) if want.count == Counting::No => return (ladder, Count::small(0)),
         other => other,
     };

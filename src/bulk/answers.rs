@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::sheet::{Endpoint, Sheet};
-use crate::base::text::TextBuffer;
+use crate::base::text::{Field, TextBuffer};
+use crate::format::cells::needs_no_escape;
 use crate::index::speller::Speller;
 use crate::index::{Index, Word};
 use crate::search::ids::Ids;
@@ -26,6 +27,7 @@ use crate::word::spelling::letter_count;
 /// assert_eq!(parts.concat(), ["cat-mat-may-bay"]);
 /// # Ok::<(), wordladder::Error>(())
 /// ```
+#[derive(Clone, Copy)]
 pub struct Answer<'a> {
     pub(super) index: &'a Index,
     pub(super) sheet: &'a Sheet,
@@ -63,7 +65,8 @@ impl<'a> Answer<'a> {
     /// [`Column::Path`](crate::Column::Path) was not asked for.
     pub fn words(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let (index, [before, after]) = (self.index, self.unlisted_ends());
-        before.into_iter().chain(self.listed.iter().map(|word| index.spell(word))).chain(after)
+        let listed = self.listed.iter().map(|word| index.spell(word));
+        before.map(Field::text).into_iter().chain(listed).chain(after.map(Field::text))
     }
 
     /// Appends [`words`](Self::words) as UTF-8 with spaces between, in capitals if `upper`. This
@@ -87,22 +90,33 @@ impl<'a> Answer<'a> {
     #[inline(always)]
     pub(crate) fn push_path(&self, speller: &Speller, separator: &str, out: &mut TextBuffer) {
         let (from, [before, after]) = (out.len(), self.unlisted_ends());
-        let push_text = |word: &str, out: &mut TextBuffer| {
-            speller.write_text(word, out);
+        if let Some(start) = before {
+            speller.write_text(start, out);
             out.push(separator.as_bytes());
-        };
-        before.inspect(|word| push_text(word, out));
-        match separator {
-            " " => speller.write_words(&self.listed, out),
-            _ => self.listed.iter().for_each(|word| push_text(self.index.spell(word), out)),
         }
-        after.inspect(|word| push_text(word, out));
-        out.truncate(out.len().saturating_sub(separator.len()).max(from));
+        match separator {
+            " " => speller.write_words(self.listed, out),
+            _ => self.listed.iter().for_each(|word| {
+                speller.write_listed(word, out);
+                out.push(separator.as_bytes());
+            }),
+        }
+        match after {
+            Some(end) => speller.write_text(end, out),
+            None => out.truncate(out.len().saturating_sub(separator.len()).max(from)),
+        }
+    }
+
+    /// Whether any unlisted endpoints need no escape in any format.
+    #[inline(always)]
+    pub(crate) fn are_ends_plain(&self) -> bool {
+        let is_plain = |word: Field| needs_no_escape(word.text());
+        self.sheet.are_unlisted_plain || self.unlisted_ends().into_iter().flatten().all(is_plain)
     }
 
     /// The words that come before and after the listed ones.
-    #[inline]
-    pub(crate) fn unlisted_ends(&self) -> [Option<&'a str>; 2] {
+    #[inline(always)]
+    fn unlisted_ends(&self) -> [Option<Field<'a>>; 2] {
         let [start, end] = self.endpoints;
         if start.id().and(end.id()).is_some()
             || self.status != Status::Found
@@ -115,9 +129,9 @@ impl<'a> Answer<'a> {
 
     /// The whole ladder, if there is one and all its words are listed. Otherwise empty.
     #[inline]
-    pub(crate) fn ladder_if_listed(&self) -> &Ids<'a> {
+    pub(crate) fn ladder_if_listed(&self) -> Ids<'a> {
         let [start, end] = self.endpoints;
-        if start.id().and(end.id()).is_some() { &self.listed } else { &Ids::NONE }
+        if start.id().and(end.id()).is_some() { self.listed } else { Ids::NONE }
     }
 
     /// The listed words between the endpoints.
@@ -131,7 +145,7 @@ impl<'a> Answer<'a> {
     pub(crate) fn pair(&self) -> [&'a str; 2] {
         self.endpoints.map(|endpoint| match endpoint.id() {
             Some(id) => self.index.spell(id),
-            None => self.sheet.unlisted(endpoint).unwrap_or_default(),
+            None => self.sheet.unlisted(endpoint).unwrap_or_default().text(),
         })
     }
 

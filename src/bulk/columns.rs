@@ -90,8 +90,7 @@ impl Renderer {
                         &self.choice.separator,
                         out.open_text(),
                     );
-                    let mut unlisted = answer.unlisted_ends().into_iter().flatten();
-                    out.close_text(self.are_paths_plain && unlisted.all(needs_no_escape));
+                    out.close_text(self.are_paths_plain && answer.are_ends_plain());
                 }
                 Column::Rarity => out.integer_or_null(answer.rarity().map(u64::from)),
                 Column::Ladder if self.choice.upper => {

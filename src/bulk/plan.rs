@@ -5,11 +5,16 @@
 use rayon::prelude::*;
 
 use super::sheet::Sheet;
+use crate::index::Word;
 use crate::search::band::{Band, Block};
+use crate::search::graph::Id;
+use crate::search::guided::Goal;
+use crate::search::steps::Steps;
 use crate::search::table::Table;
 use crate::solver::Solver;
 use crate::solver::budget::WindowBudget;
 use crate::solver::cache::TableKind;
+use crate::solver::scratch::Scratch;
 use crate::solver::terms::{Counting, Prefer, Strategy, Want};
 
 /// What one layer of a band search costs for each link, and for each word.
@@ -156,7 +161,11 @@ impl<'a, 's> Planner<'a, 's> {
         };
         let new_bytes = |&(block, _): &(&Block, usize)| {
             let lacks_counts = want.count == Counting::Exact && !cache.has_counts(block);
-            usize::from(!cache.has(block, kind)) * Table::<u8>::bytes_for(block)
+            let bytes = match kind {
+                TableKind::Distances => Table::<u8>::bytes_for(block),
+                TableKind::Steps(_) => Steps::bytes_for(&self.solver.index().graph, block),
+            };
+            usize::from(!cache.has(block, kind)) * bytes
                 + usize::from(lacks_counts) * Table::<u16>::bytes_for(block)
         };
         let (new_bytes, method) = (blocks.iter().map(new_bytes).sum(), Method::Tables);
@@ -229,7 +238,7 @@ impl<'a, 's> Planner<'a, 's> {
     }
 
     fn sample(&self, tasks: &[Task]) -> Sampled {
-        let (graph, mut scratch) = (&self.solver.index().graph, self.solver.scratch());
+        let mut scratch = self.solver.scratch();
         let blocks: Vec<usize> =
             tasks.iter().flat_map(|it| &it.blocks).map(|it| it.0.number).collect();
         let (mut pairs, mut cost, mut hops) = (0.0, 0.0, 0.0);
@@ -237,15 +246,30 @@ impl<'a, 's> Planner<'a, 's> {
             let Some(leg) = self.sheets.iter().find_map(|it| it.legs(block).first()) else {
                 continue;
             };
-            let (starts, ends) = ([leg.start()], [leg.end(block)]);
-            hops += f64::from(scratch.pair.run(graph, &starts, &ends).unwrap_or(0));
-            cost += PAIR_OVERHEAD + scratch.pair.work as f64;
-            if let Some(weights) = self.solver.weights(self.want.prefer) {
-                scratch.weighted_pair.run(graph, weights, &starts, &ends);
-                cost += WEIGHTED_LINK_COST * scratch.weighted_pair.work as f64;
-            }
+            let sampled = self.search_leg(&mut scratch, leg.start(), leg.end(block));
+            (cost, hops) = (cost + sampled.cost, hops + sampled.hops);
             pairs += 1.0;
         }
         Sampled { cost: cost / pairs, hops: hops / pairs }
+    }
+
+    /// Makes the searches that a row left to pair search would get.
+    fn search_leg(&self, scratch: &mut Scratch, start: Id, end: Id) -> Sampled {
+        let (index, weights) = (self.solver.index(), self.solver.weights(self.want.prefer));
+        let (graph, starts, ends, mut cost) = (&index.graph, &[start], &[end], PAIR_OVERHEAD);
+        if let Some(weights) = weights {
+            scratch.weighted_pair.run(graph, weights, starts, ends);
+            cost += WEIGHTED_LINK_COST * scratch.weighted_pair.work as f64;
+        } else if self.want.count == Counting::No
+            && let Some(at_least) = index.hops_at_least(starts, &Word::Listed(end))
+        {
+            let ladder = scratch.guided.run(graph, starts, &Goal { ends, at_least });
+            cost += scratch.guided.work as f64;
+            if let Some(ladder) = ladder {
+                return Sampled { cost, hops: (ladder.len() - 1) as f64 };
+            }
+        }
+        let hops = scratch.pair.run(graph, starts, ends).unwrap_or(0).into();
+        Sampled { cost: cost + scratch.pair.work as f64, hops }
     }
 }

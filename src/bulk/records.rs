@@ -234,14 +234,14 @@ impl Records {
     pub(super) fn words<'a>(&'a self, record: Record, buffer: &'a mut Vec<Id>) -> Ids<'a> {
         let units = &self.units[record.words_at..][..self.word_units(record.length, record.base)];
         if record.base == 0 {
-            return Ids::Narrow(units);
+            return Ids::narrow(units);
         }
         buffer.clear();
         match record.base {
             WIDE => buffer.extend(units.as_chunks().0.iter().map(|&halves| whole(halves))),
             base => buffer.extend(units.iter().map(|&unit| base + Id::from(unit))),
         }
-        Ids::Wide(buffer)
+        Ids::wide(buffer)
     }
 }
 

@@ -9,6 +9,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::records::{MOST_ROWS, Records};
 use crate::base::capacity::{capacity_bytes, trim};
+use crate::base::text::Field;
+use crate::format::cells::needs_no_escape;
 use crate::index::Word;
 use crate::search::band::LANES;
 use crate::search::graph::Id;
@@ -54,6 +56,7 @@ pub(crate) struct Sheet {
     pub(super) statuses: Vec<Status>,
     unlisted_text: String,
     unlisted_ends: Vec<u32>,
+    pub(super) are_unlisted_plain: bool,
     legs: Vec<Leg>,
     rows_with_legs: usize,
     /// Where each block's legs start, and then where they all end.
@@ -90,6 +93,7 @@ impl Sheet {
             self.legs[*next as usize] = Leg { row, start_and_lane };
             *next += 1;
         }
+        self.are_unlisted_plain = needs_no_escape(&self.unlisted_text);
         trim(&mut self.legs);
         trim(&mut self.pairs);
         trim(&mut self.statuses);
@@ -136,17 +140,18 @@ impl Sheet {
             + capacity_bytes(&self.block_starts) / 4 * 5
     }
 
-    #[inline]
-    pub(crate) fn unlisted(&self, endpoint: Endpoint) -> Option<&str> {
+    #[inline(always)]
+    pub(super) fn unlisted(&self, endpoint: Endpoint) -> Option<Field<'_>> {
         let number = endpoint.0.checked_sub(Endpoint::UNLISTED)? as usize;
         let from = number.checked_sub(1).map_or(0, |previous| self.unlisted_ends[previous]);
-        Some(&self.unlisted_text[from as usize..self.unlisted_ends[number] as usize])
+        let place = from as usize..self.unlisted_ends[number] as usize;
+        Some(Field::within(self.unlisted_text.as_bytes(), place))
     }
 
     /// Each unlisted endpoint of the valid rows, in order.
     pub(crate) fn all_unlisted(&self) -> impl Iterator<Item = &str> {
         let numbers = 0..self.unlisted_ends.len() as u32;
-        numbers.filter_map(|number| self.unlisted(Endpoint(Endpoint::UNLISTED + number)))
+        numbers.filter_map(|number| self.unlisted(Endpoint(Endpoint::UNLISTED + number))).map(Field::text)
     }
 
     /// The start of a valid row.
@@ -155,7 +160,7 @@ impl Sheet {
     }
 
     pub(super) fn word(&self, endpoint: Endpoint) -> Word {
-        self.unlisted(endpoint).map_or(Word::Listed(endpoint.0), |text| Word::Unlisted(text.into()))
+        self.unlisted(endpoint).map_or(Word::Listed(endpoint.0), |text| Word::Unlisted(text.text().into()))
     }
 
     pub(super) fn endpoint(&mut self, word: &Word) -> Endpoint {

@@ -6,11 +6,12 @@ use super::sheet::{Leg, Sheet};
 use crate::search::band::{Band, BandSearch, Block, Code};
 use crate::search::dag::Dag;
 use crate::search::graph::Id;
+use crate::search::steps::Steps;
 use crate::search::table::Table;
 use crate::search::walk::Walk;
 use crate::search::weighted_block::TooDeep;
 use crate::solver::Solver;
-use crate::solver::cache::{Shared, TableKind};
+use crate::solver::cache::TableKind;
 use crate::solver::scratch::{Scratch, TableScratch};
 use crate::solver::terms::{Counting, Prefer, Want};
 
@@ -49,18 +50,18 @@ impl TableMaker<'_> {
         &mut self.scratch.band
     }
 
+    fn fill_distances(&mut self, block: &Block, table: &mut Table) {
+        table.fill_distances(self.solver.level(), self.search(), block);
+    }
+
     /// Leaves the table empty if its ladders are too long for it.
-    fn fill(&mut self, kind: TableKind, block: &Block, table: &mut Table) {
-        let (level, index, band) = (self.solver.level(), self.solver.index(), self.band);
-        let TableKind::Steps(prefer) = kind else {
-            return table.fill_distances(level, self.search(), block);
-        };
+    fn fill_steps(&mut self, prefer: Prefer, block: &Block, steps: &mut Steps) {
+        let (level, graph, band) = (self.solver.level(), &self.solver.index().graph, self.band);
         let Some(weights) = self.solver.weights(prefer) else {
-            return table.fill_steps(level, &index.graph, self.search(), band, block);
+            return steps.fill(level, graph, self.search(), band, block);
         };
-        let search = &mut self.scratch.weighted;
-        if let Err(TooDeep) = search.fill_steps(level, &index.graph, weights, block, table) {
-            *table = Table::default();
+        if let Err(TooDeep) = self.scratch.weighted.fill_steps(level, graph, weights, block, steps) {
+            *steps = Steps::default();
         }
     }
 
@@ -77,7 +78,7 @@ impl BlockSearch<'_> {
     pub(super) fn run(&self, task: &Task) -> Result {
         let (solver, band, cache) = (self.solver, task.band, self.solver.cache());
         let mut loan = solver.scratch();
-        let Scratch { tables: scratch, table: own, counts: own_counts, walk, .. } = &mut *loan;
+        let Scratch { tables: scratch, table, steps, counts, walk, .. } = &mut *loan;
         let counts_wanted = self.want.count == Counting::Exact;
         let walks = task.kind == TableKind::Steps(Prefer::Spelling) || task.method == Method::Probe;
         let code = if walks && !counts_wanted && !task.keeps_distances {
@@ -88,30 +89,37 @@ impl BlockSearch<'_> {
         let mut maker = TableMaker { solver, band, code, scratch, is_searched: false };
 
         for block in band.blocks.iter().filter(|_| task.keeps_distances) {
-            let fill = |table: &mut Table| maker.fill(TableKind::Distances, block, table);
-            cache.table(block, TableKind::Distances, None, fill);
+            cache.distances(block, None, |it| maker.fill_distances(block, it));
         }
         for &(block, legs) in &task.blocks {
             if task.method == Method::Probe {
                 self.probe(block, maker.search())?;
                 continue;
             }
-            let spare = (!self.keep_tables).then_some(&mut *own);
-            let table = cache.table(block, task.kind, spare, |it| maker.fill(task.kind, block, it));
-            let spare = (!self.keep_tables).then_some(&mut *own_counts);
             let counts = counts_wanted
-                .then(|| cache.counts(block, spare, |it| maker.fill_counts(block, it)));
-            if let Shared::Cached(table) = &table {
-                // A ladder visits about ten rows.
-                table.warm_for(legs * if self.want.ladder { 10 } else { 1 });
-            }
-            match task.kind {
-                _ if table.is_empty() => {}
-                TableKind::Steps(_) => self.walk(block, &table, counts.as_deref(), walk)?,
-                TableKind::Distances => self.measure(block, &table, counts.as_deref())?,
+                .then(|| cache.counts(block, self.spare(counts), |it| maker.fill_counts(block, it)));
+            // A ladder visits about ten rows.
+            let visits = legs * if self.want.ladder { 10 } else { 1 };
+            let TableKind::Steps(prefer) = task.kind else {
+                let fill = |table: &mut Table| maker.fill_distances(block, table);
+                let distances = cache.distances(block, self.spare(table), fill);
+                distances.if_cold(|it| it.warm_for(visits));
+                self.measure(block, &distances, counts.as_deref())?;
+                continue;
+            };
+            let fill = |steps: &mut Steps| maker.fill_steps(prefer, block, steps);
+            let steps = cache.steps(block, prefer, self.spare(steps), fill);
+            steps.if_cold(|it| it.warm_for(visits));
+            if !steps.is_empty() {
+                self.walk(block, &steps, counts.as_deref(), walk)?;
             }
         }
         Ok(())
+    }
+
+    /// A table is made in the thread's `own`, unless it is to be kept.
+    fn spare<'t, T>(&self, own: &'t mut T) -> Option<&'t mut T> {
+        (!self.keep_tables).then_some(own)
     }
 
     /// Passes the block's legs to `answer` in full groups, gathered from several sheets.
@@ -163,7 +171,7 @@ impl BlockSearch<'_> {
     fn walk(
         &self,
         block: &Block,
-        steps: &Table,
+        steps: &Steps,
         counts: Option<&Table<u16>>,
         walk: &mut Walk,
     ) -> Result {

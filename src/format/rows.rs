@@ -7,11 +7,16 @@ use super::record::{Record, Split};
 use crate::base::capacity::{capacity_bytes, trim};
 use crate::base::error::{Error, excerpt};
 use crate::base::message::message;
+use crate::base::prefetch::prefetch;
 use crate::base::text::{Field, TextBuffer};
 use crate::input::lines::{end_of_line, line_at};
 
 /// How many invalid rows are remembered.
 pub(crate) const INVALID_ROWS_KEPT: usize = 10;
+
+const USUAL_ROW: usize = 48;
+/// The processor's own fetching ahead stops at each page.
+const BYTES_AHEAD: usize = 512;
 
 /// The start, the end, the answer and the group. All are empty in a row with too many cells.
 pub(crate) type Cells<'a> = [Field<'a>; 4];
@@ -111,9 +116,10 @@ impl Rows {
     pub(crate) fn echo(&self, row: usize, out: &mut TextBuffer) {
         let (from, to) = (self.echoes[row].from as usize, self.echoes[row].to as usize);
         let [read, written] = self.delimiters;
+        prefetch(&self.echoes, row + BYTES_AHEAD / size_of::<Echo>());
         if from >= self.text.len() {
             let place = from - self.text.len()..to - self.text.len();
-            out.push_field(Field::within(&self.rewritten, place));
+            out.push_padded::<USUAL_ROW>(Field::within(&self.rewritten, place));
             if let Ok(found) = self.short.binary_search_by_key(&(row as u32), |short| short.0) {
                 let lacking = self.short[found].1 as usize;
                 out.room(lacking).fill(written);
@@ -121,7 +127,8 @@ impl Rows {
             }
             return;
         }
-        out.push_field(Field::within(&self.text, from..to));
+        prefetch(&self.text, from + BYTES_AHEAD);
+        out.push_padded::<USUAL_ROW>(Field::within(&self.text, from..to));
         if read != written {
             for byte in out.since(out.len() - (to - from)) {
                 *byte = if *byte == read { written } else { *byte };

@@ -22,7 +22,8 @@ const NEAR: usize = 4;
 
 /// A short word's bytes and a space, then zeros, then their number in the last byte. All zeros for a long word.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) struct Key(u128);
+#[repr(align(16))]
+pub(crate) struct Key([u8; 16]);
 
 impl Key {
     #[inline(always)]
@@ -38,7 +39,12 @@ impl Key {
             frames
         };
         let (keep, add) = FRAMES.get(field.len())?;
-        Some(Self(u128::from_le_bytes(field.first_16()) & keep | add))
+        Some(Self((u128::from_le_bytes(field.first_16()) & keep | add).to_le_bytes()))
+    }
+
+    #[inline(always)]
+    fn number(self) -> u128 {
+        u128::from_le_bytes(self.0)
     }
 
     /// Lower-cases all bytes at once, if all are ASCII.
@@ -50,17 +56,17 @@ impl Key {
             let past_z = half + ONES * (0x7f - b'Z' as u64);
             half | (from_a & !past_z) >> 2 & case_bits
         };
-        let (low, high) = (self.0 as u64, (self.0 >> 64) as u64);
+        let (low, high) = (self.number() as u64, (self.number() >> 64) as u64);
         if (low | high) & (ONES * 0x80) != 0 {
             return self;
         }
-        Self(u128::from(fold(high)) << 64 | u128::from(fold(low)))
+        Self((u128::from(fold(high)) << 64 | u128::from(fold(low))).to_le_bytes())
     }
 
     /// Ignores the bit that tells ASCII capitals from small letters, so folding can come later.
     #[inline]
     fn hash(self, case_bits: u64) -> u32 {
-        let [low, high] = [self.0 as u64, (self.0 >> 64) as u64].map(|half| half | case_bits);
+        let [low, high] = [0, 64].map(|shift| (self.number() >> shift) as u64 | case_bits);
         let product =
             u128::from(low ^ 0x243f_6a88_85a3_08d3) * u128::from(high ^ 0x9e37_79b9_7f4a_7c15);
         ((product >> 64) as u64 ^ product as u64) as u32
@@ -69,19 +75,20 @@ impl Key {
     /// Whether the words agree in all letters but the one at `gap`, if the keys can tell.
     #[inline]
     pub(super) fn agrees_around(self, other: Self, gap: usize) -> Option<bool> {
-        let is_ascii = (self.0 | other.0) & (u128::MAX / 255 * 0x80) == 0;
-        (is_ascii && self.len() > 0).then(|| (self.0 ^ other.0) & !(0xff << (8 * gap)) == 0)
+        let [own, others] = [self, other].map(Self::number);
+        let is_ascii = (own | others) & (u128::MAX / 255 * 0x80) == 0;
+        (is_ascii && self.len() > 0).then(|| (own ^ others) & !(0xff << (8 * gap)) == 0)
     }
 
     #[inline]
-    pub(crate) fn bytes(self) -> [u8; 16] {
-        self.0.to_le_bytes()
+    pub(crate) fn bytes(&self) -> &[u8; 16] {
+        &self.0
     }
 
     /// The size with the space. Zero for a word too long to pack.
     #[inline]
-    pub(crate) fn len(self) -> usize {
-        (self.0 >> 120) as usize
+    pub(crate) fn len(&self) -> usize {
+        self.bytes()[15].into()
     }
 }
 
@@ -181,12 +188,16 @@ impl Lexicon {
             prefetch(&self.keys, *home_then_id as usize);
             expect(*home_then_id);
         }
+        let mut may_have_capitals = false;
         for (found, &(key, _, first)) in found.iter_mut().zip(&*probes) {
-            let key = key.folded(self.case_bits);
+            let key = if may_have_capitals { key.folded(self.case_bits) } else { key };
             *found = match self.keys.get(first as usize) {
                 _ if key.len() == 0 => None,
                 Some(&there) if there == key => Some(first),
-                _ => self.find_key(key),
+                _ => {
+                    may_have_capitals = true;
+                    self.find_key(key.folded(self.case_bits))
+                }
             };
         }
     }

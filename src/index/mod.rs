@@ -4,6 +4,7 @@ mod gaps;
 mod lexicon;
 mod links;
 mod near;
+mod sketch;
 pub(crate) mod speller;
 
 use std::sync::OnceLock;
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 use self::lexicon::{Key, Lexicon, PACKED_BYTES};
 use self::links::Links;
 use self::near::Cliques;
+use self::sketch::Sketch;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::prefetch::prefetch;
 use crate::base::text::{Field, GROUP};
@@ -116,6 +118,7 @@ impl IndexPlan {
             cliques,
             rarities: OnceLock::new(),
             capitals: OnceLock::new(),
+            sketches: OnceLock::new(),
         })
     }
 }
@@ -132,6 +135,7 @@ pub(crate) struct Index {
     rarities: OnceLock<Option<Vec<u8>>>,
     /// The linked words in capitals.
     capitals: OnceLock<Vec<Key>>,
+    sketches: OnceLock<Vec<Sketch>>,
 }
 
 impl Index {

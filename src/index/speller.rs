@@ -1,5 +1,7 @@
 //! Writes ladders as text, at one 16-byte copy for each word.
 
+use std::num::NonZero;
+
 use super::Index;
 use super::lexicon::Key;
 use crate::base::prefetch::prefetch;
@@ -30,13 +32,10 @@ impl Index {
         Speller { index: self, upper, keys }
     }
 
-    /// Starts to fetch some words' spellings, in capitals if any have been written. Any numbers will do.
-    #[inline(always)]
-    pub(crate) fn expect_spellings<const WORDS: usize>(&self, words: &[u16; WORDS]) {
-        let keys = self.capitals.get().map_or(self.lexicon.keys(), Vec::as_slice);
-        for &word in words {
-            prefetch(keys, word.into());
-        }
+    /// The speller that is probably in use: that of capitals, if any have been written.
+    #[inline]
+    pub(crate) fn likely_spellings(&self) -> Speller<'_> {
+        self.speller(self.capitals.get().is_some())
     }
 
     fn pack_capitals(&self) -> Vec<Key> {
@@ -52,13 +51,21 @@ impl Index {
 }
 
 impl Speller<'_> {
+    /// Starts to fetch some words' spellings. Any numbers will do.
+    #[inline(always)]
+    pub(crate) fn expect<const WORDS: usize>(&self, words: &[u16; WORDS]) {
+        for &word in words {
+            prefetch(self.keys, word.into());
+        }
+    }
+
     /// Appends each word and a space.
     #[inline(always)]
-    pub(crate) fn write_words(&self, words: &Ids, out: &mut TextBuffer) {
+    pub(crate) fn write_words(&self, words: Ids, out: &mut TextBuffer) {
         let room = out.room(16 * words.len() + RUN_ROOM);
-        let used = match *words {
-            Ids::Narrow(words) => write_packed(self.keys, words, room),
-            Ids::Wide(words) => write_packed(self.keys, words, room),
+        let used = match words.wide {
+            [] => write_packed(self.keys, words.narrow, room),
+            wide => write_packed(self.keys, wide, room),
         };
         match used {
             Some(used) => out.keep(used),
@@ -67,31 +74,30 @@ impl Speller<'_> {
     }
 
     #[inline(never)]
-    fn write_unpacked(&self, words: &Ids, out: &mut TextBuffer) {
+    fn write_unpacked(&self, words: Ids, out: &mut TextBuffer) {
         for word in words.iter() {
-            match self.upper {
-                true => self.write_listed(word, out),
-                false => out.push_field(self.index.dictionary.field(self.index.graph.rank(word))),
-            }
+            self.write_listed(word, out);
             out.push(b" ");
         }
     }
 
-    fn write_listed(&self, word: Id, out: &mut TextBuffer) {
-        self.write_text(self.index.spell(word), out);
+    pub(crate) fn write_listed(&self, word: Id, out: &mut TextBuffer) {
+        self.write_text(self.index.dictionary.field(self.index.graph.rank(word)), out);
     }
 
     /// Appends any normal word.
-    #[inline]
-    pub(crate) fn write_text(&self, word: &str, out: &mut TextBuffer) {
+    #[inline(always)]
+    pub(crate) fn write_text(&self, word: Field, out: &mut TextBuffer) {
+        if self.upper { self.write_capitals(word.text(), out) } else { out.push_field(word) }
+    }
+
+    fn write_capitals(&self, word: &str, out: &mut TextBuffer) {
         let (from, case) = (out.len(), self.index.dictionary.case());
-        if self.upper && !(case == Case::Lower && word.is_ascii()) {
+        if case != Case::Lower || !word.is_ascii() {
             return out.push(case.capitals(word).as_bytes());
         }
         out.push(word.as_bytes());
-        if self.upper {
-            out.since(from).make_ascii_uppercase();
-        }
+        out.since(from).make_ascii_uppercase();
     }
 }
 
@@ -102,9 +108,10 @@ fn write_packed<W: Copy + Into<Id>>(keys: &[Key], words: &[W], room: &mut [u8]) 
     for run in words.chunks(16) {
         let (room, mut at) = (room[used..].first_chunk_mut::<RUN_ROOM>()?, 0_u8);
         for &word in run {
-            let key = keys.get(word.into() as usize).filter(|key| key.len() > 0)?;
-            room[usize::from(at)..][..16].copy_from_slice(&key.bytes());
-            at = at.wrapping_add(key.len() as u8);
+            let key = keys.get(word.into() as usize)?;
+            let size = NonZero::new(key.len() as u8)?;
+            room[usize::from(at)..][..16].copy_from_slice(key.bytes());
+            at = at.wrapping_add(size.get());
         }
         used += usize::from(at);
     }

@@ -6,6 +6,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::steps::RowShape;
+
 pub(crate) type Id = u32;
 pub(crate) type Rank = u32;
 
@@ -38,6 +40,7 @@ pub(crate) struct Graph {
     /// By id, each list in spelling order.
     pub(crate) links: Adjacency,
     pub(crate) components: Vec<Component>,
+    pub(super) row_shapes: Vec<RowShape>,
     /// The first id of each word's component.
     labels: Vec<Id>,
     ranks: Vec<Rank>,
@@ -79,7 +82,9 @@ impl Graph {
             offsets.push(targets.len() as u32);
         }
         offsets.resize(words + 1, targets.len() as u32);
-        Self { links: Adjacency { offsets, targets }, components, labels, ranks, ids }
+        let links = Adjacency { offsets, targets };
+        let row_shapes = RowShape::all_of(&links, order.len());
+        Self { links, row_shapes, components, labels, ranks, ids }
     }
 
     pub(crate) fn len(&self) -> usize {

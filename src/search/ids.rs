@@ -4,38 +4,40 @@ use std::ops::Range;
 
 use super::graph::Id;
 
+/// One of the two is empty. As an enum it would be built in memory, at a stall for each row.
 #[derive(Clone, Copy)]
-pub(crate) enum Ids<'a> {
-    Narrow(&'a [u16]),
-    Wide(&'a [Id]),
+pub(crate) struct Ids<'a> {
+    pub(crate) narrow: &'a [u16],
+    pub(crate) wide: &'a [Id],
 }
 
 impl<'a> Ids<'a> {
-    pub(crate) const NONE: Self = Self::Narrow(&[]);
+    pub(crate) const NONE: Self = Self { narrow: &[], wide: &[] };
+
+    #[inline(always)]
+    pub(crate) fn narrow(narrow: &'a [u16]) -> Self {
+        Self { narrow, wide: &[] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn wide(wide: &'a [Id]) -> Self {
+        Self { narrow: &[], wide }
+    }
 
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        match self {
-            Self::Narrow(ids) => ids.len(),
-            Self::Wide(ids) => ids.len(),
-        }
+        self.narrow.len() + self.wide.len()
     }
 
     /// Empty if the range runs backwards.
     #[inline]
     pub(crate) fn part(self, range: Range<usize>) -> Self {
-        match self {
-            Self::Narrow(ids) => Self::Narrow(ids.get(range).unwrap_or_default()),
-            Self::Wide(ids) => Self::Wide(ids.get(range).unwrap_or_default()),
-        }
+        let narrow = self.narrow.get(range.clone()).unwrap_or_default();
+        Self { narrow, wide: self.wide.get(range).unwrap_or_default() }
     }
 
     #[inline]
     pub(crate) fn iter(self) -> impl Iterator<Item = Id> + use<'a> {
-        let (narrow, wide): (&[u16], &[Id]) = match self {
-            Self::Narrow(ids) => (ids, &[]),
-            Self::Wide(ids) => (&[], ids),
-        };
-        narrow.iter().map(|&id| id.into()).chain(wide.iter().copied())
+        self.narrow.iter().map(|&id| id.into()).chain(self.wide.iter().copied())
     }
 }

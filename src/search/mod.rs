@@ -1,16 +1,18 @@
 //! The searches, on ids alone.
 //!
 //! [`pair`] finds how far words are from one end word. Block search does so for many: it searches
-//! a [`band`] and unpacks it into [`table`]s. [`dag`] turns distances into ladders and counts, and
-//! [`walk`] is the quick way to read many ladders from one table. A [`sweep`] keeps no distances,
-//! only their [`Spread`].
+//! a [`band`] and unpacks it into [`table`]s of distances, or of [`steps`]. [`dag`] turns distances
+//! into ladders and counts, and [`walk`] reads many ladders from steps. A [`sweep`] keeps no
+//! distances, only their [`Spread`], and a [`guided`] search needs none.
 
 pub(crate) mod band;
 pub(crate) mod counts;
 pub(crate) mod dag;
 pub(crate) mod graph;
+pub(crate) mod guided;
 pub(crate) mod ids;
 pub(crate) mod pair;
+pub(crate) mod steps;
 pub(crate) mod sweep;
 pub(crate) mod table;
 pub(crate) mod walk;

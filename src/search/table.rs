@@ -4,8 +4,8 @@
 
 use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
 
-use super::band::{Band, BandSearch, Block, LANES};
-use super::graph::{Graph, Id};
+use super::band::{BandSearch, Block, LANES};
+use super::graph::Id;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -15,13 +15,11 @@ pub(crate) struct Table<T = u8> {
     /// The word of the first row.
     first: Id,
     rows: Vec<Row<T>>,
-    /// In a table of steps, no ladder has more hops.
-    pub(super) most_hops: u32,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self { first: 0, rows: Vec::new(), most_hops: 0 }
+        Self { first: 0, rows: Vec::new() }
     }
 }
 
@@ -32,10 +30,6 @@ impl<T> Table<T> {
 
     pub(crate) fn bytes(&self) -> usize {
         self.rows.capacity() * size_of::<Row<T>>()
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.rows.is_empty()
     }
 
     /// The word of the first row, and the rows.
@@ -66,12 +60,9 @@ impl<T> Table<T> {
 }
 
 impl Table {
-    /// If `visits` will touch much of the table, pulls it into the processor's cache in order,
-    /// which is several times quicker than at random.
+    /// If `visits` will touch much of the table, pulls it into the processor's cache.
     pub(crate) fn warm_for(&self, visits: usize) {
-        if 2 * visits > self.rows.len() {
-            std::hint::black_box(self.rows.iter().fold(0, |any, row| any | row.0[0]));
-        }
+        warm(&self.rows, visits, |row| row.0[0]);
     }
 
     /// Sets each lane to the hops to its end word, or 0 in another component. The search must have
@@ -89,39 +80,13 @@ impl Table {
             });
         }
     }
+}
 
-    /// Sets each lane to the place, among the word's neighbours, of the first that is nearer to its
-    /// end word.
-    pub(crate) fn fill_steps(
-        &mut self,
-        level: Level,
-        graph: &Graph,
-        search: &mut BandSearch,
-        band: &Band,
-        block: &Block,
-    ) {
-        self.reset(block);
-        self.most_hops = band.hops_bound;
-        let codes = search.codes(block);
-        dispatch!(level, simd => self.push_steps(simd, graph, codes));
-    }
-
-    #[inline(always)]
-    fn push_steps<S: Simd>(&mut self, simd: S, graph: &Graph, codes: &[[u64; 2]]) {
-        let first = self.first;
-        for (word, &[low, high]) in (first..).zip(codes) {
-            let neighbours = graph.neighbours(word);
-            let (mut steps, mut place) =
-                (u8x64::splat(simd, 0), u8x64::splat(simd, neighbours.len() as u8));
-            for &next in neighbours.iter().rev() {
-                // The code before (low, high) is (high, !low).
-                let [their_low, their_high] = codes[(next - first) as usize];
-                let is_nearer = !(their_low ^ high) & (their_high ^ low);
-                place -= 1;
-                steps = mask8x64::from_bitmask(simd, is_nearer).select(place, steps);
-            }
-            self.rows.push(Row(steps.into()));
-        }
+/// If `visits` will touch many of the cache `lines`, reads a byte of each in order, which is several
+/// times quicker than at random.
+pub(super) fn warm<L>(lines: &[L], visits: usize, byte: impl Fn(&L) -> u8) {
+    if 2 * visits > lines.len() {
+        std::hint::black_box(lines.iter().fold(0, |any, line| any | byte(line)));
     }
 }
 
@@ -132,6 +97,7 @@ pub(crate) mod tests {
     use crate::search::FAR;
     use crate::search::band::Code;
     use crate::search::pair::Flood;
+    use crate::search::steps::{Lane, Steps};
     use crate::solver::Solver;
 
     /// The portable code, and then each instruction set that this processor has.
@@ -152,7 +118,7 @@ pub(crate) mod tests {
     fn every_instruction_set_makes_the_tables_of_a_plain_search() {
         let solver = Solver::new(Dictionary::built_in("english-common").unwrap()).unwrap();
         let (graph, mut flood) = (&solver.index().graph, Flood::default());
-        let (mut search, mut distances, mut steps) = <(BandSearch, Table, Table)>::default();
+        let (mut search, mut distances, mut steps) = <(BandSearch, Table, Steps)>::default();
         for (band, level) in solver
             .bands()
             .iter()
@@ -163,19 +129,16 @@ pub(crate) mod tests {
             search.run(level, graph, band, Code::Whole);
             distances.fill_distances(level, &search, block);
             search.run(level, graph, band, Code::ModFour);
-            steps.fill_steps(level, graph, &mut search, band, block);
+            steps.fill(level, graph, &mut search, band, block);
             for end in block.ends.clone() {
                 flood.fill(graph, end);
                 for word in block.span.clone() {
                     let hops = Some(flood.distance(word)).filter(|&hops| hops != FAR).unwrap_or(0);
-                    let step =
-                        graph.neighbours(word).iter().position(|&next| flood.distance(next) < hops);
-                    let expected = (hops as u8, step.unwrap_or(0) as u8);
-                    assert_eq!(
-                        (distances.get(word, end), steps.get(word, end)),
-                        expected,
-                        "{level:?}"
-                    );
+                    assert_eq!(u32::from(distances.get(word, end)), hops, "{level:?}");
+                    let mut neighbours = graph.neighbours(word).iter().copied();
+                    if let Some(step) = neighbours.find(|&next| flood.distance(next) < hops) {
+                        assert_eq!(steps.stepper(graph)(word, Lane::of(end)), step, "{level:?}");
+                    }
                 }
             }
         }

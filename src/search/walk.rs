@@ -1,12 +1,11 @@
 //! Reads many ladders from one table of steps, in lockstep.
 //!
-//! Each step of a ladder waits on two loads that depend on the step before. Taking one step of
+//! Each step of a ladder waits on three loads that depend on the step before. Taking one step of
 //! every ladder in turn lets the processor overlap those waits. A ladder is only checked for its
 //! end after a stride of a few steps: a step past the end is harmless, and cheaper than a check.
 
-use super::band::LANES;
 use super::graph::{Graph, Id};
-use super::table::Table;
+use super::steps::{Lane, Steps};
 
 const STRIDE: usize = 4;
 
@@ -15,7 +14,8 @@ struct Walker {
     /// The words of the last stride. The last of them is where the walker stands.
     stride: [Id; STRIDE],
     end: Id,
-    number: u32,
+    lane: Lane,
+    number: u16,
 }
 
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl Walk {
     pub(crate) fn run(
         &mut self,
         graph: &Graph,
-        steps: &Table,
+        steps: &Steps,
         pairs: impl Iterator<Item = (Id, Id)>,
     ) {
         // An odd number of cache lines, so that trails spread over the cache's sets.
@@ -49,31 +49,28 @@ impl Walk {
         let mut walking = 0;
         pairs.for_each(|(word, end)| {
             self.trails[walking * spacing] = word;
-            walkers[walking] = Walker { stride: [word; STRIDE], end, number: walking as u32 };
+            let (lane, number) = (Lane::of(end), walking as u16);
+            walkers[walking] = Walker { stride: [word; STRIDE], end, lane, number };
             walking += 1;
         });
 
-        let (first, rows) = steps.rows();
-        let offsets = &graph.links.offsets[first as usize..][..rows.len()];
-        let (targets, lengths) = (&graph.links.targets[..], &mut self.lengths[..Self::WIDTH]);
+        let (step_from, lengths) = (steps.stepper(graph), &mut self.lengths[..Self::WIDTH]);
         let mut length = 1;
         while walking > 0 {
             for step in 0..STRIDE {
-                for Walker { stride, end, .. } in &mut walkers[..walking] {
-                    let row = (stride[(step + STRIDE - 1) % STRIDE] - first) as usize;
-                    let place = rows[row].0[*end as usize % LANES];
-                    stride[step] = targets[offsets[row] as usize + usize::from(place)];
+                for Walker { stride, lane, .. } in &mut walkers[..walking] {
+                    stride[step] = step_from(stride[(step + STRIDE - 1) % STRIDE], *lane);
                 }
             }
             let (trails, mut unfinished) = (&mut self.trails[length..], 0);
-            for &Walker { stride, end, number } in &walkers[..walking] {
+            for &walker @ Walker { stride, end, number, .. } in &walkers[..walking] {
                 trails[number as usize * spacing..][..STRIDE].copy_from_slice(&stride);
                 let arrivals =
                     stride.iter().rfold(1_u32, |bits, &word| bits << 1 | u32::from(word == end));
                 let steps_short = arrivals.trailing_zeros();
                 lengths[number as usize % Self::WIDTH] = length as u32 + steps_short + 1;
                 // A walker that has arrived is overwritten by the next, without a branch.
-                next[unfinished] = Walker { stride, end, number };
+                next[unfinished] = walker;
                 unfinished += usize::from(steps_short == STRIDE as u32);
             }
             std::mem::swap(&mut walkers, &mut next);

@@ -10,7 +10,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::band::{Block, LANES};
 use super::graph::{Graph, Id};
-use super::table::{Row, Table};
+use super::steps::Steps;
+use super::table::Row;
 use super::weights::Weights;
 
 trait Lane: Copy + Ord + Into<u32> {
@@ -68,7 +69,7 @@ impl WeightedBlockSearch {
         graph: &Graph,
         weights: Weights,
         block: &Block,
-        steps: &mut Table,
+        steps: &mut Steps,
     ) -> Result<(), TooDeep> {
         let mut search = Relaxation { graph, weights, block, is_stale: &mut self.is_stale };
         dispatch!(level, _simd => {
@@ -89,7 +90,7 @@ struct Relaxation<'a> {
 
 impl Relaxation<'_> {
     #[inline(always)]
-    fn fill<L: Lane>(&mut self, costs: &mut Vec<Row<L>>, steps: &mut Table) -> Result<(), TooDeep> {
+    fn fill<L: Lane>(&mut self, costs: &mut Vec<Row<L>>, steps: &mut Steps) -> Result<(), TooDeep> {
         let (graph, span) = (self.graph, self.block.span.clone());
         // The shifts of a hop and of a rarity.
         let (hop, rarity) =
@@ -123,13 +124,14 @@ impl Relaxation<'_> {
 
         // A ladder too long to count passes through the greatest number of hops on its way.
         let (all_ones, mut most_hops) = ((1 << L::HOP_BITS) - 1, 0);
-        let rows = steps.reset(self.block);
+        steps.reset(graph, self.block);
         for (word, own) in span.clone().zip(costs.iter()) {
             for &cost in &own.0 {
                 most_hops =
                     most_hops.max(if cost == L::MAX { 0 } else { cost.into() >> hop & all_ones });
             }
-            rows.push(first_lightest(costs, span.start, graph.neighbours(word)));
+            let neighbours = graph.neighbours(word);
+            steps.push(neighbours.len(), first_lightest(costs, span.start, neighbours));
         }
         steps.most_hops = most_hops;
         if most_hops < all_ones { Ok(()) } else { Err(TooDeep) }
@@ -170,7 +172,7 @@ fn relax<L: Lane>(
 }
 
 #[inline(always)]
-fn first_lightest<L: Lane>(costs: &[Row<L>], first: Id, neighbours: &[Id]) -> Row {
+fn first_lightest<L: Lane>(costs: &[Row<L>], first: Id, neighbours: &[Id]) -> [u8; LANES] {
     let (mut least, mut places) = ([L::MAX; LANES], [L::new(0); LANES]);
     for (place, &next) in (0..).zip(neighbours) {
         let theirs = &costs[(next - first) as usize].0;
@@ -179,5 +181,5 @@ fn first_lightest<L: Lane>(costs: &[Row<L>], first: Id, neighbours: &[Id]) -> Ro
             least[lane] = least[lane].min(theirs[lane]);
         }
     }
-    Row(std::array::from_fn(|lane| places[lane].into() as u8))
+    std::array::from_fn(|lane| places[lane].into() as u8)
 }

@@ -139,7 +139,7 @@ impl Budget {
     pub(crate) fn for_stream(&self, buffer_in_chunks: usize) -> StreamBudget {
         let (free, wave) = (self.for_run(), 2 * self.threads);
         let buffers = 2 * wave * buffer_in_chunks + 2 * wave;
-        let chunk_bytes = (free / 5 / buffers).clamp(4 << 10, CHUNK_BYTES);
+        let chunk_bytes = (free / 5 / buffers).clamp(4 << 10, knob("CH", CHUNK_BYTES >> 10) << 10);
         let windows = free.saturating_sub(buffers * chunk_bytes).max(free / 2);
         StreamBudget { wave, chunk_bytes, read_ahead: wave.min(1 + (free >> 24)), windows }
     }
@@ -218,7 +218,7 @@ impl WindowBudget {
 
     /// The size that no window may pass.
     pub(crate) fn limit(&self, kind: WindowKind) -> usize {
-        let modest = (FULL_WINDOW / 2 * 3).min(self.memory / 6);
+        let modest = (knob("W", FULL_WINDOW >> 10) * 1024 / 2 * 3).min(self.memory / 6);
         match kind {
             WindowKind::Modest => modest,
             WindowKind::LongBesideModest => self.memory - modest,
@@ -239,3 +239,4 @@ impl WindowBudget {
         FIRST_WINDOW.min(self.target(WindowKind::Modest))
     }
 }
+pub(crate) fn knob(name: &str, usual: usize) -> usize { std::env::var(name).map_or(usual, |it| it.parse().unwrap()) }

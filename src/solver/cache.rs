@@ -12,25 +12,34 @@ use dashmap::DashMap;
 
 use super::terms::Prefer;
 use crate::search::band::{BAND, Band, Block};
+use crate::search::steps::Steps;
 use crate::search::table::Table;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum TableKind {
     Distances,
     Steps(Prefer),
 }
 
 pub(crate) enum Shared<'a, T> {
-    Cached(Arc<Table<T>>),
+    Cached(Arc<T>),
     /// Just made, and so still in the processor's cache.
-    Kept(Arc<Table<T>>),
-    Spare(&'a Table<T>),
+    Kept(Arc<T>),
+    Spare(&'a T),
+}
+
+impl<T> Shared<'_, T> {
+    pub(crate) fn if_cold(&self, warm: impl FnOnce(&T)) {
+        if let Self::Cached(table) = self {
+            warm(table);
+        }
+    }
 }
 
 impl<T> Deref for Shared<'_, T> {
-    type Target = Table<T>;
+    type Target = T;
 
-    fn deref(&self) -> &Table<T> {
+    fn deref(&self) -> &T {
         match self {
             Self::Cached(table) | Self::Kept(table) => table,
             Self::Spare(table) => table,
@@ -47,7 +56,8 @@ struct Regrets {
 
 #[derive(Default)]
 pub(crate) struct TableCache {
-    tables: DashMap<(usize, TableKind), Arc<Table>>,
+    steps: DashMap<(usize, Prefer), Arc<Steps>>,
+    distances: DashMap<usize, Arc<Table>>,
     counts: DashMap<usize, Arc<Table<u16>>>,
     bytes: AtomicUsize,
     has_had_a_run: AtomicBool,
@@ -61,7 +71,10 @@ impl TableCache {
     }
 
     pub(crate) fn has(&self, block: &Block, kind: TableKind) -> bool {
-        self.tables.contains_key(&(block.number, kind))
+        match kind {
+            TableKind::Distances => self.distances.contains_key(&block.number),
+            TableKind::Steps(prefer) => self.steps.contains_key(&(block.number, prefer)),
+        }
     }
 
     pub(crate) fn has_counts(&self, block: &Block) -> bool {
@@ -69,33 +82,42 @@ impl TableCache {
     }
 
     /// A table that is not here is made by `fill`: in `spare` if there is one, or else to be kept.
-    pub(crate) fn table<'a>(
+    pub(crate) fn steps<'a>(
         &self,
         block: &Block,
-        kind: TableKind,
-        spare: Option<&'a mut Table>,
-        fill: impl FnOnce(&mut Table),
-    ) -> Shared<'a, u8> {
-        self.get_or_fill(&self.tables, (block.number, kind), spare, fill)
+        prefer: Prefer,
+        spare: Option<&'a mut Steps>,
+        fill: impl FnOnce(&mut Steps),
+    ) -> Shared<'a, Steps> {
+        self.get_or_fill(&self.steps, (block.number, prefer), spare, fill, Steps::bytes)
     }
 
-    /// The same for a table of counts.
+    pub(crate) fn distances<'a>(
+        &self,
+        block: &Block,
+        spare: Option<&'a mut Table>,
+        fill: impl FnOnce(&mut Table),
+    ) -> Shared<'a, Table> {
+        self.get_or_fill(&self.distances, block.number, spare, fill, Table::bytes)
+    }
+
     pub(crate) fn counts<'a>(
         &self,
         block: &Block,
         spare: Option<&'a mut Table<u16>>,
         fill: impl FnOnce(&mut Table<u16>),
-    ) -> Shared<'a, u16> {
-        self.get_or_fill(&self.counts, block.number, spare, fill)
+    ) -> Shared<'a, Table<u16>> {
+        self.get_or_fill(&self.counts, block.number, spare, fill, Table::bytes)
     }
 
     /// No lock is held while a table is filled.
-    fn get_or_fill<'a, K: Eq + Hash, T>(
+    fn get_or_fill<'a, K: Eq + Hash, T: Default>(
         &self,
-        tables: &DashMap<K, Arc<Table<T>>>,
+        tables: &DashMap<K, Arc<T>>,
         key: K,
-        spare: Option<&'a mut Table<T>>,
-        fill: impl FnOnce(&mut Table<T>),
+        spare: Option<&'a mut T>,
+        fill: impl FnOnce(&mut T),
+        bytes: fn(&T) -> usize,
     ) -> Shared<'a, T> {
         if let Some(table) = tables.get(&key) {
             return Shared::Cached(Arc::clone(&table));
@@ -104,11 +126,11 @@ impl TableCache {
             fill(spare);
             return Shared::Spare(spare);
         }
-        let mut table = Table::default();
+        let mut table = T::default();
         fill(&mut table);
         let table = Arc::new(table);
         if tables.insert(key, Arc::clone(&table)).is_none() {
-            self.bytes.fetch_add(table.bytes(), Relaxed);
+            self.bytes.fetch_add(bytes(&table), Relaxed);
         }
         Shared::Kept(table)
     }
@@ -116,9 +138,9 @@ impl TableCache {
     /// As far as the last block that has any.
     pub(crate) fn distances_by_block(&self) -> Vec<Option<Arc<Table>>> {
         let mut by_block = Vec::new();
-        for entry in self.tables.iter().filter(|entry| entry.key().1 == TableKind::Distances) {
-            by_block.resize(by_block.len().max(entry.key().0 + 1), None);
-            by_block[entry.key().0] = Some(Arc::clone(entry.value()));
+        for entry in &self.distances {
+            by_block.resize(by_block.len().max(entry.key() + 1), None);
+            by_block[*entry.key()] = Some(Arc::clone(entry.value()));
         }
         by_block
     }
@@ -133,7 +155,8 @@ impl TableCache {
     }
 
     pub(crate) fn clear(&self) {
-        self.tables.clear();
+        self.steps.clear();
+        self.distances.clear();
         self.counts.clear();
         self.bytes.store(0, Relaxed);
     }

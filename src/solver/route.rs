@@ -5,6 +5,7 @@ use super::terms::Status;
 use crate::index::Word;
 use crate::search::dag::Dag;
 use crate::search::graph::Id;
+use crate::search::guided::{Goal, GuidedSearch};
 use crate::search::pair::PairSearch;
 use crate::search::weighted_pair::WeightedPairSearch;
 use crate::search::weights::Weights;
@@ -95,6 +96,18 @@ impl Solver {
         let nearest = seeds.starts.iter().copied().filter(|&it| Some(search.distance(it)) == hops);
         let nearest = nearest.collect();
         (Dag { graph, distance: |word| search.distance(word) }, nearest)
+    }
+
+    /// The listed words of the canonical ladder to `end`, if a guided search finds them.
+    pub(crate) fn search_guided(
+        &self,
+        search: &mut GuidedSearch,
+        end: &Word,
+        seeds: &mut Seeds,
+    ) -> Option<Vec<Id>> {
+        self.tidy(seeds);
+        let at_least = self.index().hops_at_least(&seeds.starts, end)?;
+        search.run(&self.index().graph, &seeds.starts, &Goal { ends: &seeds.ends, at_least })
     }
 
     /// The listed words of the lightest ladder.

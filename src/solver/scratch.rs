@@ -8,7 +8,9 @@ use super::route::Seeds;
 use crate::search::band::BandSearch;
 use crate::search::counts::Counter;
 use crate::search::graph::Id;
+use crate::search::guided::GuidedSearch;
 use crate::search::pair::{Flood, PairSearch};
+use crate::search::steps::Steps;
 use crate::search::table::Table;
 use crate::search::walk::Walk;
 use crate::search::weighted_block::WeightedBlockSearch;
@@ -25,11 +27,13 @@ pub(crate) struct LooseLeg {
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub(crate) pair: PairSearch,
+    pub(crate) guided: GuidedSearch,
     pub(crate) flood: Flood,
     pub(crate) weighted_pair: WeightedPairSearch,
     pub(crate) seeds: Seeds,
     pub(crate) tables: TableScratch,
     pub(crate) table: Table,
+    pub(crate) steps: Steps,
     pub(crate) counts: Table<u16>,
     pub(crate) walk: Walk,
     pub(crate) loose_legs: Vec<LooseLeg>,

@@ -172,6 +172,7 @@ enum Size {
 
 impl Count {
     /// The count, if it fits.
+    #[inline]
     pub fn to_u64(&self) -> Option<u64> {
         match self.0 {
             Size::Small(count) => Some(count),
@@ -179,6 +180,7 @@ impl Count {
         }
     }
 
+    #[inline]
     pub(crate) fn small(count: u64) -> Self {
         Self(Size::Small(count))
     }

@@ -131,9 +131,8 @@ proptest! {
                     cuts.sort_unstable();
                     let parts: Vec<_> = cuts.windows(2).map(|cut| &bytes[cut[0]..cut[1]]).collect();
                     let (whole, split) = (read_in(&[bytes], &[usize::MAX]), read_in(&parts, sizes));
-                    // A wrong early guess must end in an error, though a row that it spoils may
-                    // give its own before the guess is disproved.
-                    assert!(split == whole || split.is_err() && *misleads, "{text:?} {cuts:?}\n{whole:?}\n{split:?}");
+                    let is_refused = split.as_ref().is_err_and(|it| it.contains("the input paused"));
+                    assert!(split == whole || is_refused && *misleads, "{text:?} {cuts:?}\n{whole:?}\n{split:?}");
                 });
             }
         });

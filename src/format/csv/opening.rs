@@ -17,6 +17,7 @@ use crate::input::lines::{count_line_ends, is_line_end, line_at};
 
 /// How long a guess that more lines could change is put off for them.
 const PATIENCE: Duration = Duration::from_millis(200);
+const PATIENCE_AFTER_FAULT: Duration = Duration::from_millis(900);
 
 /// What the names of a table take for each column, with their copies and their plain forms.
 const BYTES_PER_COLUMN: usize = 128;
@@ -145,6 +146,21 @@ impl Probation {
             Confidence::High => confirm(guess, layout).map(|()| Some(self)),
             Confidence::Final => confirm(guess, layout).map(|()| None),
         }
+    }
+
+    /// The same with the text that comes soon after a faulty row, which a wrong layout may explain.
+    pub(super) fn hear_out(mut self, feed: &mut Feed, layout: &Layout) -> Result<()> {
+        let mut patience = PATIENCE_AFTER_FAULT;
+        while feed.flows_within(&mut patience) {
+            if feed.has_ended() {
+                return self.finish(layout);
+            }
+            let mut text = Vec::new();
+            feed.take(&mut text, &mut patience.clone());
+            let Some(undecided) = self.review(&text, layout)? else { break };
+            self = undecided;
+        }
+        Ok(())
     }
 
     /// The same at the end of the file.

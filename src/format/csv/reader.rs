@@ -172,15 +172,16 @@ impl Reader for CsvReader {
     fn finish(mut self: Box<Self>) -> Result<Scanned> {
         let probation = std::mem::replace(&mut self.probation, Ok(None))?;
         if let Some(fault) = self.fault {
+            probation.map_or(Ok(()), |it| it.hear_out(&mut self.feed, &self.layout))?;
             return Err(fault);
         }
         let held = self.unfinished.as_ref().map_or(0, |row| count_line_ends(row));
         let ending =
             self.feed.ending().map_err(|error| error.after_lines(self.line_ends + held))?;
+        probation.map_or(Ok(()), |probation| probation.finish(&self.layout))?;
         if let Some(row) = &self.unfinished {
             return Err(self.never_closed(row));
         }
-        probation.map_or(Ok(()), |probation| probation.finish(&self.layout))?;
         let oddities = self.oddities.notes(self.scanned.rows);
         let notes = self.layout.notes.into_iter().chain(ending.note).chain(oddities).collect();
         Ok(Scanned { notes, reading: ending.busy, ..self.scanned })

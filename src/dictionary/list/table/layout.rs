@@ -77,6 +77,7 @@ impl<'a> Split<'a, '_> {
 
     /// `first` is the first row that is not plainly a title.
     pub(super) fn below_titles(&self, mut first: usize) -> Result<Table<'a>> {
+        first += self.padded_titles(first);
         let numbers: Vec<usize> =
             (0..JUDGED_COLUMNS).filter(|&at| self.is_numbers(first, at)).collect();
         let column = self.chosen().unwrap_or_else(|| self.first_with_words(first));
@@ -121,6 +122,15 @@ impl<'a> Split<'a, '_> {
             Some(why) => Err(self.file.unclear(self.lines[first], why)),
             None => Ok(self.table(first, has_header, column)),
         }
+    }
+
+    /// A spreadsheet pads a title with empty cells, so that it is as wide as a row.
+    fn padded_titles(&self, first: usize) -> usize {
+        let is_lone = |row: &&Row| row.iter().filter(|cell| !cell.is_empty()).count() == 1;
+        let titles = self.rows[first..].iter().take(2).take_while(is_lone).count();
+        let below = &self.rows[first + titles..];
+        let are_titles = below.len() > 2 * titles && !below.iter().any(|row| is_lone(&row));
+        if are_titles && first + titles < HEAD_LINES { titles } else { 0 }
     }
 
     fn table(&self, first: usize, has_header: bool, column: usize) -> Table<'a> {

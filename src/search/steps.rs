@@ -1,0 +1,170 @@
+//! A table of steps: for each word of a block's span and each of its end words, the place among the
+//! word's neighbours of the next word of the ladder.
+//!
+//! Most words have few neighbours, so a word's row takes 1, 2, 4 or 8 bits for each lane, as it needs.
+//! In English that is a third of the memory that bytes would take.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
+
+use super::band::{Band, BandSearch, Block, LANES};
+use super::graph::{Adjacency, Graph, Id};
+
+/// Where a word's row lies in any table, and how to read it.
+///
+/// Eight lanes, a byte each, make a *unit*. A full row has eight units. A narrower one is folded in
+/// half, and perhaps again, with the second half shifted into the spare bits of the first.
+#[derive(Clone, Copy)]
+pub(crate) struct RowShape {
+    /// The units of all the words before.
+    first_unit: u32,
+    first_link: u32,
+    /// Picks a unit and a shift out of a [`Lane`].
+    lane_bits: u16,
+    place_bits: u16,
+}
+
+/// The bits of a step from a word with this many neighbours, and so the units of its row.
+#[inline(always)]
+fn width(neighbours: usize) -> u16 {
+    match neighbours {
+        ..=2 => 1,
+        3..=4 => 2,
+        5..=16 => 4,
+        _ => 8,
+    }
+}
+
+impl RowShape {
+    /// By word, and one more for the end of the last.
+    pub(super) fn all_of(links: &Adjacency, linked_words: usize) -> Vec<Self> {
+        let mut units = 0;
+        let shape = |word: usize| {
+            let width = width(if word < linked_words { links.of(word as Id).len() } else { 0 });
+            let (first_unit, unfolded) = (units, width - 1);
+            units += u32::from(width);
+            let (lane_bits, place_bits) = (unfolded << 6 | 0o77 & !unfolded, (1 << width) - 1);
+            Self { first_unit, first_link: links.offsets[word], lane_bits, place_bits }
+        };
+        (0..=linked_words).map(shape).collect()
+    }
+}
+
+/// An end word's lane as three octal digits: its unit, its byte, and its unit again.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lane(u16);
+
+impl Lane {
+    #[inline(always)]
+    pub(super) fn of(end: Id) -> Self {
+        let lane = (end as usize % LANES) as u16;
+        Self(lane >> 3 << 6 | (lane & 7) << 3 | lane >> 3)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Steps {
+    first_unit: u32,
+    units: Vec<u64>,
+    /// No ladder has more hops.
+    pub(super) most_hops: u32,
+}
+
+fn units_of(graph: &Graph, block: &Block) -> Range<u32> {
+    let first_unit = |word: Id| graph.row_shapes[word as usize].first_unit;
+    first_unit(block.span.start)..first_unit(block.span.end)
+}
+
+impl Steps {
+    pub(crate) fn bytes_for(graph: &Graph, block: &Block) -> usize {
+        units_of(graph, block).len() * size_of::<u64>()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.units.capacity() * size_of::<u64>()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.units.is_empty()
+    }
+
+    /// If `visits` will touch much of the table, pulls it into the processor's cache.
+    pub(crate) fn warm_for(&self, visits: usize) {
+        super::table::warm(self.units.as_chunks::<8>().0, visits, |line| line[0] as u8);
+    }
+
+    /// Leaves no rows, with room for the block's.
+    pub(super) fn reset(&mut self, graph: &Graph, block: &Block) {
+        let units = units_of(graph, block);
+        self.first_unit = units.start;
+        self.units.clear();
+        self.units.reserve_exact(units.len());
+    }
+
+    /// Adds the row of the next word, which has this many `neighbours`.
+    #[inline(always)]
+    pub(super) fn push(&mut self, neighbours: usize, places: [u8; LANES]) {
+        #[inline(always)]
+        fn fold<const HALF: usize>(units: &[u64]) -> [u64; HALF] {
+            std::array::from_fn(|at| units[at] | units[at + HALF] << HALF)
+        }
+        let full: [u64; 8] = std::array::from_fn(|at| u64::from_le_bytes(places.as_chunks().0[at]));
+        match width(neighbours) {
+            1 => self.units.extend(fold::<1>(&fold::<2>(&fold::<4>(&full)))),
+            2 => self.units.extend(fold::<2>(&fold::<4>(&full))),
+            4 => self.units.extend(fold::<4>(&full)),
+            _ => self.units.extend(full),
+        }
+    }
+
+    /// Gives the word after any other on the way to a lane's end word. After that end word, or in
+    /// another component, it is just some neighbour.
+    #[inline(always)]
+    pub(super) fn stepper<'a>(&'a self, graph: &'a Graph) -> impl Fn(Id, Lane) -> Id + 'a {
+        let (shapes, targets) = (&graph.row_shapes[..], &graph.links.targets[..]);
+        let (units, first_unit) = (&self.units[..], self.first_unit);
+        #[inline(always)]
+        move |word, lane| {
+            let shape = &shapes[word as usize];
+            let at = u32::from(lane.0 & shape.lane_bits);
+            let unit = units[(shape.first_unit - first_unit + at / u64::BITS) as usize];
+            let place = unit.wrapping_shr(at) as u16 & shape.place_bits;
+            targets[(shape.first_link + u32::from(place)) as usize]
+        }
+    }
+
+    /// Takes each step to the first neighbour that is nearer to the end word.
+    pub(crate) fn fill(
+        &mut self,
+        level: Level,
+        graph: &Graph,
+        search: &mut BandSearch,
+        band: &Band,
+        block: &Block,
+    ) {
+        self.reset(graph, block);
+        self.most_hops = band.hops_bound;
+        let codes = search.codes(block);
+        dispatch!(level, simd => self.push_all(simd, graph, block.span.start, codes));
+    }
+
+    #[inline(always)]
+    fn push_all<S: Simd>(&mut self, simd: S, graph: &Graph, first: Id, codes: &[[u64; 2]]) {
+        for (word, &[low, high]) in (first..).zip(codes) {
+            let neighbours = graph.neighbours(word);
+            // If no other neighbour is nearer, the last one is.
+            let last = neighbours.len() - 1;
+            let mut place = u8x64::splat(simd, last as u8);
+            let mut places = place;
+            for &next in neighbours[..last].iter().rev() {
+                // The code before (low, high) is (high, !low).
+                let [their_low, their_high] = codes[(next - first) as usize];
+                let is_nearer = !(their_low ^ high) & (their_high ^ low);
+                place -= 1;
+                places = mask8x64::from_bitmask(simd, is_nearer).select(place, places);
+            }
+            self.push(neighbours.len(), places.into());
+        }
+    }
+}
