@@ -48,6 +48,12 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// The field and whatever follows it, if that makes `SIZE` bytes.
+    #[inline(always)]
+    pub(crate) fn padded<const SIZE: usize>(self) -> Option<&'a [u8; SIZE]> {
+        self.tail.first_chunk().filter(|_| self.len <= SIZE)
+    }
+
     /// Sixteen bytes that start with as much of the field as fits.
     #[inline]
     pub(crate) fn first_16(self) -> [u8; 16] {
@@ -86,13 +92,18 @@ pub(crate) struct Snippet {
 }
 
 impl Snippet {
-    const HEAD: usize = 48;
+    pub(crate) const HEAD: usize = 48;
 
     pub(crate) fn new(text: &[u8]) -> Self {
         let (start, tail) = text.split_at(text.len().min(Self::HEAD));
         let mut head = [0; Self::HEAD];
         head[..start.len()].copy_from_slice(start);
         Self { head, head_len: start.len(), tail: tail.into() }
+    }
+
+    /// Its text, padded, and the size of that, if it is short.
+    pub(crate) fn short(&self) -> Option<([u8; Self::HEAD], u8)> {
+        self.tail.is_empty().then_some((self.head, self.head_len as u8))
     }
 }
 
@@ -155,12 +166,12 @@ impl TextBuffer {
     /// For a field that seldom has more than `USUAL` bytes.
     #[inline(always)]
     pub(crate) fn push_padded<const USUAL: usize>(&mut self, field: Field) {
-        match field.tail.first_chunk::<USUAL>() {
-            Some(padded) if field.len <= padded.len() => {
+        match field.padded::<USUAL>() {
+            Some(padded) => {
                 self.room(padded.len()).copy_from_slice(padded);
                 self.keep(field.len);
             }
-            _ => self.push(field.bytes()),
+            None => self.push(field.bytes()),
         }
     }
 

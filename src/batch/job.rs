@@ -2,11 +2,13 @@
 
 use crate::base::error::Result;
 use crate::base::progress::Progress;
+use crate::base::text::TextBuffer;
 use crate::bulk::answers::Answer;
+use crate::bulk::glances::Glances;
 use crate::bulk::sheet::Sheet;
 use crate::bulk::sheet_writer::SheetWriter;
 use crate::format::cells::{AddedColumn, CellWriter};
-use crate::format::rows::Cells;
+use crate::format::rows::{Cells, Echoes};
 use crate::format::text_rows::TextRows;
 use crate::solver::Solver;
 use crate::solver::terms::Want;
@@ -56,6 +58,17 @@ pub(super) trait Job: Sync {
     ) {
         self.write(row, answer, out, tally);
         out.end_row();
+    }
+
+    /// Writes whole rows of text in a loop of its own, for as long as they are simple enough.
+    /// Returns their number.
+    fn skim(&self, _: &Echoes, _: Glances, _: &mut TextBuffer, _: &mut Self::Tally) -> usize {
+        0
+    }
+
+    /// Whether [`skim`](Self::skim) is worth a try.
+    fn can_skim(&self) -> bool {
+        false
     }
 
     /// Sees every sheet in order once it is written, for figures that depend on the order.

@@ -9,6 +9,7 @@ mod listed;
 mod marking;
 mod pipeline;
 mod reading;
+mod skimmer;
 mod solve;
 pub(crate) mod summary;
 mod words;

@@ -2,15 +2,17 @@
 
 use super::details::Details;
 use super::job::Job;
+use super::skimmer::Skimmer;
 use super::summary::Solved;
 use crate::base::error::Result;
-use crate::base::text::Snippet;
+use crate::base::text::{Snippet, TextBuffer};
 use crate::bulk::answers::Answer;
 use crate::bulk::columns::{Renderer, write_outcome};
+use crate::bulk::glances::Glances;
 use crate::bulk::sheet::Sheet;
 use crate::bulk::sheet_writer::SheetWriter;
 use crate::format::cells::{AddedColumn, CellWriter};
-use crate::format::rows::Cells;
+use crate::format::rows::{Cells, Echoes};
 use crate::format::text_rows::TextRows;
 use crate::index::speller::Speller;
 use crate::solver::Solver;
@@ -30,6 +32,7 @@ pub(super) struct Solve<'a> {
     after_ladder: Snippet,
     /// By status: the rest of a row that has no ladder.
     without_ladder: Vec<Snippet>,
+    skimmer: Option<Skimmer<'a>>,
 }
 
 #[derive(Default)]
@@ -42,7 +45,7 @@ impl<'a> Solve<'a> {
     pub(super) fn new(solver: &'a Solver, renderer: Renderer, details: bool) -> Self {
         let (before_ladder, after_ladder, without_ladder) = (Vec::new(), Snippet::new(b""), Vec::new());
         let speller = solver.index().speller(renderer.choice.upper);
-        Self { solver, renderer, speller, details, before_ladder, after_ladder, without_ladder }
+        Self { solver, renderer, speller, details, before_ladder, after_ladder, without_ladder, skimmer: None }
     }
 
     #[inline(always)]
@@ -50,21 +53,6 @@ impl<'a> Solve<'a> {
         tally.statuses[answer.status() as usize] += 1;
         if self.details {
             tally.details.add(self.solver.index(), answer);
-        }
-    }
-
-    #[inline(never)]
-    fn write_unusual(&self, answer: Answer, out: &mut TextRows) {
-        match answer.hops().and_then(|hops| self.before_ladder.get(hops as usize)) {
-            Some(before) if answer.are_ends_plain() => {
-                out.text.push_snippet(before);
-                answer.push_path(&self.speller, " ", &mut out.text);
-                out.text.push_snippet(&self.after_ladder);
-            }
-            _ => {
-                self.renderer.write(&answer, out);
-                out.end_row();
-            }
         }
     }
 }
@@ -107,6 +95,9 @@ impl Job for Solve<'_> {
             sample.end_row();
             self.after_ladder = sample.cut();
         }
+        let (before, after, without) = (&self.before_ladder, &self.after_ladder, &self.without_ladder);
+        let speller = (!self.details).then(|| self.speller.for_short_ladders());
+        self.skimmer = speller.and_then(|speller| Skimmer::new(speller, before, after, without));
     }
 
     fn ask(&self, rows: &[Cells], writer: &mut SheetWriter, kept: &mut Vec<()>) -> u32 {
@@ -121,18 +112,27 @@ impl Job for Solve<'_> {
 
     #[inline(always)]
     fn write_text(&self, (): &(), answer: &Answer, out: &mut TextRows, tally: &mut Tally) {
-        let ladder = answer.ladder_if_listed();
-        if let Some(before) = self.before_ladder.get(ladder.len().wrapping_sub(1)) {
-            out.text.push_snippet(before);
-            self.speller.write_words(ladder, &mut out.text);
-            out.text.truncate(out.text.len() - 1);
-            out.text.push_snippet(&self.after_ladder);
-        } else if answer.status() != Status::Found {
-            out.text.push_snippet(&self.without_ladder[answer.status() as usize]);
-        } else {
-            self.write_unusual(*answer, out);
+        match answer.hops().map(|hops| self.before_ladder.get(hops as usize)) {
+            None => out.text.push_snippet(&self.without_ladder[answer.status() as usize]),
+            Some(Some(before)) if answer.are_ends_plain() => {
+                out.text.push_snippet(before);
+                answer.push_path(&self.speller, " ", &mut out.text);
+                out.text.push_snippet(&self.after_ladder);
+            }
+            Some(_) => {
+                self.renderer.write(answer, out);
+                out.end_row();
+            }
         }
         self.count(answer, tally);
+    }
+
+    fn can_skim(&self) -> bool {
+        self.skimmer.is_some()
+    }
+
+    fn skim(&self, echoes: &Echoes, rows: Glances, out: &mut TextBuffer, tally: &mut Tally) -> usize {
+        self.skimmer.as_ref().map_or(0, |it| it.write(echoes, &rows, out, &mut tally.statuses))
     }
 
     fn review(&self, sheet: &Sheet, _: &[()], tally: &mut Tally) -> Result<()> {

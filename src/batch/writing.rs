@@ -10,10 +10,12 @@ use super::job::{Job, Run};
 use crate::base::error::Result;
 use crate::base::message::Message;
 use crate::bulk::answer_reader::AnswerReader;
+use crate::bulk::glances::Glances;
 use crate::format::buffer::Buffer;
 use crate::format::output::Output;
 use crate::format::record::Record;
 use crate::format::sink::Sink;
+use crate::format::text_rows::TextRows;
 
 /// Output is usually about seven times the input. What does not fit is formatted in turns.
 pub(super) const BUFFER_IN_CHUNKS: usize = 14;
@@ -55,12 +57,18 @@ impl<J: Job> ChunkFormatter<J> {
         let unless =
             |is_full| if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         match rows {
-            Buffer::Text(rows) => reader.read(
+            Buffer::Text(rows) => reader.skim_and_read(
                 solver,
                 &chunk.sheet,
                 progress,
+                &mut (rows, tally),
+                chunk.rows.echoes().filter(|_| job.can_skim()).map(|echoes| {
+                    move |(rows, tally): &mut (&mut TextRows, &mut J::Tally), glances: Glances| {
+                        job.skim(&echoes, glances, &mut rows.text, tally)
+                    }
+                }),
                 #[inline(always)]
-                |row, answer| {
+                |(rows, tally), row, answer| {
                     if can_echo {
                         chunk.rows.echo(row, &mut rows.text);
                     } else {

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::answers::Answer;
+use super::glances::{Glances, NO_RECORD, ROWS_AHEAD};
 use super::records::{Record, Records};
 use super::sheet::Sheet;
-use crate::base::prefetch::prefetch;
 use crate::base::progress::Progress;
 use crate::search::counts::SATURATED;
 use crate::search::graph::Id;
@@ -18,10 +18,6 @@ use crate::solver::Solver;
 use crate::solver::route::Route;
 use crate::solver::scratch::{Loan, Scratch};
 use crate::solver::terms::{Count, Counting, Status, Want};
-
-const NO_RECORD: u32 = u32::MAX;
-/// Records lie in the order of their end words, so each is fetched this many rows ahead.
-const ROWS_AHEAD: usize = 12;
 
 /// A place in a sheet.
 #[derive(Default)]
@@ -114,18 +110,34 @@ impl AnswerReader {
         progress: &Progress,
         mut visit: impl FnMut(usize, &Answer) -> ControlFlow<()>,
     ) {
+        let no_skim = None::<fn(&mut (), Glances) -> usize>;
+        self.skim_and_read(solver, sheet, progress, &mut (), no_skim, #[inline(always)] |(), row, it| visit(row, it));
+    }
+
+    /// The same, but first offers each run of rows to `skim_rows`, which says how many it took.
+    #[inline]
+    pub(crate) fn skim_and_read<T>(
+        &mut self,
+        solver: &Solver,
+        sheet: &Sheet,
+        progress: &Progress,
+        state: &mut T,
+        mut skim_rows: Option<impl FnMut(&mut T, Glances) -> usize>,
+        mut visit: impl FnMut(&mut T, usize, &Answer) -> ControlFlow<()>,
+    ) {
         let (index, records) = (solver.index(), &*sheet.records());
-        let (spellings, mut count) = (index.likely_spellings(), Count::small(0));
+        let mut count = Count::small(0);
         while !self.is_done() {
-            let row = self.next_row;
-            let &[offset, _, soon, .., later] =
-                self.best[row..].first_chunk::<{ ROWS_AHEAD + 1 }>().expect("`open` pads it");
-            records.prefetch(later);
-            prefetch(&sheet.pairs, row + 64);
-            prefetch(&sheet.statuses, row + 256);
-            if let Some(words) = records.likely_words(soon) {
-                spellings.expect(words);
+            let (row, best) = (self.next_row, &self.best[..]);
+            if skim_rows.is_some() && sheet.pairs[row].iter().all(|it| it.id().is_some()) {
+                let glances = Glances { sheet, records, best, rows: row..self.rows };
+                self.next_row += skim_rows.as_mut().map_or(0, |skim| skim(state, glances));
+                if self.is_done() {
+                    return;
+                }
             }
+            let (row, offset) = (self.next_row, best[self.next_row]);
+            records.prefetch(best[row + ROWS_AHEAD]);
             let (status, endpoints) = (sheet.statuses[row], sheet.pairs[row]);
             let (mut length, mut listed) = (0, Ids::NONE);
             if let Some(&known) = self.counts.get(row) {
@@ -143,7 +155,7 @@ impl AnswerReader {
             self.next_row += 1;
             let (length, count) = (length as u32, &count);
             let answer = Answer { index, sheet, status, endpoints, length, listed, count };
-            if visit(row, &answer).is_break() {
+            if visit(state, row, &answer).is_break() {
                 return;
             }
         }

@@ -27,7 +27,6 @@ use crate::word::spelling::letter_count;
 /// assert_eq!(parts.concat(), ["cat-mat-may-bay"]);
 /// # Ok::<(), wordladder::Error>(())
 /// ```
-#[derive(Clone, Copy)]
 pub struct Answer<'a> {
     pub(super) index: &'a Index,
     pub(super) sheet: &'a Sheet,
@@ -47,7 +46,7 @@ impl<'a> Answer<'a> {
     }
 
     /// The moves in the ladder.
-    #[inline]
+    #[inline(always)]
     pub fn hops(&self) -> Option<u32> {
         let [start, end] = self.endpoints;
         let unlisted =
@@ -125,13 +124,6 @@ impl<'a> Answer<'a> {
             return [None; 2];
         }
         [self.sheet.unlisted(start), self.sheet.unlisted(end).filter(|_| end != start)]
-    }
-
-    /// The whole ladder, if there is one and all its words are listed. Otherwise empty.
-    #[inline]
-    pub(crate) fn ladder_if_listed(&self) -> Ids<'a> {
-        let [start, end] = self.endpoints;
-        if start.id().and(end.id()).is_some() { self.listed } else { Ids::NONE }
     }
 
     /// The listed words between the endpoints.

@@ -7,6 +7,7 @@
 pub(crate) mod answer_reader;
 pub(crate) mod answers;
 pub(crate) mod columns;
+pub(crate) mod glances;
 mod pairings;
 mod plan;
 mod records;

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use crate::base::capacity::capacity_bytes;
 use crate::base::prefetch::prefetch;
 use crate::search::graph::Id;
-use crate::search::ids::Ids;
+use crate::search::ids::{Ids, ShortLadder};
 use crate::solver::terms::{Counting, Want};
 
 type Unit = u16;
@@ -106,7 +106,7 @@ impl Records {
     }
 
     /// Makes room for `records` more, which have `words` words among them, all in `span`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reserve(
         &mut self,
         [records, words]: [usize; 2],
@@ -136,47 +136,21 @@ impl Records {
     pub(super) fn push_direct(&mut self, row: usize, length: usize, words: &[Id]) {
         let most = self.len + self.head_units() + 2 + self.word_units(length, WIDE) + STRIDE;
         self.units.resize(self.units.len().max(most), 0);
-        self.push(row, 1, length, words, &(0..words.iter().max().map_or(0, |last| last + 1)));
+        let span = 0..words.iter().max().map_or(0, |last| last + 1);
+        self.writer(&span).push(row, 1, length, words);
     }
 
-    /// Adds the first `length` of `words`, all in `span`. There must be room. It is quickest
-    /// if `words` goes on to a multiple of [`STRIDE`].
+    /// For records whose words are all in `span`. There must be room for them.
     #[inline(always)]
-    pub(super) fn push(
-        &mut self,
-        row: usize,
-        count: u16,
-        length: usize,
-        words: &[Id],
-        span: &Range<Id>,
-    ) {
-        let (base, mut words_at) =
-            (if self.has_words { base_for(span) } else { 0 }, self.len + self.head_units());
-        let head = (length as u32) << LENGTH_SHIFT | u32::from(base != 0) << ROW_BITS | row as u32;
-        self.units[self.len..][..3].copy_from_slice(&[head as Unit, (head >> 16) as Unit, count]);
-        if base != 0 {
-            self.units[words_at..][..2].copy_from_slice(&halves(base));
-            words_at += 2;
-        }
-        self.len = words_at + self.word_units(length, base);
-        if !self.has_words {
-            return;
-        }
-        let (room, unit) =
-            (&mut self.units[words_at..], |word: Id| word.wrapping_sub(base) as Unit);
-        match words.get(..length.next_multiple_of(STRIDE)) {
-            _ if base == WIDE => {
-                let places = room.as_chunks_mut().0.iter_mut().zip(&words[..length]);
-                places.for_each(|(place, &word)| *place = halves(word));
-            }
-            Some(padded) => {
-                for (place, words) in
-                    room.as_chunks_mut().0.iter_mut().zip(padded.as_chunks::<STRIDE>().0)
-                {
-                    *place = std::array::from_fn::<_, STRIDE, _>(|at| unit(words[at]));
-                }
-            }
-            None => room.iter_mut().zip(&words[..length]).for_each(|(to, &word)| *to = unit(word)),
+    pub(super) fn writer(&mut self, span: &Range<Id>) -> RecordWriter<'_> {
+        let base = if self.has_words { base_for(span) } else { 0 };
+        RecordWriter {
+            head_units: self.head_units(),
+            units_in_word: self.word_units(1, base),
+            base,
+            room: &mut self.units,
+            len: self.len,
+            final_len: &mut self.len,
         }
     }
 
@@ -209,13 +183,16 @@ impl Records {
         prefetch(&self.units, offset as usize + STRIDE);
     }
 
-    /// A record's first few words and then any numbers, to be used only as a hint.
+    /// A record's words, if they are few and narrow. It must have words and no count.
     #[inline(always)]
-    pub(super) fn likely_words(&self, offset: u32) -> Option<&[Unit; 12]> {
-        self.units
-            .get(offset as usize + self.head_units()..)?
-            .first_chunk()
-            .filter(|_| self.has_words)
+    pub(super) fn short_ladder(&self, offset: u32) -> Option<ShortLadder<'_>> {
+        let units: &[Unit; 4 + ShortLadder::MOST_WORDS] =
+            self.units.get(offset as usize..)?.first_chunk()?;
+        let head = whole([units[0], units[1]]);
+        let (has_base, length) = (head >> ROW_BITS & 1, (head >> LENGTH_SHIFT) as usize);
+        let base = whole([units[2], units[3]]) & has_base.wrapping_neg();
+        let words = units[2 + 2 * has_base as usize..].first_chunk()?;
+        (length <= words.len() && base != WIDE).then_some(ShortLadder { base, words, length })
     }
 
     #[inline]
@@ -242,6 +219,63 @@ impl Records {
             base => buffer.extend(units.iter().map(|&unit| base + Id::from(unit))),
         }
         Ids::wide(buffer)
+    }
+}
+
+/// Keeps in registers what would otherwise be read again after every store.
+pub(super) struct RecordWriter<'a> {
+    head_units: usize,
+    units_in_word: usize,
+    base: Id,
+    room: &'a mut [Unit],
+    len: usize,
+    final_len: &'a mut usize,
+}
+
+impl RecordWriter<'_> {
+    /// Adds the first `length` of `words`. It is quickest if they go on to a multiple of [`STRIDE`].
+    #[inline(always)]
+    pub(super) fn push(&mut self, row: usize, count: u16, length: usize, words: &[Id]) {
+        let (base, mut words_at) = (self.base, self.len + self.head_units);
+        let head = (length as u32) << LENGTH_SHIFT | u32::from(base != 0) << ROW_BITS | row as u32;
+        self.room[self.len..][..3].copy_from_slice(&[head as Unit, (head >> 16) as Unit, count]);
+        if base != 0 {
+            self.room[words_at..][..2].copy_from_slice(&halves(base));
+            words_at += 2;
+        }
+        self.len = words_at + length * self.units_in_word;
+        let (room, unit) = (&mut self.room[words_at..], |word: Id| word.wrapping_sub(base) as Unit);
+        match (self.units_in_word, words.first_chunk::<STRIDE>(), room.first_chunk_mut()) {
+            (0, ..) => {}
+            (1, Some(first), Some(place)) => {
+                *place = std::array::from_fn::<_, STRIDE, _>(|at| unit(first[at]));
+                if length > STRIDE {
+                    narrow(&words[STRIDE..], length - STRIDE, &mut room[STRIDE..], unit);
+                }
+            }
+            (1, ..) => narrow(words, length, room, unit),
+            _ => {
+                let places = room.as_chunks_mut().0.iter_mut().zip(&words[..length]);
+                places.for_each(|(place, &word)| *place = halves(word));
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn narrow(words: &[Id], length: usize, room: &mut [Unit], unit: impl Fn(Id) -> Unit) {
+    let Some(padded) = words.get(..length.next_multiple_of(STRIDE)) else {
+        return room.iter_mut().zip(&words[..length]).for_each(|(to, &word)| *to = unit(word));
+    };
+    for (place, words) in room.as_chunks_mut().0.iter_mut().zip(padded.as_chunks::<STRIDE>().0) {
+        *place = std::array::from_fn::<_, STRIDE, _>(|at| unit(words[at]));
+    }
+}
+
+impl Drop for RecordWriter<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.final_len = self.len;
     }
 }
 
@@ -277,7 +311,7 @@ mod tests {
         let words_of = |span: &Range<Id>| [span.end - 1, span.start, span.start + 5].repeat(11);
         for (row, span) in spans.iter().enumerate() {
             assert!(records.reserve([1, 17 + row], span, &budget).is_ok());
-            records.push(row, 7, 17 + row, &words_of(span), span);
+            records.writer(span).push(row, 7, 17 + row, &words_of(span));
         }
         assert_eq!(records.iter().count(), spans.len());
         for (row, (_, record)) in records.iter().enumerate() {

@@ -1,8 +1,11 @@
 //! Puts rows on a sheet: looks their words up, settles what needs no search, and lists their legs.
 
+use std::hint::select_unpredictable;
+
 use super::pairings::Pairings;
 use super::sheet::{Endpoint, Sheet};
 use crate::base::text::{Field, GROUP};
+use crate::index::lexicon::NOT_FOUND;
 use crate::index::{Index, Word};
 use crate::search::graph::Id;
 use crate::solver::Solver;
@@ -52,31 +55,47 @@ impl SheetWriter<'_> {
     /// bit for each invalid row.
     #[inline(always)]
     pub(crate) fn ask<const CELLS: usize>(&mut self, rows: &[[Field; CELLS]]) -> u32 {
-        let (mut found, mut invalid) = ([None; 2 * GROUP], 0);
-        self.index.recognise_all(rows.iter().map(|row| [row[0], row[1]]), &mut found);
-        let found = found.as_chunks::<2>().0;
-        let mut is_expected = false;
-        for (number, (row, &pair)) in rows.iter().zip(found).enumerate() {
-            if let [Some(start), Some(end)] = pair {
-                self.ask_listed(start, end);
-                continue;
+        let (found, mut number, mut invalid) = (self.index.recognise_all(rows), 0, 0);
+        loop {
+            let pairs = &found[number..rows.len()];
+            if pairs.first().is_some_and(|pair| !pair.contains(&NOT_FOUND)) {
+                number += self.ask_while_listed(pairs);
             }
-            if !std::mem::replace(&mut is_expected, true) {
-                self.expect_unlisted(&rows[number..], &found[number..]);
-            }
+            let Some(row) = rows.get(number) else { return invalid };
+            let pair = found[number].map(|id| (id != NOT_FOUND).then_some(id));
             invalid |= u32::from(self.ask_unrecognised([row[0], row[1]], pair).is_none()) << number;
+            number += 1;
         }
-        invalid
     }
 
+    /// [`Solver::route`] for as long as both words are listed and differ, when their labels settle
+    /// everything. Returns the number of rows.
     #[inline(never)]
-    fn expect_unlisted<const CELLS: usize>(
-        &self,
-        rows: &[[Field; CELLS]],
-        found: &[[Option<Id>; 2]],
-    ) {
-        let cells = rows.iter().zip(found).flat_map(|(row, found)| row.iter().zip(found));
-        self.index.expect_unlisted(cells.filter(|(_, id)| id.is_none()).map(|(&typed, _)| typed));
+    fn ask_while_listed(&mut self, pairs: &[[Id; 2]]) -> usize {
+        let (labels, first_row) = (self.index.labels(), self.sheet.rows() as u32);
+        let joins_lengths = self.index.moves != Moves::Change;
+        let (mut statuses, mut legs) = ([Status::Found; GROUP], [LooseLeg::default(); GROUP]);
+        let (mut rows, mut leg_count) = (0, 0);
+        for (&[start, end], status) in pairs.iter().zip(&mut statuses) {
+            let (Some(from), Some(to)) = (labels.get(start as usize), labels.get(end as usize)) else {
+                break;
+            };
+            if start == end {
+                break;
+            }
+            let is_found = from.label() == to.label();
+            let could_join = joins_lengths | (from.length() == to.length());
+            let otherwise = select_unpredictable(could_join, Status::Unreachable, Status::LengthMismatch);
+            *status = select_unpredictable(is_found, Status::Found, otherwise);
+            legs[leg_count % GROUP] = LooseLeg { row: first_row + rows as u32, start, end };
+            (rows, leg_count) = (rows + 1, leg_count + usize::from(is_found));
+        }
+        if rows > 0 {
+            self.legs.extend_from_slice(&legs[..leg_count]);
+            self.sheet.statuses.extend_from_slice(&statuses[..rows]);
+            self.sheet.pairs.extend(pairs[..rows].iter().map(|pair| pair.map(Endpoint)));
+        }
+        rows
     }
 
     /// Adds one row, and returns its words if it is valid.
@@ -101,19 +120,11 @@ impl SheetWriter<'_> {
         Some([start, end])
     }
 
-    /// [`Solver::route`] for the common case, where component labels settle everything.
-    #[inline(always)]
     pub(crate) fn ask_listed(&mut self, start: Id, end: Id) {
-        let [from, to] = [start, end].map(|word| self.index.label_and_length(word));
-        let status = if from.label() == to.label() {
-            self.push_leg(start, end);
-            Status::Found
-        } else if self.index.moves == Moves::Change && from.length() != to.length() {
-            Status::LengthMismatch
-        } else {
-            Status::Unreachable
-        };
-        self.push_row([Endpoint(start), Endpoint(end)], status);
+        if self.ask_while_listed(&[[start, end]]) == 0 {
+            self.push_direct(&[start]);
+            self.push_row([Endpoint(start); 2], Status::Found);
+        }
     }
 
     fn ask_unlisted(&mut self, start: &Word, end: &Word) {
@@ -163,14 +174,6 @@ impl SheetWriter<'_> {
                 }
             }
         });
-    }
-
-    #[inline(always)]
-    fn push_leg(&mut self, start: Id, end: Id) {
-        if start == end {
-            return self.push_direct(&[start]);
-        }
-        self.legs.push(LooseLeg { row: self.sheet.rows() as u32, start, end });
     }
 
     #[cold]

@@ -1,5 +1,7 @@
 //! One rayon task of block search: gets a band's tables and answers their legs on every sheet.
 
+use fearless_simd::dispatch;
+
 use super::plan::{Method, Task};
 use super::records::{OverBudget, RecordBudget, Records};
 use super::sheet::{Leg, Sheet};
@@ -56,9 +58,9 @@ impl TableMaker<'_> {
 
     /// Leaves the table empty if its ladders are too long for it.
     fn fill_steps(&mut self, prefer: Prefer, block: &Block, steps: &mut Steps) {
-        let (level, graph, band) = (self.solver.level(), &self.solver.index().graph, self.band);
+        let (level, graph) = (self.solver.level(), &self.solver.index().graph);
         let Some(weights) = self.solver.weights(prefer) else {
-            return steps.fill(level, graph, self.search(), band, block);
+            return steps.fill(level, graph, self.search(), block);
         };
         if let Err(TooDeep) = self.scratch.weighted.fill_steps(level, graph, weights, block, steps) {
             *steps = Steps::default();
@@ -142,26 +144,30 @@ impl BlockSearch<'_> {
         answer(&slices)
     }
 
-    /// Adds a group's records to their sheets. `found` gives the count, the length and the words
-    /// for each leg's number in the group.
+    /// Adds a group's records to their sheets. The counts, the lengths and the words go by each
+    /// leg's number in the group.
     #[inline(always)]
     fn record<'w>(
         &self,
         block: &Block,
         slices: &[LegSlice],
-        found: impl Fn(usize) -> (u16, usize, &'w [Id]),
+        counts: &[u16],
+        lengths: &[u32],
+        words: impl Fn(usize) -> &'w [Id],
     ) -> Result {
         let mut first = 0;
         for &LegSlice { sheet, legs, is_last } in slices {
             let numbers = first..first + legs.len();
             first = numbers.end;
+            let (counts, lengths) = (&counts[numbers.clone()], &lengths[numbers.clone()]);
             let records: &mut Records = &mut sheet.records();
-            let words = numbers.clone().map(|number| found(number).1).sum();
-            records.reserve([legs.len(), words], &block.span, self.budget)?;
-            for (leg, number) in legs.iter().zip(numbers) {
-                let (count, length, words) = found(number);
-                records.push(leg.row as usize, count, length, words, &block.span);
+            let all_words = lengths.iter().sum::<u32>() as usize;
+            records.reserve([legs.len(), all_words], &block.span, self.budget)?;
+            let mut writer = records.writer(&block.span);
+            for (((leg, &count), &length), number) in legs.iter().zip(counts).zip(lengths).zip(numbers) {
+                writer.push(leg.row as usize, count, length as usize, words(number));
             }
+            drop(writer);
             records.complete[block.number] = is_last;
         }
         Ok(())
@@ -181,10 +187,10 @@ impl BlockSearch<'_> {
                 let places = counted.iter_mut().zip(pairs(block, slices));
                 places.for_each(|(count, (start, end))| *count = counts.get(start, end));
             }
-            walk.run(&self.solver.index().graph, steps, pairs(block, slices));
-            self.record(block, slices, |number| {
-                let (length, words) = walk.ladder(number);
-                (counted[number], length, words)
+            dispatch!(self.solver.level(), simd => {
+                walk.run(simd, &self.solver.index().graph, steps, pairs(block, slices));
+                let (trails, lengths) = walk.ladders();
+                self.record(block, slices, &counted, lengths, #[inline(always)] |number| &trails[number])
             })
         })
     }
@@ -224,18 +230,16 @@ impl BlockSearch<'_> {
         block: &Block,
         find: impl Fn(Id, Id, &mut Vec<Id>) -> (u16, usize),
     ) -> Result {
-        let (mut words, mut found) = (Vec::new(), Vec::with_capacity(Walk::WIDTH));
+        let (mut counts, mut lengths, mut froms) = ([0; Walk::WIDTH], [0; Walk::WIDTH], [0; Walk::WIDTH]);
+        let mut words = Vec::new();
         self.in_groups(block, |slices| {
             words.clear();
-            found.clear();
-            for (start, end) in pairs(block, slices) {
-                let from = words.len();
-                found.push((find(start, end, &mut words), from));
-            }
-            self.record(block, slices, |number| {
-                let ((count, length), from) = found[number];
-                (count, length, &words[from..])
-            })
+            pairs(block, slices).enumerate().for_each(|(number, (start, end))| {
+                froms[number] = words.len();
+                let (count, length) = find(start, end, &mut words);
+                (counts[number], lengths[number]) = (count, length as u32);
+            });
+            self.record(block, slices, &counts, &lengths, |number| &words[froms[number]..])
         })
     }
 }

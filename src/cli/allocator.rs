@@ -11,9 +11,6 @@ use super::output::cleanup;
 #[cfg(target_os = "linux")]
 const LARGE_BYTES: usize = 128 << 10;
 
-#[cfg(target_os = "linux")]
-const SOON_FILLED: std::ops::Range<usize> = LARGE_BYTES..8 << 20;
-
 static IS_COMMAND: AtomicBool = AtomicBool::new(false);
 
 /// The system's allocator. Once a command has begun, a failure is an error and not an abort.
@@ -22,12 +19,7 @@ pub struct Allocator;
 // SAFETY: every call goes to `System` unchanged, and `checked` never unwinds.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let block = checked(unsafe { System.alloc(layout) });
-        #[cfg(target_os = "linux")]
-        if SOON_FILLED.contains(&layout.size()) && !block.is_null() && std::hint::black_box(unsafe { libc::getenv(c"POP".as_ptr()) }.is_null()) {
-            unsafe { advise(block, layout.size(), libc::MADV_POPULATE_WRITE) }
-        }
-        block
+        checked(unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
@@ -41,7 +33,7 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         #[cfg(target_os = "linux")]
         if layout.size() >= LARGE_BYTES && !IS_COMMAND.load(Relaxed) {
-            unsafe { advise(block, layout.size(), libc::MADV_DONTNEED) }
+            unsafe { give_back(block, layout.size()) }
         }
         unsafe { System.dealloc(block, layout) }
     }
@@ -53,7 +45,7 @@ unsafe impl GlobalAlloc for Allocator {
 /// # Safety
 /// The caller owns these bytes, and has no more use for what they hold.
 #[cfg(target_os = "linux")]
-unsafe fn advise(block: *mut u8, size: usize, advice: libc::c_int) {
+unsafe fn give_back(block: *mut u8, size: usize) {
     // SAFETY: the range lies within the block, and stays mapped.
     unsafe {
         let page = libc::sysconf(libc::_SC_PAGESIZE) as usize;
@@ -61,7 +53,7 @@ unsafe fn advise(block: *mut u8, size: usize, advice: libc::c_int) {
         libc::madvise(
             block.add(skipped).cast(),
             (size - skipped) / page * page,
-            advice,
+            libc::MADV_DONTNEED,
         );
     }
 }

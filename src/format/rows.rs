@@ -111,6 +111,13 @@ impl Rows {
         self.batch.take();
     }
 
+    /// The rows' input cells, if they need no more than copying.
+    pub(crate) fn echoes(&self) -> Option<Echoes<'_>> {
+        let Self { text, rewritten, echoes: places, delimiters: [read, written], .. } = self;
+        let is_simple = self.can_echo() && self.short.is_empty() && read == written;
+        is_simple.then_some(Echoes { text, rewritten, places })
+    }
+
     /// Appends a row's input cells, with no line end.
     #[inline(always)]
     pub(crate) fn echo(&self, row: usize, out: &mut TextBuffer) {
@@ -153,6 +160,32 @@ impl Rows {
         trim(&mut self.text);
         trim(&mut self.echoes);
         trim(&mut self.rewritten);
+    }
+}
+
+pub(crate) struct Echoes<'a> {
+    text: &'a [u8],
+    rewritten: &'a [u8],
+    places: &'a [Echo],
+}
+
+impl<'a> Echoes<'a> {
+    /// Each row's cells, from row `first` on.
+    #[inline(always)]
+    pub(crate) fn from(&self, first: usize) -> impl Iterator<Item = Field<'a>> {
+        let Self { text, rewritten, places } = *self;
+        places[first..].iter().map(
+            #[inline(always)]
+            move |echo| {
+                let (from, to) = (echo.from as usize, echo.to as usize);
+                prefetch(std::slice::from_ref(echo), BYTES_AHEAD / size_of::<Echo>());
+                prefetch(text, from + BYTES_AHEAD);
+                match from.checked_sub(text.len()) {
+                    None => Field::within(text, from..to),
+                    Some(start) => Field::within(rewritten, start..to - text.len()),
+                }
+            },
+        )
     }
 }
 

@@ -12,7 +12,6 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 
 use crate::base::mix::mix;
-use crate::base::prefetch::prefetch;
 use crate::dictionary::Dictionary;
 use crate::search::graph::Rank;
 use crate::word::case::plain_sigma;
@@ -94,20 +93,6 @@ impl GapTable {
             }
         };
         Self { gap: self.gap, slots: self.slots.iter().map(slot).collect() }
-    }
-
-    #[inline]
-    pub(super) fn prefetch(&self, hash: u64) {
-        prefetch(&self.slots, self.home(hash).0);
-    }
-
-    /// What one of the first two slots holds, and whether its tag fits.
-    #[inline]
-    pub(super) fn guess(&self, hash: u64) -> (bool, u32) {
-        let (at, tag) = self.home(hash);
-        let [first, second] = [at, at + 1].map(|at| self.slots.get(at).copied().unwrap_or(0));
-        let slot = std::hint::select_unpredictable(first & TAG == tag, first, second);
-        ((slot & TAG == tag) & (slot != 0), (slot >> TAG_BITS).wrapping_sub(1))
     }
 
     /// The first slot to try, and the tag to look for.

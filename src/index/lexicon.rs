@@ -4,8 +4,8 @@
 //! what a ladder's text is copied from. Longer words take a slower road through the dictionary.
 
 use std::hash::BuildHasher;
-use std::hint::select_unpredictable;
 
+use fearless_simd::{Level, dispatch, prelude::*, u8x16, u32x4};
 use foldhash::fast::FixedState;
 use rayon::prelude::*;
 
@@ -15,6 +15,9 @@ use crate::search::graph::Id;
 use crate::word::case::Case;
 
 pub(super) const PACKED_BYTES: usize = 14;
+/// Tables of keys have at least this many, so that a 16-bit id needs no check.
+pub(super) const NARROW_IDS: usize = 1 << u16::BITS;
+pub(crate) const NOT_FOUND: Id = Id::MAX;
 /// A slot holds an id above eight bits of its word's hash. This one's id is never a word's.
 const EMPTY: u32 = u32::MAX;
 /// Nearly every word lies within this many slots of its home, and they are checked without a branch.
@@ -25,20 +28,22 @@ const NEAR: usize = 4;
 #[repr(align(16))]
 pub(crate) struct Key([u8; 16]);
 
+/// By size: the bytes of a key to keep, and those to add.
+static FRAMES: [[Key; 2]; PACKED_BYTES + 1] = {
+    let (mut frames, mut size) = ([[Key([0; 16]); 2]; PACKED_BYTES + 1], 0);
+    while size <= PACKED_BYTES {
+        let keep: u128 = (1 << (8 * size)) - 1;
+        let add = (b' ' as u128) << (8 * size) | (size as u128 + 1) << 120;
+        frames[size] = [Key(keep.to_le_bytes()), Key(add.to_le_bytes())];
+        size += 1;
+    }
+    frames
+};
+
 impl Key {
     #[inline(always)]
     pub(super) fn of(field: Field) -> Option<Self> {
-        /// By size: the bytes to keep, and those to add.
-        const FRAMES: [(u128, u128); PACKED_BYTES + 1] = {
-            let (mut frames, mut size) = ([(0, 0); PACKED_BYTES + 1], 0);
-            while size <= PACKED_BYTES {
-                let space = (b' ' as u128) << (8 * size);
-                frames[size] = ((1 << (8 * size)) - 1, space | (size as u128 + 1) << 120);
-                size += 1;
-            }
-            frames
-        };
-        let (keep, add) = FRAMES.get(field.len())?;
+        let [keep, add] = FRAMES.get(field.len())?.map(Self::number);
         Some(Self((u128::from_le_bytes(field.first_16()) & keep | add).to_le_bytes()))
     }
 
@@ -121,13 +126,14 @@ pub(super) struct Lexicon {
     slots: Vec<u32>,
     /// The bit of each byte that makes an ASCII capital small. Zero if the case has other rules.
     case_bits: u64,
+    level: Level,
 }
 
 impl Lexicon {
     /// Low ids, those of large components, are placed first and so are found at the first probe.
     pub(super) fn new<'a>(words: usize, case: Case, word: impl Fn(Id) -> Field<'a> + Sync) -> Self {
         let case_bits = if case == Case::Lower { 0x2020_2020_2020_2020 } else { 0 };
-        let keys: Vec<Key> = (0..words as Id)
+        let mut keys: Vec<Key> = (0..words as Id)
             .into_par_iter()
             .with_min_len(4096)
             .map(|id| Key::of(word(id)).unwrap_or_default())
@@ -147,7 +153,8 @@ impl Lexicon {
                 slots[free] = id << 8 | hash & 0xff;
             }
         }
-        Self { keys, sections, slots, case_bits }
+        keys.resize(words.max(NARROW_IDS), Key::default());
+        Self { keys, sections, slots, case_bits, level: Level::new() }
     }
 
     #[inline]
@@ -161,53 +168,56 @@ impl Lexicon {
         self.find_key(Key::of(field)?.folded(self.case_bits))
     }
 
-    /// [`find_packed`](Self::find_packed) for many words. Each pass fetches what the next will
-    /// read, so that the cache misses overlap. `expect` is told each word's likely id.
+    /// [`find_packed`](Self::find_packed) for the first two cells of up to [`GROUP`] rows. Gives
+    /// [`NOT_FOUND`] in place of `None`.
     #[inline(always)]
-    pub(super) fn find_all_packed<'a>(
+    pub(super) fn find_all_packed<const CELLS: usize>(
         &self,
-        fields: impl Iterator<Item = [Field<'a>; 2]>,
-        found: &mut [Option<Id>; 2 * GROUP],
-        expect: impl Fn(Id),
+        rows: &[[Field; CELLS]],
+        found: &mut [[Id; 2]; GROUP],
     ) {
-        let (mut probes, mut count) = ([[(Key::default(), 0, 0); 2]; GROUP], 0);
-        for (probes, fields) in probes.iter_mut().zip(fields) {
-            for (probe, field) in probes.iter_mut().zip(fields) {
-                if let Some(key) = Key::of(field) {
-                    let hash = key.hash(self.case_bits);
-                    let home = self.sections[field.len() + 1].home(hash);
-                    prefetch(&self.slots, home);
-                    *probe = (key, hash, home as u32);
-                }
-            }
-            count += 1;
-        }
-        let probes = probes[..count].as_flattened_mut();
-        for (_, hash, home_then_id) in probes.iter_mut() {
-            *home_then_id = self.likely_id(*home_then_id as usize, *hash);
-            prefetch(&self.keys, *home_then_id as usize);
-            expect(*home_then_id);
-        }
-        let mut may_have_capitals = false;
-        for (found, &(key, _, first)) in found.iter_mut().zip(&*probes) {
-            let key = if may_have_capitals { key.folded(self.case_bits) } else { key };
-            *found = match self.keys.get(first as usize) {
-                _ if key.len() == 0 => None,
-                Some(&there) if there == key => Some(first),
-                _ => {
-                    may_have_capitals = true;
-                    self.find_key(key.folded(self.case_bits))
-                }
-            };
-        }
+        dispatch!(self.level, simd => self.find_all(simd, rows, found));
     }
 
-    /// The first word near `home` whose hash fits.
+    /// Each pass fetches what the next will read, so that the cache misses overlap.
     #[inline(always)]
-    fn likely_id(&self, home: usize, hash: u32) -> Id {
-        let nearer =
-            |later, &slot: &u32| select_unpredictable(slot as u8 == hash as u8, slot, later);
-        self.slots[home..][..NEAR].iter().rfold(EMPTY, nearer) >> 8
+    fn find_all<S: Simd, const CELLS: usize>(
+        &self,
+        simd: S,
+        rows: &[[Field; CELLS]],
+        found: &mut [[Id; 2]; GROUP],
+    ) {
+        let (slots, known, case_bits) = (&self.slots[..], &self.keys[..], self.case_bits);
+        let load = |key: &Key| u8x16::load_array_ref(simd, &key.0);
+        let (mut keys, mut hashes) = ([[Key::default(); 2]; GROUP], [[0; 2]; GROUP]);
+        for (((row, keys), hashes), homes) in rows.iter().zip(&mut keys).zip(&mut hashes).zip(&mut *found) {
+            for side in 0..2 {
+                let (field, key) = (row[side], &mut keys[side]);
+                // Any other word is sought under a key that no word has.
+                let size = if field.len() <= PACKED_BYTES { field.len() } else { 0 };
+                let ([keep, add], bytes) = (&FRAMES[size], field.first_16());
+                (u8x16::load_array(simd, bytes) & load(keep) | load(add)).store_array(&mut key.0);
+                hashes[side] = key.hash(case_bits);
+                homes[side] = self.sections[size + 1].home(hashes[side]) as u32;
+                prefetch(slots, homes[side] as usize);
+            }
+        }
+        let found = found[..rows.len()].as_flattened_mut();
+        for (home_then_id, &hash) in found.iter_mut().zip(hashes.as_flattened()) {
+            let near = &slots[*home_then_id as usize..][..NEAR];
+            let fits = (u32x4::from_slice(simd, near) << 24).simd_eq(hash << 24).to_bitmask();
+            *home_then_id = near[fits.trailing_zeros() as usize % NEAR] >> 8;
+            prefetch(known, *home_then_id as usize);
+        }
+        let mut may_have_capitals = false;
+        for (id, key) in found.iter_mut().zip(keys.as_flattened()) {
+            let key = if may_have_capitals { &key.folded(case_bits) } else { key };
+            if !known.get(*id as usize).is_some_and(|it| load(it).simd_eq(load(key)).all_true()) {
+                let folded = key.folded(case_bits);
+                may_have_capitals |= folded != *key;
+                *id = self.find_key(folded).unwrap_or(NOT_FOUND);
+            }
+        }
     }
 
     #[inline(always)]

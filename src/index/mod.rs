@@ -1,7 +1,8 @@
 //! The shared, read-only neighbour index: from text to ids, links and back.
 
 mod gaps;
-mod lexicon;
+mod halves;
+pub(crate) mod lexicon;
 mod links;
 mod near;
 mod sketch;
@@ -11,15 +12,16 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use self::halves::Halves;
 use self::lexicon::{Key, Lexicon, PACKED_BYTES};
 use self::links::Links;
 use self::near::Cliques;
 use self::sketch::Sketch;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::prefetch::prefetch;
 use crate::base::text::{Field, GROUP};
 use crate::dictionary::Dictionary;
 use crate::search::graph::{Graph, Id, Rank};
+use crate::search::steps::RowShape;
 use crate::word::moves::Moves;
 use crate::word::spelling::{MAX_LETTERS, letter_count, normalise_as};
 
@@ -87,7 +89,11 @@ impl IndexPlan {
         const PER_LINK: u64 = 16;
         let letters: usize = self.by_length.iter().enumerate().map(|(n, of)| n * of.len()).sum();
         let text = self.dictionary.text().len();
-        (text + PER_WORD * self.dictionary.len() + near::BYTES_PER_LETTER * letters) as u64
+        let short: usize = self.by_length[..=halves::MOST_LETTERS].iter().map(Vec::len).sum();
+        let for_unlisted = near::BYTES_PER_LETTER * letters + halves::BYTES_PER_WORD * short;
+        let linked = (2 * self.link_count).min(self.dictionary.len() as u64);
+        (text + PER_WORD * self.dictionary.len() + for_unlisted) as u64
+            + size_of::<RowShape>() as u64 * linked
             + PER_LINK * self.link_count
     }
 
@@ -116,6 +122,7 @@ impl IndexPlan {
             labels,
             by_length,
             cliques,
+            halves: Default::default(),
             rarities: OnceLock::new(),
             capitals: OnceLock::new(),
             sketches: OnceLock::new(),
@@ -132,6 +139,7 @@ pub(crate) struct Index {
     by_length: Vec<Vec<Rank>>,
     /// By length, made when an unlisted word first needs them.
     cliques: Vec<OnceLock<Vec<Cliques>>>,
+    halves: [OnceLock<Option<Halves>>; halves::MOST_LETTERS + 1],
     rarities: OnceLock<Option<Vec<u8>>>,
     /// The linked words in capitals.
     capitals: OnceLock<Vec<Key>>,
@@ -161,20 +169,25 @@ impl Index {
         self.labels[word as usize]
     }
 
+    /// By id.
+    #[inline]
+    pub(crate) fn labels(&self) -> &[LabelAndLength] {
+        &self.labels
+    }
+
     /// The quick look-up. `None` does not mean unlisted: ask [`read`](Self::read) next.
     #[inline(always)]
     pub(crate) fn recognise(&self, typed: Field) -> Option<Id> {
         self.lexicon.find_packed(typed)
     }
 
-    /// [`recognise`](Self::recognise) for the starts and ends of up to [`GROUP`] rows.
+    /// [`recognise`](Self::recognise) for the first two cells of up to [`GROUP`] rows. Gives
+    /// [`NOT_FOUND`](lexicon::NOT_FOUND) in place of `None`.
     #[inline(always)]
-    pub(crate) fn recognise_all<'a>(
-        &self,
-        typed: impl Iterator<Item = [Field<'a>; 2]>,
-        found: &mut [Option<Id>; 2 * GROUP],
-    ) {
-        self.lexicon.find_all_packed(typed, found, |id| prefetch(&self.labels, id as usize));
+    pub(crate) fn recognise_all<const CELLS: usize>(&self, rows: &[[Field; CELLS]]) -> [[Id; 2]; GROUP] {
+        let mut found = [[0; 2]; GROUP];
+        self.lexicon.find_all_packed(rows, &mut found);
+        found
     }
 
     /// `None` if `typed` is not a word.

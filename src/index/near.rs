@@ -1,13 +1,9 @@
 //! Finds the listed words that are one move from an unlisted one.
 
-use std::hint::select_unpredictable;
-use std::sync::OnceLock;
-
 use super::Index;
 use super::gaps::{self, GapScan, GapTable};
+use super::halves::Halves;
 use super::lexicon::Key;
-use crate::base::prefetch::prefetch;
-use crate::base::text::Field;
 use crate::search::graph::{Id, Rank};
 use crate::word::moves::{Gapped, Moves};
 use crate::word::spelling::{MAX_LETTERS, normalise_as};
@@ -30,51 +26,27 @@ pub(super) struct Cliques {
 }
 
 impl Index {
-    /// Starts to fetch what finding the neighbours of some words will need, as far as that is
-    /// easily guessed. Each pass reads what the one before fetched, so that cache misses overlap.
-    #[inline]
-    pub(crate) fn expect_unlisted<'a>(&self, typed: impl Iterator<Item = Field<'a>>) {
-        let mut probes = Vec::with_capacity(256);
-        for codes in typed.map(Field::bytes) {
-            let (made, mut hash) = (self.cliques.get(codes.len()).and_then(OnceLock::get), 0);
-            for (gap, cliques) in made.into_iter().flatten().enumerate() {
-                hash = gaps::move_gap(hash, codes, gap);
-                cliques.places.prefetch(hash);
-                probes.push((cliques, hash));
-            }
+    /// Replaces `near` by the neighbours of `word`, in no order.
+    pub(super) fn find_neighbours(&self, word: &str, near: &mut Vec<Id>) {
+        near.clear();
+        if !word.is_ascii() {
+            return self.find_by_codes(word, gaps::codes(word, &mut [0; MAX_LETTERS]), near);
         }
-        let (keys, mut hits) = (self.lexicon.keys(), 0);
-        for at in 0..probes.len() {
-            let (cliques, hash) = probes[at];
-            let (is_likely, found) = cliques.places.guess(hash);
-            probes[hits] = (cliques, found.into());
-            hits += usize::from(is_likely);
-        }
-        let place = |found: u64| (found as u32).wrapping_sub(FIRST_PLACE) as usize;
-        for &(cliques, found) in &probes[..hits] {
-            prefetch(
-                &cliques.members,
-                select_unpredictable(found < FIRST_PLACE.into(), 0, place(found)),
-            );
-        }
-        for &(cliques, found) in &probes[..hits] {
-            let first = cliques.members.get(place(found)).map_or(found as u32, |it| it & !LAST);
-            prefetch(keys, first as usize);
-            prefetch(&self.labels, first as usize);
+        match self.halves(word.len()) {
+            Some(halves) => halves.add_neighbours(word.into(), near),
+            None => self.find_by_codes(word, word.as_bytes(), near),
         }
     }
 
-    /// Replaces `near` by the neighbours of `word`, in no order.
-    pub(super) fn find_neighbours(&self, word: &str, near: &mut Vec<Id>) {
-        match word.is_ascii() {
-            true => self.find_by_codes(word, word.as_bytes(), near),
-            false => self.find_by_codes(word, gaps::codes(word, &mut [0; MAX_LETTERS]), near),
-        }
+    #[inline]
+    fn halves(&self, length: usize) -> Option<&Halves> {
+        let word = |&rank: &Rank| (self.dictionary.word(rank), self.graph.id(rank));
+        let made = self.halves.get(length).filter(|_| self.moves == Moves::Change)?;
+        made.get_or_init(|| Halves::new(self.by_length[length].iter().map(word))).as_ref()
     }
 
     fn find_by_codes<C: Copy + Into<u64>>(&self, word: &str, codes: &[C], near: &mut Vec<Id>) {
         let (mut hash, key) = (0, Key::of(word.into()));
-        near.clear();
         for (gap, cliques) in self.cliques(codes.len()).iter().enumerate() {
             hash = gaps::move_gap(hash, codes, gap);
             self.add_clique(cliques, hash, near, |member| {

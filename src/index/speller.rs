@@ -1,13 +1,13 @@
 //! Writes ladders as text, at one 16-byte copy for each word.
 
 use std::num::NonZero;
+use std::ops::Range;
 
 use super::Index;
-use super::lexicon::Key;
-use crate::base::prefetch::prefetch;
+use super::lexicon::{Key, NARROW_IDS};
 use crate::base::text::{Field, TextBuffer};
 use crate::search::graph::Id;
-use crate::search::ids::Ids;
+use crate::search::ids::{Ids, ShortLadder};
 use crate::word::case::Case;
 
 /// Sixteen packed words start at offsets that fit a byte, and so need no check against this room.
@@ -32,12 +32,6 @@ impl Index {
         Speller { index: self, upper, keys }
     }
 
-    /// The speller that is probably in use: that of capitals, if any have been written.
-    #[inline]
-    pub(crate) fn likely_spellings(&self) -> Speller<'_> {
-        self.speller(self.capitals.get().is_some())
-    }
-
     fn pack_capitals(&self) -> Vec<Key> {
         let (speller, mut text) =
             (Speller { index: self, upper: true, keys: &[] }, TextBuffer::default());
@@ -46,17 +40,21 @@ impl Index {
             speller.write_listed(word, &mut text);
             Key::of(Field::within(text.as_bytes(), 0..text.len())).unwrap_or_default()
         };
-        (0..self.graph.linked_words()).map(key).collect()
+        let mut keys: Vec<Key> = (0..self.graph.linked_words()).map(key).collect();
+        keys.resize(keys.len().max(NARROW_IDS), Key::default());
+        keys
     }
 }
 
-impl Speller<'_> {
-    /// Starts to fetch some words' spellings. Any numbers will do.
-    #[inline(always)]
-    pub(crate) fn expect<const WORDS: usize>(&self, words: &[u16; WORDS]) {
-        for &word in words {
-            prefetch(self.keys, word.into());
-        }
+impl<'a> Speller<'a> {
+    pub(crate) fn for_short_ladders(&self) -> ShortSpeller<'a> {
+        let (keys, graph) = (self.keys, &self.index.graph);
+        let is_even = |ids: &Range<Id>| {
+            let keys = &keys[ids.start as usize..ids.end as usize];
+            keys.iter().all(|key| key.len() == keys[0].len() && key.len() > 0)
+        };
+        let even = graph.components.iter().take_while(|it| is_even(&it.ids));
+        ShortSpeller { keys, even_words: even.last().map_or(0, |it| it.ids.end) }
     }
 
     /// Appends each word and a space.
@@ -116,4 +114,40 @@ fn write_packed<W: Copy + Into<Id>>(keys: &[Key], words: &[W], room: &mut [u8]) 
         used += usize::from(at);
     }
     Some(used)
+}
+
+pub(crate) const LADDER_ROOM: usize = (ShortLadder::MOST_WORDS + 4) * size_of::<Key>();
+
+pub(crate) struct ShortSpeller<'a> {
+    keys: &'a [Key],
+    /// Below this id, all the words of a component have one size.
+    even_words: Id,
+}
+
+impl ShortSpeller<'_> {
+    /// Returns the size of the words with spaces between, unless any was too long to pack.
+    #[inline(always)]
+    pub(crate) fn write(&self, ladder: &ShortLadder, room: &mut [u8; LADDER_ROOM]) -> Option<usize> {
+        let &ShortLadder { base, words, length } = ladder;
+        let keys: &[Key; NARROW_IDS] = self.keys.get(base as usize..)?.first_chunk()?;
+        let (key, mut at) = (|word: u16| &keys[usize::from(word)], 0);
+        let size_of = |word: u16| key(word).len() % 16;
+        if base + Id::from(words[0]) >= self.even_words {
+            for &word in &words[..length] {
+                room[at % 1024..][..16].copy_from_slice(key(word).bytes());
+                at += NonZero::new(size_of(word))?.get();
+            }
+            return Some(at.wrapping_sub(1) % 1024);
+        }
+        // A few words too many cost less than a test after each.
+        let size = size_of(words[0]);
+        for four in &words.as_chunks::<4>().0[..length.div_ceil(4)] {
+            let room = &mut room[at % 1024..];
+            for (place, &word) in four.iter().enumerate() {
+                room[place * size..][..16].copy_from_slice(key(word).bytes());
+            }
+            at += 4 * size;
+        }
+        Some((length * size).wrapping_sub(1) % 1024)
+    }
 }

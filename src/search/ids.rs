@@ -41,3 +41,16 @@ impl<'a> Ids<'a> {
         self.narrow.iter().map(|&id| id.into()).chain(self.wide.iter().copied())
     }
 }
+
+/// A ladder in the form that is quickest to spell.
+pub(crate) struct ShortLadder<'a> {
+    /// What its words are counted from.
+    pub(crate) base: Id,
+    /// Its own, and then any numbers.
+    pub(crate) words: &'a [u16; ShortLadder::MOST_WORDS],
+    pub(crate) length: usize,
+}
+
+impl ShortLadder<'_> {
+    pub(crate) const MOST_WORDS: usize = 64;
+}

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
 
-use super::band::{Band, BandSearch, Block, LANES};
+use super::band::{BandSearch, Block, LANES};
 use super::graph::{Adjacency, Graph, Id};
 
 /// Where a word's row lies in any table, and how to read it.
@@ -21,13 +21,13 @@ pub(crate) struct RowShape {
     first_unit: u32,
     first_link: u32,
     /// Picks a unit and a shift out of a [`Lane`].
-    lane_bits: u16,
-    place_bits: u16,
+    lane_bits: u32,
+    place_bits: u32,
 }
 
 /// The bits of a step from a word with this many neighbours, and so the units of its row.
 #[inline(always)]
-fn width(neighbours: usize) -> u16 {
+fn width(neighbours: usize) -> u32 {
     match neighbours {
         ..=2 => 1,
         3..=4 => 2,
@@ -43,7 +43,7 @@ impl RowShape {
         let shape = |word: usize| {
             let width = width(if word < linked_words { links.of(word as Id).len() } else { 0 });
             let (first_unit, unfolded) = (units, width - 1);
-            units += u32::from(width);
+            units += width;
             let (lane_bits, place_bits) = (unfolded << 6 | 0o77 & !unfolded, (1 << width) - 1);
             Self { first_unit, first_link: links.offsets[word], lane_bits, place_bits }
         };
@@ -53,12 +53,12 @@ impl RowShape {
 
 /// An end word's lane as three octal digits: its unit, its byte, and its unit again.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Lane(u16);
+pub(super) struct Lane(u32);
 
 impl Lane {
     #[inline(always)]
     pub(super) fn of(end: Id) -> Self {
-        let lane = (end as usize % LANES) as u16;
+        let lane = end % LANES as u32;
         Self(lane >> 3 << 6 | (lane & 7) << 3 | lane >> 3)
     }
 }
@@ -67,8 +67,6 @@ impl Lane {
 pub(crate) struct Steps {
     first_unit: u32,
     units: Vec<u64>,
-    /// No ladder has more hops.
-    pub(super) most_hops: u32,
 }
 
 fn units_of(graph: &Graph, block: &Block) -> Range<u32> {
@@ -127,10 +125,10 @@ impl Steps {
         #[inline(always)]
         move |word, lane| {
             let shape = &shapes[word as usize];
-            let at = u32::from(lane.0 & shape.lane_bits);
+            let at = lane.0 & shape.lane_bits;
             let unit = units[(shape.first_unit - first_unit + at / u64::BITS) as usize];
-            let place = unit.wrapping_shr(at) as u16 & shape.place_bits;
-            targets[(shape.first_link + u32::from(place)) as usize]
+            let place = unit.wrapping_shr(at) as u32 & shape.place_bits;
+            targets[(shape.first_link + place) as usize]
         }
     }
 
@@ -140,11 +138,9 @@ impl Steps {
         level: Level,
         graph: &Graph,
         search: &mut BandSearch,
-        band: &Band,
         block: &Block,
     ) {
         self.reset(graph, block);
-        self.most_hops = band.hops_bound;
         let codes = search.codes(block);
         dispatch!(level, simd => self.push_all(simd, graph, block.span.start, codes));
     }

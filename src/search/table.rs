@@ -129,7 +129,7 @@ pub(crate) mod tests {
             search.run(level, graph, band, Code::Whole);
             distances.fill_distances(level, &search, block);
             search.run(level, graph, band, Code::ModFour);
-            steps.fill(level, graph, &mut search, band, block);
+            steps.fill(level, graph, &mut search, block);
             for end in block.ends.clone() {
                 flood.fill(graph, end);
                 for word in block.span.clone() {

@@ -4,83 +4,89 @@
 //! every ladder in turn lets the processor overlap those waits. A ladder is only checked for its
 //! end after a stride of a few steps: a step past the end is harmless, and cheaper than a check.
 
+use fearless_simd::{prelude::*, u32x4};
+
 use super::graph::{Graph, Id};
 use super::steps::{Lane, Steps};
 
 const STRIDE: usize = 4;
 
 #[derive(Clone, Copy, Default)]
+#[repr(align(32))]
 struct Walker {
     /// The words of the last stride. The last of them is where the walker stands.
     stride: [Id; STRIDE],
     end: Id,
     lane: Lane,
-    number: u16,
+    number: u8,
 }
+
+/// The longest ladder of a table and a stride past it, in an odd number of cache lines so that
+/// trails spread over the cache's sets.
+pub(crate) type Trail = [Id; 17 * 16];
 
 #[derive(Default)]
 pub(crate) struct Walk {
     /// Those still walking, and room for those that will be after the next stride.
-    walkers: [Vec<Walker>; 2],
-    /// One ladder every `spacing` ids.
-    trails: Vec<Id>,
-    spacing: usize,
+    walkers: Vec<[Walker; Self::WIDTH]>,
+    trails: Vec<Trail>,
     lengths: Vec<u32>,
 }
 
 impl Walk {
     /// Enough ladders to hide the waits, and few enough to stay in the first-level cache.
-    pub(crate) const WIDTH: usize = 256;
+    pub(crate) const WIDTH: usize = 1 << u8::BITS;
 
     /// Walks from each start to its end, a different word of the same component.
-    pub(crate) fn run(
+    #[inline(always)]
+    pub(crate) fn run<S: Simd>(
         &mut self,
+        simd: S,
         graph: &Graph,
         steps: &Steps,
         pairs: impl Iterator<Item = (Id, Id)>,
     ) {
-        // An odd number of cache lines, so that trails spread over the cache's sets.
-        let spacing = ((steps.most_hops as usize + 1 + STRIDE).div_ceil(16) | 1) * 16;
-        self.spacing = spacing;
-        self.trails.resize(self.trails.len().max(spacing * Self::WIDTH), 0);
+        self.walkers.resize_with(2, || [Walker::default(); Self::WIDTH]);
+        self.trails.resize_with(Self::WIDTH, || [0; _]);
         self.lengths.resize(Self::WIDTH, 0);
-        self.walkers.iter_mut().for_each(|walkers| walkers.resize(Self::WIDTH, Walker::default()));
-        let [mut walkers, mut next] = self.walkers.each_mut().map(|walkers| &mut walkers[..]);
-        let mut walking = 0;
-        pairs.for_each(|(word, end)| {
-            self.trails[walking * spacing] = word;
-            let (lane, number) = (Lane::of(end), walking as u16);
-            walkers[walking] = Walker { stride: [word; STRIDE], end, lane, number };
-            walking += 1;
-        });
+        let (trails, lengths) = (&mut self.trails[..Self::WIDTH], &mut self.lengths[..Self::WIDTH]);
+        let (walkers, next) = self.walkers.split_at_mut(1);
+        let (mut walkers, mut next, mut walking) = (&mut walkers[0], &mut next[0], 0);
+        pairs.for_each(
+            #[inline(always)]
+            |(word, end)| {
+                let (lane, number) = (Lane::of(end), walking as u8);
+                trails[usize::from(number)][0] = word;
+                walkers[usize::from(number)] = Walker { stride: [word; STRIDE], end, lane, number };
+                walking += 1;
+            },
+        );
 
-        let (step_from, lengths) = (steps.stepper(graph), &mut self.lengths[..Self::WIDTH]);
-        let mut length = 1;
+        let (step_from, mut length) = (steps.stepper(graph), 1);
         while walking > 0 {
             for step in 0..STRIDE {
                 for Walker { stride, lane, .. } in &mut walkers[..walking] {
                     stride[step] = step_from(stride[(step + STRIDE - 1) % STRIDE], *lane);
                 }
             }
-            let (trails, mut unfinished) = (&mut self.trails[length..], 0);
-            for &walker @ Walker { stride, end, number, .. } in &walkers[..walking] {
-                trails[number as usize * spacing..][..STRIDE].copy_from_slice(&stride);
-                let arrivals =
-                    stride.iter().rfold(1_u32, |bits, &word| bits << 1 | u32::from(word == end));
-                let steps_short = arrivals.trailing_zeros();
-                lengths[number as usize % Self::WIDTH] = length as u32 + steps_short + 1;
+            let mut unfinished = 0;
+            for walker in &walkers[..walking] {
+                let (number, stride) = (usize::from(walker.number), &walker.stride);
+                trails[number][length..][..STRIDE].copy_from_slice(stride);
+                let arrivals = u32x4::load_array_ref(simd, stride).simd_eq(walker.end).to_bitmask();
+                lengths[number] = length as u32 + 1 + arrivals.trailing_zeros();
                 // A walker that has arrived is overwritten by the next, without a branch.
-                next[unfinished] = walker;
-                unfinished += usize::from(steps_short == STRIDE as u32);
+                next[unfinished % Self::WIDTH] = *walker;
+                unfinished += usize::from(arrivals == 0);
             }
             std::mem::swap(&mut walkers, &mut next);
             (walking, length) = (unfinished, length + STRIDE);
         }
     }
 
-    /// The length of the `number`-th pair's ladder, and its words with any others after them.
-    #[inline]
-    pub(crate) fn ladder(&self, number: usize) -> (usize, &[Id]) {
-        (self.lengths[number] as usize, &self.trails[number * self.spacing..])
+    /// Each pair's ladder, with any words after it, and its length.
+    #[inline(always)]
+    pub(crate) fn ladders(&self) -> (&[Trail], &[u32]) {
+        (&self.trails, &self.lengths)
     }
 }

@@ -133,7 +133,6 @@ impl Relaxation<'_> {
             let neighbours = graph.neighbours(word);
             steps.push(neighbours.len(), first_lightest(costs, span.start, neighbours));
         }
-        steps.most_hops = most_hops;
         if most_hops < all_ones { Ok(()) } else { Err(TooDeep) }
     }
 

@@ -17,7 +17,7 @@ use crate::search::weighted_block::WeightedBlockSearch;
 use crate::search::weighted_pair::WeightedPairSearch;
 
 /// A pair of listed words whose ladder a row needs, before it is filed under its block.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct LooseLeg {
     pub(crate) row: u32,
     pub(crate) start: Id,

@@ -31,6 +31,9 @@ impl Moves {
             return false;
         }
         let at = match a.is_ascii() && b.is_ascii() {
+            true if a.len() == b.len() => {
+                return a.bytes().zip(b.bytes()).filter(|(a, b)| a != b).count() == 1;
+            }
             true => a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count(),
             false => letters(a).zip(letters(b)).take_while(|(a, b)| case.same_letter(a, b)).count(),
         };

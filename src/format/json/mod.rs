@@ -6,6 +6,7 @@
 
 pub(super) mod framing;
 mod members;
+mod mould;
 mod objects;
 pub(super) mod reader;
 mod scan;

@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result, excerpt};
 use crate::input::lines::{MAX_ROW_BYTES, end_of_line, is_line_end, line_at, row_too_long};
 
 pub(super) struct Objects<'a> {
-    scanner: Scanner<'a>,
+    pub(super) scanner: Scanner<'a>,
     style: Style,
     /// Whether an array's last bracket has been passed.
     pub(super) is_closed: bool,

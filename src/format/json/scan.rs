@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::framing::Style;
 use super::members::Members;
+use super::mould::Mould;
 use super::objects::Objects;
 use super::scanner::Token;
 use super::values::{compact, name_of, push_answer, reach, read, try_text};
@@ -30,8 +31,9 @@ struct RowScanner<'a> {
     plan: Plan<'a>,
     text: &'a [u8],
     objects: Objects<'a>,
-    /// Whether each of the job's cells is only the first again.
-    is_stand_in: [bool; 4],
+    mould: Mould<'a>,
+    /// A bit for each of the job's cells that is not only the first again.
+    own_cells: u8,
     /// For each fixed column, the last row that had it, from 1.
     last_rows: Vec<usize>,
     rows: usize,
@@ -41,9 +43,29 @@ struct RowScanner<'a> {
 impl RowScanner<'_> {
     #[inline(always)]
     fn next(&mut self, places: &mut [Place; 4]) -> Result<Option<Range<usize>>> {
-        let (text, members) = (self.text, self.plan.members);
+        let Self { mould, objects, plan, text, made, .. } = self;
+        *places = Default::default();
+        let row = mould.pass(
+            &mut objects.scanner,
+            #[inline(always)]
+            |value, mut cells| {
+                while cells != 0 {
+                    let cell = cells.trailing_zeros() as usize % places.len();
+                    places[cell] = place_of(plan, text, cell, value, made);
+                    cells &= cells - 1;
+                }
+            },
+        );
+        if row.is_some() { Ok(row) } else { self.parse(places) }
+    }
+
+    /// Reads a row of any shape, which the next is then expected to have.
+    #[inline(never)]
+    fn parse(&mut self, places: &mut [Place; 4]) -> Result<Option<Range<usize>>> {
+        let (text, members, from) = (self.text, self.plan.members, self.objects.scanner.at);
         let (mut values, mut position, mut refused) = ([Token::default(); 4], 0, None);
         self.rows += 1;
+        self.mould.restart(from);
         let object = self.objects.next(
             #[inline(always)]
             |name, value| {
@@ -56,7 +78,8 @@ impl RowScanner<'_> {
                 if !is_allowed {
                     refused.get_or_insert(name);
                 }
-                let cells = member.map_or(0, |member| member.cells);
+                let cells = member.map_or(0, |member| member.cells) & self.own_cells;
+                self.mould.add(text, value, cells);
                 for (cell, slot) in values.iter_mut().enumerate() {
                     if cells >> cell & 1 == 1 {
                         *slot = value;
@@ -67,28 +90,11 @@ impl RowScanner<'_> {
         if let Some(name) = refused {
             return Err(members.refusal(&name_of(name, text)).at_line(line_at(text, name.from)));
         }
-        for (cell, value) in values.into_iter().enumerate() {
-            let is_plain = || !value.is_escaped && value.of(text).first() == Some(&b'"');
-            places[cell] = match self.plan.asked[cell].len() {
-                _ if self.is_stand_in[cell] => places[0],
-                1 if is_plain() => (value.from + 1, value.to - 1),
-                _ => self.make(cell, value),
-            };
+        object.iter().for_each(|row| self.mould.finish(text, row.start - from, row.end));
+        for cell in (0..4).filter(|cell| self.own_cells >> cell & 1 == 1) {
+            places[cell] = place_of(&self.plan, text, cell, values[cell], &mut self.made);
         }
         Ok(object)
-    }
-
-    /// The general way to a cell's text. Only a string or a number can be a word.
-    fn make(&mut self, cell: usize, member: Token) -> Place {
-        let value = reach(member.of(self.text), &self.plan.asked[cell][1..]);
-        let from = self.text.len() + self.made.len();
-        match (cell, value.first()) {
-            (ANSWER_CELL, Some(b'[')) => push_answer(value, self.plan.list_joiner, &mut self.made),
-            (ANSWER_CELL.., _) | (_, Some(b'-' | b'0'..=b'9')) => self.made.push(&read(value).1),
-            (_, Some(b'"')) => self.made.push(&try_text(value).unwrap_or_default()),
-            _ => {}
-        }
-        (from, self.text.len() + self.made.len())
     }
 
     #[inline(always)]
@@ -100,6 +106,32 @@ impl RowScanner<'_> {
     }
 }
 
+#[inline(always)]
+fn place_of(plan: &Plan, text: &[u8], cell: usize, member: Token, made: &mut TextBuffer) -> Place {
+    match member.of(text) {
+        [b'"', ..] if !member.is_escaped && plan.asked[cell].len() == 1 => {
+            (member.from + 1, member.to - 1)
+        }
+        value => {
+            let from = text.len() + made.len();
+            make(plan, cell, value, made);
+            (from, text.len() + made.len())
+        }
+    }
+}
+
+/// The general way to a cell's text. Only a string or a number can be a word.
+#[inline(never)]
+fn make(plan: &Plan, cell: usize, member: &[u8], made: &mut TextBuffer) {
+    let value = reach(member, &plan.asked[cell][1..]);
+    match (cell, value.first()) {
+        (ANSWER_CELL, Some(b'[')) => push_answer(value, plan.list_joiner, made),
+        (ANSWER_CELL.., _) | (_, Some(b'-' | b'0'..=b'9')) => made.push(&read(value).1),
+        (_, Some(b'"')) => made.push(&try_text(value).unwrap_or_default()),
+        _ => {}
+    }
+}
+
 pub(super) fn scan(rows: &mut Rows, plan: Plan, accept: Accept) {
     rows.forget_scan();
     let Rows { text, echoes, noticed, .. } = rows;
@@ -107,7 +139,8 @@ pub(super) fn scan(rows: &mut Rows, plan: Plan, accept: Accept) {
         plan,
         text,
         objects: Objects::new(text, 0, plan.style),
-        is_stand_in: std::array::from_fn(|cell| cell > 0 && plan.asked[cell] == plan.asked[0]),
+        mould: Mould::default(),
+        own_cells: (1..4).fold(1, |own, cell| own | u8::from(plan.asked[cell] != plan.asked[0]) << cell),
         last_rows: vec![0; plan.members.width.unwrap_or(0)],
         rows: 0,
         made: TextBuffer::default(),
@@ -128,7 +161,11 @@ pub(super) fn scan(rows: &mut Rows, plan: Plan, accept: Accept) {
         let mut group = [Cells::default(); GROUP];
         let group = &mut group[..echoes.len() - first];
         for (cells, places) in group.iter_mut().zip(&places) {
-            *cells = places.map(|place| scanner.field(place));
+            let first = scanner.field(places[0]);
+            for (cell, field) in cells.iter_mut().enumerate() {
+                let is_own = cell > 0 && scanner.own_cells >> cell & 1 == 1;
+                *field = if is_own { scanner.field(places[cell]) } else { first };
+            }
         }
         let mut invalid = if group.is_empty() { 0 } else { accept(group) };
         while invalid != 0 {

@@ -25,6 +25,7 @@ impl Token {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Scanner<'a> {
     pub(super) text: &'a [u8],
     /// After a flaw, where it is.
@@ -141,7 +142,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn value(&mut self, depth: usize) -> Result<Token, Flaw> {
+    pub(super) fn value(&mut self, depth: usize) -> Result<Token, Flaw> {
         if self.peek_sign() == b'"' {
             return self.string();
         }

@@ -1,0 +1,109 @@
+//! The quick way to the neighbours of a short ASCII word, where a move changes a letter.
+//!
+//! Two words one change apart agree in all their odd letters or in all their even ones. So the words
+//! of one length are filed twice, and a search reads two short runs of them, eight words at a time.
+
+use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+
+use crate::base::text::Field;
+use crate::search::graph::Id;
+use crate::word::spelling::letters;
+
+pub(super) const MOST_LETTERS: usize = 8;
+/// What both filings take.
+pub(super) const BYTES_PER_WORD: usize = 2 * (MOST_LETTERS + size_of::<Id>() + size_of::<u32>());
+/// Past this, a look-up for each letter is quicker.
+const LONGEST_RUN: u32 = 1024;
+const HALVES: [u64; 2] = [0x00ff_00ff_00ff_00ff, 0xff00_ff00_ff00_ff00];
+
+pub(super) struct Halves {
+    filings: [Filing; 2],
+    level: Level,
+}
+
+struct Filing {
+    /// The letters that choose a word's run.
+    half: u64,
+    /// Where each run starts, and then where they all end.
+    starts: Vec<u32>,
+    /// A byte for each letter, and then enough padding to read eight words from any.
+    spellings: Vec<[u8; MOST_LETTERS]>,
+    ids: Vec<Id>,
+}
+
+#[inline(always)]
+fn run_of(spelling: u64, half: u64, runs: usize) -> usize {
+    let hash = (spelling & half).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+    ((hash * runs as u64) >> 32) as usize
+}
+
+/// Any letter outside ASCII differs from all of those that are sought, so one byte serves for all.
+fn spelling_of(word: &str) -> u64 {
+    let byte = |letter: &str| if let &[byte] = letter.as_bytes() { byte } else { 0x80 };
+    letters(word).zip(0..).fold(0, |all, (letter, at)| all | u64::from(byte(letter)) << (8 * at))
+}
+
+impl Filing {
+    fn new(words: &[(u64, Id)], half: u64) -> Option<Self> {
+        let runs = words.len().max(1);
+        let mut starts = vec![0; runs + 1];
+        words.iter().for_each(|word| starts[run_of(word.0, half, runs)] += 1);
+        if starts.iter().any(|&size| size > LONGEST_RUN) {
+            return None;
+        }
+        (1..starts.len()).for_each(|run| starts[run] += starts[run - 1]);
+        let (mut spellings, mut ids) = (vec![[0; _]; words.len() + 8], vec![0; words.len()]);
+        // Filling each run from its end leaves its start.
+        for &(spelling, id) in words {
+            let at = &mut starts[run_of(spelling, half, runs)];
+            *at -= 1;
+            (spellings[*at as usize], ids[*at as usize]) = (spelling.to_le_bytes(), id);
+        }
+        Some(Self { half, starts, spellings, ids })
+    }
+
+    #[inline(always)]
+    fn add_neighbours<S: Simd>(&self, simd: S, [from, to]: [u32; 2], sought: u64, near: &mut Vec<Id>) {
+        const ONES: u64 = u64::MAX / 255;
+        let copies = u8x64::from_slice(simd, [sought.to_le_bytes(); 8].as_flattened());
+        let others = if self.half == HALVES[0] { ONES * 0xaa } else { ONES * 0x55 };
+        // The top bit of each byte that is not zero.
+        let is_any = |bits: u64| (bits | ((bits & (ONES * 0x7f)) + ONES * 0x7f)) & (ONES << 7);
+        for first in (from as usize..to as usize).step_by(8) {
+            let words = u8x64::from_slice(simd, self.spellings[first..][..8].as_flattened());
+            // A byte for each word, with a bit for each letter that differs.
+            let differences = !words.simd_eq(copies).to_bitmask();
+            let less_one = ((differences | ONES << 7) - ONES) ^ (!differences & ONES << 7);
+            let mut hits = is_any(differences & others) & !is_any(differences & less_one);
+            hits &= u64::MAX >> (8 * (first + 8).saturating_sub(to as usize));
+            while hits != 0 {
+                near.push(self.ids[first + hits.trailing_zeros() as usize / 8]);
+                hits &= hits - 1;
+            }
+        }
+    }
+}
+
+impl Halves {
+    /// `None` if too many of the words, which have one length, share half their letters.
+    pub(super) fn new<'a>(words: impl Iterator<Item = (&'a str, Id)>) -> Option<Self> {
+        let words: Vec<_> = words.map(|(word, id)| (spelling_of(word), id)).collect();
+        let [even, odd] = HALVES.map(|half| Filing::new(&words, half));
+        Some(Self { filings: [even?, odd?], level: Level::new() })
+    }
+
+    /// `word` is ASCII, and of the filed length.
+    #[inline]
+    pub(super) fn add_neighbours(&self, word: Field, near: &mut Vec<Id>) {
+        let sought = word.eight_at(0) & u64::MAX >> (8 * (MOST_LETTERS - word.len()));
+        let runs = self.filings.each_ref().map(|Filing { half, starts, .. }| {
+            let run = run_of(sought, *half, starts.len() - 1);
+            [starts[run], starts[run + 1]]
+        });
+        dispatch!(self.level, simd => {
+            for (filing, run) in self.filings.iter().zip(runs) {
+                filing.add_neighbours(simd, run, sought, near);
+            }
+        });
+    }
+}
