@@ -92,7 +92,7 @@ pub(crate) struct Snippet {
 }
 
 impl Snippet {
-    pub(crate) const HEAD: usize = 48;
+    const HEAD: usize = 48;
 
     pub(crate) fn new(text: &[u8]) -> Self {
         let (start, tail) = text.split_at(text.len().min(Self::HEAD));
@@ -101,9 +101,11 @@ impl Snippet {
         Self { head, head_len: start.len(), tail: tail.into() }
     }
 
-    /// Its text, padded, and the size of that, if it is short.
-    pub(crate) fn short(&self) -> Option<([u8; Self::HEAD], u8)> {
-        self.tail.is_empty().then_some((self.head, self.head_len as u8))
+    /// Its text, padded, and the size of that, if it fits.
+    pub(crate) fn padded<const SIZE: usize>(&self) -> Option<([u8; SIZE], u8)> {
+        let (text, mut padded) = ([&self.head[..self.head_len], &self.tail].concat(), [0; SIZE]);
+        padded.get_mut(..text.len())?.copy_from_slice(&text);
+        Some((padded, text.len().try_into().ok()?))
     }
 }
 

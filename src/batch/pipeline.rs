@@ -131,5 +131,6 @@ fn stream<J: Job>(
         reading.recycle(&mut searched);
         searched = next?;
     }
-    solver.pool().install(|| writing.write(&searched))
+    // Giving memory back takes a while, and the last writes leave a thread free.
+    solver.pool().join(|| writing.write(&searched), || reading.recycle(&mut Vec::new())).0
 }

@@ -15,15 +15,15 @@ const ROW_ROOM: usize = 3 * 256 + LADDER_ROOM;
 const USUAL_ECHO: usize = 48;
 
 /// A short text, padded, and its size.
-type Short<const SIZE: usize = { Snippet::HEAD }> = ([u8; SIZE], u8);
+type Short<const SIZE: usize> = ([u8; SIZE], u8);
 
 pub(super) struct Skimmer<'a> {
     speller: ShortSpeller<'a>,
     /// By a ladder's hops.
-    before_ladder: [Short; ShortLadder::MOST_WORDS],
+    before_ladder: [Short<48>; ShortLadder::MOST_WORDS],
     after_ladder: Short<8>,
     /// By status.
-    without_ladder: [Short; Status::ALL.len()],
+    without_ladder: [Short<96>; Status::ALL.len()],
 }
 
 impl<'a> Skimmer<'a> {
@@ -34,13 +34,11 @@ impl<'a> Skimmer<'a> {
         after_ladder: &Snippet,
         without_ladder: &[Snippet],
     ) -> Option<Self> {
-        let short = |cells: &[Snippet]| cells.iter().map(Snippet::short).collect::<Option<Vec<_>>>();
-        let (after, size) = after_ladder.short().filter(|(_, size)| *size <= 8)?;
         Some(Self {
             speller,
-            before_ladder: *short(before_ladder)?.first_chunk()?,
-            after_ladder: (*after.first_chunk()?, size),
-            without_ladder: *short(without_ladder)?.first_chunk()?,
+            before_ladder: first_few(before_ladder)?,
+            after_ladder: after_ladder.padded()?,
+            without_ladder: first_few(without_ladder)?,
         })
     }
 
@@ -82,6 +80,10 @@ impl<'a> Skimmer<'a> {
         out.keep(used);
         rows
     }
+}
+
+fn first_few<const SIZE: usize, const COUNT: usize>(cells: &[Snippet]) -> Option<[Short<SIZE>; COUNT]> {
+    cells.iter().take(COUNT).map_while(Snippet::padded).collect::<Vec<_>>().try_into().ok()
 }
 
 /// Returns where the text ends.

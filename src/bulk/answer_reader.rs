@@ -27,7 +27,7 @@ pub(crate) struct AnswerReader {
     /// By row: its best record, and the ladders of that length in all its records.
     best: Vec<u32>,
     counts: Vec<u32>,
-    ladders: [Vec<Id>; 2],
+    ladder: Vec<Id>,
     /// The ladders and counts of the next few rows that have no record.
     searched: VecDeque<(Vec<Id>, Count)>,
     /// The time spent waiting for those.
@@ -45,15 +45,15 @@ impl AnswerReader {
         self.counts.clear();
         self.counts.resize(if want.count == Counting::No { 0 } else { sheet.rows() }, 0);
 
+        let (best, counts) = (&mut self.best[..], &mut self.counts[..]);
         for (offset, record) in records.iter() {
-            if self.best[record.row] != NO_RECORD {
-                self.contest(solver, want, &records, offset, record);
-                continue;
+            let count = counts.get_mut(record.row);
+            match best[record.row] {
+                NO_RECORD => count.into_iter().for_each(|count| *count = known_count(record)),
+                rival if contest(solver, want, &records, [offset, rival], count) => {}
+                _ => continue,
             }
-            self.best[record.row] = offset;
-            if let Some(count) = self.counts.get_mut(record.row) {
-                *count = known_count(record);
-            }
+            best[record.row] = offset;
         }
 
         // A row with an unanswered leg, or too many ladders for a table, starts again as a pair search.
@@ -62,37 +62,6 @@ impl AnswerReader {
         }
         for (best, _) in self.best.iter_mut().zip(&self.counts).filter(|(_, n)| **n == u32::MAX) {
             *best = NO_RECORD;
-        }
-    }
-
-    /// Sets a record against its row's best so far.
-    #[inline(never)]
-    fn contest(
-        &mut self,
-        solver: &Solver,
-        want: Want,
-        records: &Records,
-        offset: u32,
-        own: Record,
-    ) {
-        let (rival, weights) = (records.get(self.best[own.row]), solver.weights(want.prefer));
-        if let Some(count) = self.counts.get_mut(own.row).filter(|_| own.length <= rival.length) {
-            *count = known_count(own).saturating_add(if own.length == rival.length {
-                *count
-            } else {
-                0
-            });
-        }
-        if own.length > rival.length && weights.is_none_or(|weights| weights.hops_first) {
-            return;
-        }
-        let [a, b] = &mut self.ladders;
-        let (words, rival_words) = (records.words(own, a), records.words(rival, b));
-        let weigh = |words: Ids| weights.map(|weights| weights.of_all(words.iter()));
-        let rank = |word| solver.index().graph.rank(word);
-        let by_cost = (weigh(words), own.length).cmp(&(weigh(rival_words), rival.length));
-        if by_cost.then_with(|| words.iter().map(rank).cmp(rival_words.iter().map(rank))).is_lt() {
-            self.best[own.row] = offset;
         }
     }
 
@@ -145,12 +114,12 @@ impl AnswerReader {
             }
             if offset != NO_RECORD {
                 let record = records.get(offset);
-                (length, listed) = (record.length, records.words(record, &mut self.ladders[0]));
+                (length, listed) = (record.length, records.words(record, &mut self.ladder));
             } else if status == Status::Found {
                 let Some(found) = self.next_searched(solver, sheet, progress) else { return };
-                (self.ladders[0], count) = found;
-                length = self.ladders[0].len();
-                listed = if sheet.want.ladder { Ids::wide(&self.ladders[0]) } else { Ids::NONE };
+                (self.ladder, count) = found;
+                length = self.ladder.len();
+                listed = if sheet.want.ladder { Ids::wide(&self.ladder) } else { Ids::NONE };
             }
             self.next_row += 1;
             let (length, count) = (length as u32, &count);
@@ -184,6 +153,25 @@ impl AnswerReader {
         }
         self.searched.pop_front()
     }
+}
+
+/// Says whether a record beats its row's best so far, and adds its ladders to the row's `count`.
+#[inline(never)]
+fn contest(solver: &Solver, want: Want, records: &Records, offsets: [u32; 2], count: Option<&mut u32>) -> bool {
+    let ([own, rival], weights) = (offsets.map(|it| records.get(it)), solver.weights(want.prefer));
+    if let Some(count) = count.filter(|_| own.length <= rival.length) {
+        *count = known_count(own).saturating_add(if own.length == rival.length { *count } else { 0 });
+    }
+    if own.length != rival.length && weights.is_none_or(|weights| weights.hops_first) {
+        return own.length < rival.length;
+    }
+    let [mut a, mut b] = Default::default();
+    let (words, rival_words) = (records.words(own, &mut a), records.words(rival, &mut b));
+    let weigh = |words: Ids| weights.map(|weights| weights.of_all(words.iter()));
+    let rank = |word| solver.index().graph.rank(word);
+    let by_cost = (weigh(words), own.length).cmp(&(weigh(rival_words), rival.length));
+    let parting = || words.iter().zip(rival_words.iter()).find(|(a, b)| a != b);
+    by_cost.is_lt() || by_cost.is_eq() && parting().is_some_and(|(a, b)| rank(a) < rank(b))
 }
 
 /// The greatest number stands for one that is not known.

@@ -67,6 +67,33 @@ pub(super) struct Plan<'a> {
     pub(super) tasks: Vec<Task<'a>>,
     /// The bands left to pair search.
     pub(super) passed_over: Vec<Task<'a>>,
+    rows_per_leg: f64,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new_bytes(&self) -> usize {
+        self.tasks.iter().map(|task| task.new_bytes).sum()
+    }
+
+    pub(super) fn without_tables(&self) -> impl Iterator<Item = &Task<'a>> {
+        self.tasks.iter().filter(|task| task.method == Method::Probe).chain(&self.passed_over)
+    }
+
+    /// Marks the bands that have walked enough needless legs, as far as `room` allows.
+    pub(super) fn keep_distances(&mut self, solver: &Solver, want: Want, mut room: usize) {
+        let cache = solver.cache();
+        for task in self.tasks.iter_mut().filter(|_| want.prefer != Prefer::Easy) {
+            let needless = (task.legs() as f64 * (1.0 - self.rows_per_leg)) as usize;
+            let needless = cache.add_needless(task.band, needless);
+            let blocks = task.band.blocks.iter().filter(|it| !cache.has(it, TableKind::Distances));
+            let bytes: usize = blocks.map(Table::<u8>::bytes_for).sum();
+            if needless > NEEDLESS_LEGS_PER_WORD * task.band.span.len()
+                && (1..=room).contains(&bytes)
+            {
+                (task.keeps_distances, task.method, room) = (true, Method::Tables, room - bytes);
+            }
+        }
+    }
 }
 
 /// What will become of the tables that a window makes.
@@ -124,27 +151,7 @@ impl<'a, 's> Planner<'a, 's> {
         let mut chosen =
             alike.flat_map_iter(|tasks| self.choose(tasks)).collect::<Vec<_>>().into_iter();
         let (tasks, passed_over) = possible.into_iter().partition(|_| chosen.next() == Some(true));
-        Plan { tasks, passed_over }
-    }
-
-    /// Marks the bands that have walked enough needless legs, as far as `room` allows.
-    pub(super) fn keep_distances(&self, plan: &mut Plan, mut room: usize) {
-        let cache = self.solver.cache();
-        for task in plan
-            .tasks
-            .iter_mut()
-            .filter(|_| self.outlook != Outlook::Discarded && self.want.prefer != Prefer::Easy)
-        {
-            let needless = (task.legs() as f64 * (1.0 - self.rows_per_leg)) as usize;
-            let needless = cache.add_needless(task.band, needless);
-            let blocks = task.band.blocks.iter().filter(|it| !cache.has(it, TableKind::Distances));
-            let bytes: usize = blocks.map(Table::<u8>::bytes_for).sum();
-            if needless > NEEDLESS_LEGS_PER_WORD * task.band.span.len()
-                && (1..=room).contains(&bytes)
-            {
-                (task.keeps_distances, task.method, room) = (true, Method::Tables, room - bytes);
-            }
-        }
+        Plan { tasks, passed_over, rows_per_leg: self.rows_per_leg }
     }
 
     fn task_for(&self, band: &'a Band) -> Option<Task<'a>> {

@@ -166,14 +166,7 @@ impl Records {
 
     #[inline(always)]
     pub(super) fn get(&self, offset: u32) -> Record {
-        let units = &self.units[offset as usize..][..3];
-        let (head, after_head) = (whole([units[0], units[1]]), offset as usize + self.head_units());
-        let (base, words_at) = match head >> ROW_BITS & 1 {
-            0 => (0, after_head),
-            _ => (whole([self.units[after_head], self.units[after_head + 1]]), after_head + 2),
-        };
-        let (row, length) = (head as usize % MOST_ROWS, (head >> LENGTH_SHIFT) as usize);
-        Record { row, length, count: units[2], base, words_at }
+        record_at(&self.units, self.head_units(), offset as usize)
     }
 
     /// Starts to fetch a record that will soon be read. Any offset will do.
@@ -197,12 +190,13 @@ impl Records {
 
     #[inline]
     pub(super) fn iter(&self) -> impl Iterator<Item = (u32, Record)> {
-        let mut next = 0;
+        let (units, head_units, mut next) = (&self.units[..], self.head_units(), 0);
+        let (len, units_in_word) = (self.len, self.word_units(1, 0));
         std::iter::from_fn(move || {
-            let (offset, record) =
-                (next < self.len).then(|| (next as u32, self.get(next as u32)))?;
-            next = record.words_at + self.word_units(record.length, record.base);
-            Some((offset, record))
+            let (offset, record) = (next < len).then(|| (next, record_at(units, head_units, next)))?;
+            prefetch(units, offset + 16 * STRIDE);
+            next = record.words_at + ((record.length * units_in_word) << u32::from(record.base == WIDE));
+            Some((offset as u32, record))
         })
     }
 
@@ -277,6 +271,18 @@ impl Drop for RecordWriter<'_> {
     fn drop(&mut self) {
         *self.final_len = self.len;
     }
+}
+
+#[inline(always)]
+fn record_at(units: &[Unit], head_units: usize, offset: usize) -> Record {
+    let (units, after_head) = (&units[offset..][..5], offset + head_units);
+    let head = whole([units[0], units[1]]);
+    let (base, words_at) = match head >> ROW_BITS & 1 {
+        0 => (0, after_head),
+        _ => (whole([units[head_units], units[head_units + 1]]), after_head + 2),
+    };
+    let (row, length) = (head as usize % MOST_ROWS, (head >> LENGTH_SHIFT) as usize);
+    Record { row, length, count: units[2], base, words_at }
 }
 
 #[inline(always)]

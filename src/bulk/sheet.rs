@@ -81,16 +81,21 @@ impl Sheet {
         let starts = &mut self.block_starts;
         starts.clear();
         starts.resize(blocks + 2, 0);
-        loose.iter().for_each(|leg| starts[leg.end as usize / LANES + 2] += 1);
+        let (sizes, mut last_row, mut rows_with_legs) = (&mut starts[2..], u32::MAX, 0);
+        for leg in loose {
+            sizes[leg.end as usize / LANES] += 1;
+            rows_with_legs += usize::from(std::mem::replace(&mut last_row, leg.row) != leg.row);
+        }
         for block in 2..starts.len() {
             starts[block] += starts[block - 1];
         }
-        self.rows_with_legs = loose.chunk_by(|a, b| a.row == b.row).count();
+        self.rows_with_legs = rows_with_legs;
         self.legs.resize(loose.len(), Leg::default());
+        let (legs, nexts) = (&mut self.legs[..], &mut starts[1..]);
         for &LooseLeg { row, start, end } in loose {
-            let next = &mut starts[end as usize / LANES + 1];
+            let next = &mut nexts[end as usize / LANES];
             let start_and_lane = start * LANES as u32 + end % LANES as u32;
-            self.legs[*next as usize] = Leg { row, start_and_lane };
+            legs[*next as usize] = Leg { row, start_and_lane };
             *next += 1;
         }
         self.are_unlisted_plain = needs_no_escape(&self.unlisted_text);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::plan::{Method, Outlook, Plan, Planner, Task};
+use super::plan::{Outlook, Plan, Planner, Task};
 use super::records::{OverBudget, RecordBudget, Records};
 use super::sheet::Sheet;
 use super::tables::BlockSearch;
@@ -73,7 +73,7 @@ impl<'a, P: HasSheet> Windows<'a, P> {
             want,
             progress,
             budget,
-            target: budget.first_target(),
+            target: budget.target_beside(0),
             kind: WindowKind::Modest,
             is_first_window: true,
             work_left: None,
@@ -112,48 +112,16 @@ impl<'a, P: HasSheet> Windows<'a, P> {
         mut read_more: impl FnMut(&mut Vec<P>) -> bool,
     ) -> Result<Vec<P>> {
         let mut pages = std::mem::take(&mut self.waiting);
-        let (mut more, mut weighed, mut bytes) = (true, 0, 0);
-        let mut plan = loop {
-            bytes +=
-                pages[weighed..].iter_mut().map(|page| self.expected_bytes(page)).sum::<usize>();
-            weighed = pages.len();
-            // A little that is left over would need every band searched again.
-            let all_bytes = self.windows_left(&pages).map(|windows| windows * bytes as f64);
-            let limit = self.budget.limit(self.kind);
-            let takes_all = self.is_long() && all_bytes.is_some_and(|all| all < limit as f64);
-            if more && (bytes < self.target || takes_all) {
-                more = read_more(&mut pages);
-                continue;
-            }
-            let plan = self.plan(&mut pages);
-            // Many pair searches suggest that the window is too short to repay its tables.
-            let probed = plan.tasks.iter().filter(|task| task.method == Method::Probe);
-            let is_short =
-                probed.chain(&plan.passed_over).map(Task::legs).sum::<usize>() > FEW_LEGS;
-            if is_short && more && self.target < self.budget.target(self.kind) {
-                self.target = self.budget.target(self.kind);
-                continue;
-            }
-            let wanted = plan.tasks.iter().chain(plan.passed_over.iter().filter(|_| is_short));
-            let new_bytes: usize = wanted.map(|task| task.new_bytes).sum();
-            let run_bytes = all_bytes.filter(|_| self.is_first_run && self.is_first_window);
-            let is_worth_keeping = run_bytes.is_none_or(|it| it >= new_bytes as f64);
-            if self.is_long()
-                || is_worth_keeping
-                    && self.solver.cache().bytes() + new_bytes <= self.budget.cache()
-            {
-                break plan;
-            }
-            self.solver.cache().clear();
-            self.kind =
-                if self.is_first_window { WindowKind::Long } else { WindowKind::LongBesideModest };
-            self.target = self.budget.target(self.kind);
-        };
-        let needed: usize = plan.tasks.iter().map(|task| task.new_bytes).sum();
-        let room = self.budget.cache().saturating_sub(self.solver.cache().bytes() + needed);
-        let outlook = self.outlook(&pages);
-        Planner::new(self.solver, &sheets_of(&mut pages), self.want, self.budget, outlook)
-            .keep_distances(&mut plan, room);
+        let mut has_more = self.fill(&mut pages, &mut read_more);
+        let mut plan = self.plan(&mut pages);
+        while self.widen(&mut pages, &plan, has_more) {
+            has_more = has_more && self.fill(&mut pages, &mut read_more);
+            plan = self.plan(&mut pages);
+        }
+        if !self.is_long() {
+            let cached = self.solver.cache().bytes() + plan.new_bytes();
+            plan.keep_distances(self.solver, self.want, self.budget.cache().saturating_sub(cached));
+        }
         // One page that still overflows keeps what it has, and pair search does the rest.
         while self.search(&mut pages, &plan).is_err() && pages.len() > 1 {
             pages.iter_mut().for_each(|page| page.sheet().records_mut().forget_searches());
@@ -161,14 +129,56 @@ impl<'a, P: HasSheet> Windows<'a, P> {
             plan = self.plan(&mut pages);
         }
         self.progress.check()?;
-        let work: u64 = pages.iter().map(HasSheet::search_work).sum();
-        self.work_left = self.work_left.map(|left| left.saturating_sub(work));
+        self.work_left = self.work_left.map(|left| left.saturating_sub(work_of(&pages)));
         self.is_first_window = false;
-        if self.is_long() {
-            self.kind = WindowKind::Long;
-        }
-        self.target = self.budget.target(self.kind).min(self.target.saturating_mul(4));
+        (self.kind, self.target) = match self.is_long() {
+            true => (WindowKind::Long, self.budget.target(WindowKind::Long)),
+            false => (self.kind, self.budget.target_beside(self.solver.cache().bytes())),
+        };
         Ok(pages)
+    }
+
+    /// Reads pages up to the target, and says whether there are more to be had at once.
+    fn fill(&self, pages: &mut Vec<P>, mut read_more: impl FnMut(&mut Vec<P>) -> bool) -> bool {
+        let (mut weighed, mut bytes) = (0, 0);
+        loop {
+            bytes += self.expected_bytes(&mut pages[weighed..]);
+            weighed = pages.len();
+            // A little that is left over would need every band searched again.
+            let limit = self.budget.limit(self.kind) as f64;
+            let fits_whole = self.windows_left(pages).is_some_and(|it| it * (bytes as f64) < limit);
+            if bytes >= self.target && !(self.is_long() && fits_whole) {
+                return true;
+            }
+            if !read_more(pages) {
+                return false;
+            }
+        }
+    }
+
+    /// Raises the target, or makes the window a long one, if its `plan` calls for that.
+    fn widen(&mut self, pages: &mut [P], plan: &Plan, has_more: bool) -> bool {
+        // Many pair searches suggest that the window is too short to repay its tables.
+        let is_short = plan.without_tables().map(Task::legs).sum::<usize>() > FEW_LEGS;
+        if !(is_short && has_more && self.target < self.budget.target(self.kind)) {
+            let passed_over = plan.passed_over.iter().filter(|_| is_short);
+            let new_bytes = plan.new_bytes() + passed_over.map(|it| it.new_bytes).sum::<usize>();
+            if self.is_long() || self.can_keep(pages, new_bytes) {
+                return false;
+            }
+            self.solver.cache().clear();
+            self.kind =
+                if self.is_first_window { WindowKind::Long } else { WindowKind::LongBesideModest };
+        }
+        self.target = self.budget.target(self.kind);
+        true
+    }
+
+    /// Whether so many bytes of new tables fit in the cache, and are worth keeping there.
+    fn can_keep(&self, pages: &mut [P], new_bytes: usize) -> bool {
+        let windows = self.windows_left(pages).filter(|_| self.is_first_run && self.is_first_window);
+        windows.is_none_or(|it| it * self.expected_bytes(pages) as f64 >= new_bytes as f64)
+            && self.solver.cache().bytes() + new_bytes <= self.budget.cache()
     }
 
     fn plan(&self, pages: &mut [P]) -> Plan<'a> {
@@ -178,8 +188,7 @@ impl<'a, P: HasSheet> Windows<'a, P> {
 
     /// How many windows like this one the rest of the run holds, if that is known.
     fn windows_left(&self, pages: &[P]) -> Option<f64> {
-        let work: u64 = pages.iter().map(HasSheet::search_work).sum();
-        self.work_left.map(|left| (left as f64 / work.max(1) as f64).max(1.0))
+        self.work_left.map(|left| (left as f64 / work_of(pages).max(1) as f64).max(1.0))
     }
 
     fn outlook(&self, pages: &[P]) -> Outlook {
@@ -189,13 +198,12 @@ impl<'a, P: HasSheet> Windows<'a, P> {
         }
     }
 
-    fn expected_record_bytes(&self, sheet: &Sheet) -> usize {
-        (sheet.leg_count() as f64 * self.bytes_per_leg) as usize
-    }
-
-    fn expected_bytes(&self, page: &mut P) -> usize {
-        let records = self.expected_record_bytes(page.sheet()) / 16 * 17;
-        held_bytes(page) + records.saturating_sub(record_bytes(page))
+    fn expected_bytes(&self, pages: &mut [P]) -> usize {
+        let of_page = |page: &mut P| {
+            let records = record_bytes_at(self.bytes_per_leg, page.sheet()) / 16 * 17;
+            held_bytes(page) + records.saturating_sub(record_bytes(page))
+        };
+        pages.iter_mut().map(of_page).sum()
     }
 
     fn search(&mut self, pages: &mut [P], plan: &Plan) -> std::result::Result<(), OverBudget> {
@@ -203,15 +211,16 @@ impl<'a, P: HasSheet> Windows<'a, P> {
         let limit = self.budget.limit(self.kind);
         // However much the waiting pages hold, one page must be able to go on.
         let budget = RecordBudget::new(limit.saturating_sub(held).max(limit / 8));
-        let work: u64 = pages.iter().map(HasSheet::search_work).sum();
+        let work = work_of(pages);
         let legs: usize = plan.tasks.iter().map(|task| task.legs()).sum();
         if legs == 0 {
             self.progress.add_work(work);
         } else {
-            for sheet in pages.iter_mut().map(HasSheet::sheet) {
-                let expected = self.expected_record_bytes(sheet);
+            let bytes_per_leg = self.bytes_per_leg;
+            pages.par_iter_mut().map(HasSheet::sheet).for_each(|sheet| {
+                let expected = record_bytes_at(bytes_per_leg, sheet);
                 sheet.records_mut().expect(expected, &budget);
-            }
+            });
         }
 
         let (solver, progress, sheets) = (self.solver, self.progress, sheets_of(pages));
@@ -229,10 +238,7 @@ impl<'a, P: HasSheet> Windows<'a, P> {
         self.searching +=
             plan.tasks.par_iter().with_max_len(1).map(run).sum::<std::result::Result<_, _>>()?;
 
-        let probed = plan.tasks.iter().filter(|task| task.method == Method::Probe);
-        probed
-            .chain(&plan.passed_over)
-            .for_each(|task| solver.cache().add_missed(task.band, task.legs()));
+        plan.without_tables().for_each(|task| solver.cache().add_missed(task.band, task.legs()));
         if legs > FEW_LEGS {
             let bytes: usize = sheets.iter().map(|sheet| sheet.records().bytes_used()).sum();
             self.bytes_per_leg =
@@ -240,6 +246,14 @@ impl<'a, P: HasSheet> Windows<'a, P> {
         }
         Ok(())
     }
+}
+
+fn record_bytes_at(bytes_per_leg: f64, sheet: &Sheet) -> usize {
+    (sheet.leg_count() as f64 * bytes_per_leg) as usize
+}
+
+fn work_of<P: HasSheet>(pages: &[P]) -> u64 {
+    pages.iter().map(HasSheet::search_work).sum()
 }
 
 fn sheets_of<P: HasSheet>(pages: &mut [P]) -> Vec<&Sheet> {

@@ -19,8 +19,8 @@ const LEAST_FOR_A_RUN: usize = 12 * MIB;
 const CHUNK_BYTES: usize = 256 << 10;
 
 /// Small enough that output begins at once, and large enough to show which tables will pay.
-const FIRST_WINDOW: usize = 12 * MIB;
-/// A window reads each cached table once. Past this size that is a small part of its cost.
+const LEAST_WINDOW: usize = 12 * MIB;
+/// Past this size, reading the cached tables is a small part of a window's cost, however many.
 const FULL_WINDOW: usize = 80 * MIB;
 
 /// A stack, small buffers, and the arrays of the pair searches.
@@ -139,9 +139,9 @@ impl Budget {
     pub(crate) fn for_stream(&self, buffer_in_chunks: usize) -> StreamBudget {
         let (free, wave) = (self.for_run(), 2 * self.threads);
         let buffers = 2 * wave * buffer_in_chunks + 2 * wave;
-        let chunk_bytes = (free / 5 / buffers).clamp(4 << 10, knob("CH", CHUNK_BYTES >> 10) << 10);
+        let chunk_bytes = (free / 5 / buffers).clamp(4 << 10, CHUNK_BYTES);
         let windows = free.saturating_sub(buffers * chunk_bytes).max(free / 2);
-        StreamBudget { wave, chunk_bytes, read_ahead: wave.min(1 + (free >> 24)), windows }
+        StreamBudget { wave, chunk_bytes, read_ahead: (2 * wave).min(1 + (free >> 24)), windows }
     }
 
     /// Lets a decompressor have some of what [`for_stream`](Self::for_stream) gives to windows.
@@ -218,7 +218,7 @@ impl WindowBudget {
 
     /// The size that no window may pass.
     pub(crate) fn limit(&self, kind: WindowKind) -> usize {
-        let modest = (knob("W", FULL_WINDOW >> 10) * 1024 / 2 * 3).min(self.memory / 6);
+        let modest = (FULL_WINDOW / 2 * 3).min(self.memory / 6);
         match kind {
             WindowKind::Modest => modest,
             WindowKind::LongBesideModest => self.memory - modest,
@@ -235,8 +235,8 @@ impl WindowBudget {
         }
     }
 
-    pub(crate) fn first_target(&self) -> usize {
-        FIRST_WINDOW.min(self.target(WindowKind::Modest))
+    /// A modest window reads each cached table once, so it should not be much smaller than they are.
+    pub(crate) fn target_beside(&self, cached_bytes: usize) -> usize {
+        (cached_bytes / 5 * 2).max(LEAST_WINDOW).min(self.target(WindowKind::Modest))
     }
 }
-pub(crate) fn knob(name: &str, usual: usize) -> usize { std::env::var(name).map_or(usual, |it| it.parse().unwrap()) }
