@@ -48,6 +48,12 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// The field and `more` bytes after it, if there are so many.
+    #[inline(always)]
+    pub(crate) fn with_next(self, more: usize) -> Option<&'a [u8]> {
+        self.tail.get(..self.len + more)
+    }
+
     /// The field and whatever follows it, if that makes `SIZE` bytes.
     #[inline(always)]
     pub(crate) fn padded<const SIZE: usize>(self) -> Option<&'a [u8; SIZE]> {

@@ -21,66 +21,64 @@ const PAIRS_THAT_WAIT: usize = 256;
 pub(super) struct Pairings<'a> {
     solver: &'a Solver,
     want: Want,
-    /// By block.
-    distances: OnceCell<Vec<Option<Arc<Table>>>>,
+    distances: &'a Distances,
     /// Each waiting row, and how many of the pairs are its own.
     rows: Vec<(u32, usize)>,
-    pairs: Vec<[Id; 2]>,
-    hops: Vec<u8>,
+    pairs: Vec<Pairing<'a>>,
+}
+
+/// By block, as they were when a sheet first needed them.
+pub(super) type Distances = OnceCell<Vec<Option<Arc<Table>>>>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Pairing<'a> {
+    pub(super) start: Id,
+    pub(super) end: Id,
+    hops: Option<&'a u8>,
 }
 
 impl<'a> Pairings<'a> {
-    pub(super) fn new(solver: &'a Solver, want: Want) -> Self {
-        let (distances, rows, pairs, hops) = Default::default();
-        Self { solver, want, distances, rows, pairs, hops }
+    pub(super) fn new(solver: &'a Solver, want: Want, distances: &'a Distances) -> Self {
+        Self { solver, want, distances, rows: Vec::new(), pairs: Vec::new() }
     }
 
     /// Adds a row, and says whether it is time to [`settle`](Self::settle).
     pub(super) fn add(&mut self, row: u32, Seeds { starts, ends }: &Seeds) -> bool {
-        let (index, from) = (self.solver.index(), self.pairs.len());
-        let label = |word| index.label_and_length(word).label();
-        self.pairs.resize(from + starts.len() * ends.len(), [0; 2]);
-        let (pairs, mut size) = (&mut self.pairs[from..], 0);
-        for (end, own) in ends.iter().map(|&end| (end, label(end))) {
-            for &start in starts {
-                pairs[size] = [start, end];
-                size += usize::from(label(start) == own);
-            }
-        }
-        self.pairs.truncate(from + size);
-        self.rows.push((row, size));
+        let (labels, from) = (self.solver.index().labels(), self.pairs.len());
         let tables = self.distances.get_or_init(|| match self.want.prefer {
             // The easiest ladder need not be among the shortest.
             Prefer::Easy => Vec::new(),
             _ => self.solver.cache().distances_by_block(),
         });
-        for &pair in self.pairs[from..].iter().filter(|_| size > 1) {
-            let Some(lane) = distance(tables, pair) else { break };
-            prefetch(std::slice::from_ref(lane), 0);
+        let tables = if starts.len() * ends.len() > 1 { &tables[..] } else { &[] };
+        for &end in ends {
+            let label = labels[end as usize].label();
+            for &start in starts.iter().filter(|&&start| labels[start as usize].label() == label) {
+                let hops = distance(tables, start, end);
+                hops.inspect(|&hops| prefetch(std::slice::from_ref(hops), 0));
+                self.pairs.push(Pairing { start, end, hops });
+            }
         }
+        self.rows.push((row, self.pairs.len() - from));
         self.pairs.len() >= PAIRS_THAT_WAIT
     }
 
     /// Gives each waiting row to `file`, with the pairs that it must try and their hops if known.
-    pub(super) fn settle(&mut self, mut file: impl FnMut(u32, &[[Id; 2]], Option<u8>)) {
-        let Self { solver, want, distances, rows, pairs, hops } = self;
-        let (tables, mut rest) = (distances.get().map_or(&[][..], Vec::as_slice), &mut pairs[..]);
+    pub(super) fn settle(&mut self, mut file: impl FnMut(u32, &[Pairing], Option<u8>)) {
+        let Self { solver, want, rows, pairs, .. } = self;
+        let mut rest = &mut pairs[..];
         for (row, size) in rows.drain(..) {
             let pairs;
             (pairs, rest) = rest.split_at_mut(size);
-            hops.clear();
-            hops.extend(
-                pairs.iter().filter(|_| size > 1).map_while(|&pair| distance(tables, pair)),
-            );
-            let Some(&fewest) = hops.iter().min().filter(|_| hops.len() == size) else {
+            let Some(fewest) = pairs.iter().try_fold(u8::MAX, |least, it| Some(least.min(*it.hops?))) else {
                 file(row, pairs, None);
                 continue;
             };
-            let mut kept = keep_where(pairs, |at, _| hops[at] == fewest);
+            let mut kept = keep_where(pairs, |pair| pair.hops == Some(&fewest));
             if kept.len() > 1 && want.prefer == Prefer::Spelling && want.count == Counting::No {
                 let graph = &solver.index().graph;
-                let first = kept.iter().map(|pair| pair[0]).min_by_key(|&start| graph.rank(start));
-                kept = keep_where(kept, |_, pair| Some(pair[0]) == first);
+                let first = kept.iter().map(|pair| pair.start).min_by_key(|&start| graph.rank(start));
+                kept = keep_where(kept, |pair| Some(pair.start) == first);
             }
             file(row, kept, Some(fewest));
         }
@@ -90,18 +88,18 @@ impl<'a> Pairings<'a> {
 
 /// Distances are the same both ways, so only half of each table is ever read.
 #[inline(always)]
-fn distance(tables: &[Option<Arc<Table>>], [a, b]: [Id; 2]) -> Option<&u8> {
+fn distance(tables: &[Option<Arc<Table>>], a: Id, b: Id) -> Option<&u8> {
     let (word, end) = (a.min(b), a.max(b));
     Some(&tables.get(end as usize / LANES)?.as_ref()?.row(word)[end as usize % LANES])
 }
 
 /// Which pairs pass cannot be predicted, so this does not branch on it.
 #[inline(always)]
-fn keep_where(pairs: &mut [[Id; 2]], passes: impl Fn(usize, [Id; 2]) -> bool) -> &mut [[Id; 2]] {
+fn keep_where<T: Copy>(pairs: &mut [T], passes: impl Fn(T) -> bool) -> &mut [T] {
     let mut kept = 0;
     for at in 0..pairs.len() {
         pairs[kept] = pairs[at];
-        kept += usize::from(passes(at, pairs[kept]));
+        kept += usize::from(passes(pairs[kept]));
     }
     &mut pairs[..kept]
 }

@@ -1,8 +1,9 @@
 //! Puts rows on a sheet: looks their words up, settles what needs no search, and lists their legs.
 
+use std::cell::OnceCell;
 use std::hint::select_unpredictable;
 
-use super::pairings::Pairings;
+use super::pairings::{Pairing, Pairings};
 use super::sheet::{Endpoint, Sheet};
 use crate::base::text::{Field, GROUP};
 use crate::index::lexicon::NOT_FOUND;
@@ -31,7 +32,8 @@ impl Sheet {
         let mut scratch = solver.scratch();
         let Scratch { loose_legs: legs, seeds, .. } = &mut *scratch;
         legs.clear();
-        let (index, pairings) = (solver.index(), Pairings::new(solver, want));
+        let distances = OnceCell::new();
+        let (index, pairings) = (solver.index(), Pairings::new(solver, want, &distances));
         let mut writer = SheetWriter { solver, index, sheet: self, legs, seeds, pairings };
         let written = write(&mut writer);
         writer.settle_pairings();
@@ -56,12 +58,16 @@ impl SheetWriter<'_> {
     #[inline(always)]
     pub(crate) fn ask<const CELLS: usize>(&mut self, rows: &[[Field; CELLS]]) -> u32 {
         let (found, mut number, mut invalid) = (self.index.recognise_all(rows), 0, 0);
+        let mut is_expected = false;
         loop {
             let pairs = &found[number..rows.len()];
             if pairs.first().is_some_and(|pair| !pair.contains(&NOT_FOUND)) {
                 number += self.ask_while_listed(pairs);
             }
             let Some(row) = rows.get(number) else { return invalid };
+            if !std::mem::replace(&mut is_expected, true) {
+                self.expect_unlisted(&rows[number..], &found[number..]);
+            }
             let pair = found[number].map(|id| (id != NOT_FOUND).then_some(id));
             invalid |= u32::from(self.ask_unrecognised([row[0], row[1]], pair).is_none()) << number;
             number += 1;
@@ -96,6 +102,12 @@ impl SheetWriter<'_> {
             self.sheet.pairs.extend(pairs[..rows].iter().map(|pair| pair.map(Endpoint)));
         }
         rows
+    }
+
+    #[inline(never)]
+    fn expect_unlisted<const CELLS: usize>(&self, rows: &[[Field; CELLS]], found: &[[Id; 2]]) {
+        let cells = rows.iter().zip(found).flat_map(|(row, found)| row.iter().zip(found));
+        self.index.expect_unlisted(cells.filter(|(_, id)| **id == NOT_FOUND).map(|it| *it.0));
     }
 
     /// Adds one row, and returns its words if it is valid.
@@ -167,7 +179,7 @@ impl SheetWriter<'_> {
             if legs.len() + pairs.len() > MOST_LEGS_IN_A_ROW + MEAN_LEGS_IN_A_ROW * row as usize {
                 return;
             }
-            for &[start, end] in pairs {
+            for &Pairing { start, end, .. } in pairs {
                 match start == end {
                     true => records.push_direct(row as usize, 1, &[start]),
                     false => legs.push(LooseLeg { row, start, end }),

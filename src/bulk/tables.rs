@@ -5,10 +5,11 @@ use fearless_simd::dispatch;
 use super::plan::{Method, Task};
 use super::records::{OverBudget, RecordBudget, Records};
 use super::sheet::{Leg, Sheet};
-use crate::search::band::{Band, BandSearch, Block, Code};
+use crate::base::prefetch::prefetch;
+use crate::search::band::{BLOCKS_IN_BAND, BandSearch, Block, Code};
 use crate::search::dag::Dag;
 use crate::search::graph::Id;
-use crate::search::steps::Steps;
+use crate::search::steps::{Steps, fill_band};
 use crate::search::table::Table;
 use crate::search::walk::Walk;
 use crate::search::weighted_block::TooDeep;
@@ -37,17 +38,18 @@ pub(super) struct BlockSearch<'a> {
 /// Makes one band's tables, with a search that is run when the first of them needs it.
 struct TableMaker<'a> {
     solver: &'a Solver,
-    band: &'a Band,
+    task: &'a Task<'a>,
     code: Code,
     scratch: &'a mut TableScratch,
     is_searched: bool,
+    has_steps: bool,
 }
 
 impl TableMaker<'_> {
     fn search(&mut self) -> &mut BandSearch {
         if !std::mem::replace(&mut self.is_searched, true) {
             let graph = &self.solver.index().graph;
-            self.scratch.band.run(self.solver.level(), graph, self.band, self.code);
+            self.scratch.band.run(self.solver.level(), graph, self.task.band, self.code);
         }
         &mut self.scratch.band
     }
@@ -60,10 +62,22 @@ impl TableMaker<'_> {
     fn fill_steps(&mut self, prefer: Prefer, block: &Block, steps: &mut Steps) {
         let (level, graph) = (self.solver.level(), &self.solver.index().graph);
         let Some(weights) = self.solver.weights(prefer) else {
-            return steps.fill(level, graph, self.search(), block);
+            self.make_steps();
+            return steps.take_from(&mut self.scratch.steps[block.number % BLOCKS_IN_BAND]);
         };
         if let Err(TooDeep) = self.scratch.weighted.fill_steps(level, graph, weights, block, steps) {
             *steps = Steps::default();
+        }
+    }
+
+    /// Makes all the plain tables of steps that the task has legs for, the first time it is called.
+    fn make_steps(&mut self) {
+        if !std::mem::replace(&mut self.has_steps, true) {
+            self.search();
+            let (Task { band, blocks, .. }, solver) = (self.task, self.solver);
+            let has_legs = |block: &Block| blocks.iter().any(|it| it.0.number == block.number);
+            let TableScratch { band: search, steps, .. } = self.scratch;
+            fill_band(solver.level(), &solver.index().graph, search, band, has_legs, steps);
         }
     }
 
@@ -88,7 +102,7 @@ impl BlockSearch<'_> {
         } else {
             Code::Whole
         };
-        let mut maker = TableMaker { solver, band, code, scratch, is_searched: false };
+        let mut maker = TableMaker { solver, task, code, scratch, is_searched: false, has_steps: false };
 
         for block in band.blocks.iter().filter(|_| task.keeps_distances) {
             cache.distances(block, None, |it| maker.fill_distances(block, it));
@@ -105,13 +119,13 @@ impl BlockSearch<'_> {
             let TableKind::Steps(prefer) = task.kind else {
                 let fill = |table: &mut Table| maker.fill_distances(block, table);
                 let distances = cache.distances(block, self.spare(table), fill);
-                distances.if_cold(|it| it.warm_for(visits));
+                distances.warm_for(visits);
                 self.measure(block, &distances, counts.as_deref())?;
                 continue;
             };
             let fill = |steps: &mut Steps| maker.fill_steps(prefer, block, steps);
             let steps = cache.steps(block, prefer, self.spare(steps), fill);
-            steps.if_cold(|it| it.warm_for(visits));
+            steps.warm_for(visits);
             if !steps.is_empty() {
                 self.walk(block, &steps, counts.as_deref(), walk)?;
             }
@@ -129,6 +143,7 @@ impl BlockSearch<'_> {
         let (mut slices, mut gathered) = (Vec::new(), 0);
         for &sheet in self.sheets {
             let mut rest = sheet.legs(block.number);
+            prefetch(rest, 0);
             while !rest.is_empty() {
                 let legs;
                 (legs, rest) = rest.split_at(rest.len().min(Walk::WIDTH - gathered));
@@ -198,7 +213,8 @@ impl BlockSearch<'_> {
     /// Answers from a table of distances.
     fn measure(&self, block: &Block, distances: &Table, counts: Option<&Table<u16>>) -> Result {
         let graph = &self.solver.index().graph;
-        self.one_by_one(block, |start, end, words| {
+        let expect = |start| distances.prefetch(start);
+        self.one_by_one(block, expect, |start, end, words| {
             let dag = Dag { graph, distance: |word| distances.get(word, end).into() };
             if self.want.ladder {
                 words.extend(dag.first_ladder(start));
@@ -215,7 +231,7 @@ impl BlockSearch<'_> {
     /// Answers from the search itself, where legs are too few to repay a table.
     fn probe(&self, block: &Block, search: &BandSearch) -> Result {
         let graph = &self.solver.index().graph;
-        self.one_by_one(block, |start, end, words| {
+        self.one_by_one(block, |_| {}, |start, end, words| {
             let from = words.len();
             let step = |&word: &Id| (word != end).then(|| search.first_step(graph, word, end))?;
             words.extend(std::iter::successors(Some(start), step));
@@ -224,16 +240,19 @@ impl BlockSearch<'_> {
     }
 
     /// `find` appends a leg's words, if they are wanted, and returns its count and its length.
+    /// `expect` sees each start a little before that.
     #[inline(always)]
     fn one_by_one(
         &self,
         block: &Block,
+        expect: impl Fn(Id),
         find: impl Fn(Id, Id, &mut Vec<Id>) -> (u16, usize),
     ) -> Result {
         let (mut counts, mut lengths, mut froms) = ([0; Walk::WIDTH], [0; Walk::WIDTH], [0; Walk::WIDTH]);
         let mut words = Vec::new();
         self.in_groups(block, |slices| {
             words.clear();
+            pairs(block, slices).for_each(|(start, _)| expect(start));
             pairs(block, slices).enumerate().for_each(|(number, (start, end))| {
                 froms[number] = words.len();
                 let (count, length) = find(start, end, &mut words);

@@ -16,9 +16,9 @@ const ONES: u64 = u64::MAX / 255;
 const VACANT: u64 = u64::MAX;
 /// Half a MiB of words, which fits a core's second cache.
 const BUCKET_BITS: u32 = 15;
+/// In a group of rows.
+const MOST_WORDS: usize = 24 * GROUP;
 const MARK_BITS: u32 = 11;
-/// Bounds the search for a repeat, which is quadratic once the marks are all taken.
-const MOST_BYTES: usize = 2048;
 
 /// What stands before the first word, between words, and after the last.
 type Layout = [&'static str; 3];
@@ -76,8 +76,8 @@ impl Packed {
 /// What is remembered over a group of rows.
 struct Trail {
     /// Those of every ladder whose moves are legal.
-    words: Vec<u64>,
-    /// By a word's hash, the last row that stepped on it.
+    words: [u64; MOST_WORDS],
+    len: usize,
     marks: [u8; 1 << MARK_BITS],
     /// From 1.
     row: u8,
@@ -88,6 +88,14 @@ struct Trail {
 #[inline(always)]
 fn hash(word: u64, bits: u32) -> usize {
     (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - bits)) as usize
+}
+
+/// `marks` has, by a word's hash, the last row that stepped on it.
+#[inline(always)]
+fn repeats(words: &[u64], marks: &mut [u8; 1 << MARK_BITS], row: u8) -> bool {
+    words.iter().enumerate().any(|(at, word)| {
+        std::mem::replace(&mut marks[hash(*word, MARK_BITS)], row) == row && words[..at].contains(word)
+    })
 }
 
 impl<'a> QuickReader<'a> {
@@ -107,31 +115,25 @@ impl<'a> QuickReader<'a> {
     }
 
     /// For each of up to [`GROUP`] rows, the hops of its ladder if that is certainly sound.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn hops<'f>(
         &self,
         rows: impl Iterator<Item = [Field<'f>; 3]>,
     ) -> [Option<u32>; GROUP] {
-        let words = Vec::with_capacity(16 * GROUP);
-        let mut trail = Trail { words, marks: [0; 1 << MARK_BITS], row: 0, joiner: 0 };
+        let mut trail = Trail { words: [0; _], len: 0, marks: [0; _], row: 0, joiner: 0 };
         let (mut hops, mut ends) = ([None; GROUP], [usize::MAX; GROUP]);
         for ((hops, end), row) in hops.iter_mut().zip(&mut ends).zip(rows) {
-            let from = trail.words.len();
-            if self.walk(row, &mut trail).is_some()
-                || self.walk_again(row, from, &mut trail).is_some()
-            {
-                *hops = Some((trail.words.len() - from - 1) as u32);
-            } else {
-                trail.words.truncate(from);
-            }
-            *end = trail.words.len();
+            let from = trail.len;
+            let walked = self.walk(row, &mut trail).or_else(|| self.walk_again(row, &mut trail));
+            (*hops, *end) = (walked.map(|()| (trail.len - from - 1) as u32), trail.len);
         }
-        let is_new = |&word: &u64| {
+        let (words, mut news, mut new_count) = (&trail.words[..trail.len], [0; MOST_WORDS], 0);
+        for (at, &word) in (0_u16..).zip(words) {
             let [first, second] = &self.listed[hash(word, BUCKET_BITS)];
-            u8::from((first.load(Relaxed) != word) & (second.load(Relaxed) != word))
-        };
-        let news: Vec<u8> = trail.words.iter().map(is_new).collect();
-        for at in memchr::memchr_iter(1, &news).filter(|&at| !self.learn(trail.words[at])) {
+            news[new_count] = at;
+            new_count += usize::from((first.load(Relaxed) != word) & (second.load(Relaxed) != word));
+        }
+        for at in news[..new_count].iter().map(|&at| usize::from(at)).filter(|&at| !self.learn(words[at])) {
             hops[ends.partition_point(|&end| end <= at)] = None;
         }
         hops
@@ -142,14 +144,12 @@ impl<'a> QuickReader<'a> {
     fn walk_again(
         &self,
         row @ [start, _, answer]: [Field; 3],
-        from: usize,
         trail: &mut Trail,
     ) -> Option<()> {
         let fits = |it: &Joiner| {
             it.opener.is_at(answer, 0) && it.between.is_at(answer, it.opener.len + start.len())
         };
         trail.joiner = self.joiners.iter().position(fits).filter(|&it| it != trail.joiner)?;
-        trail.words.truncate(from);
         self.walk(row, trail)
     }
 
@@ -157,39 +157,44 @@ impl<'a> QuickReader<'a> {
     /// moves with no repeat.
     #[inline(always)]
     fn walk(&self, [start, end, answer]: [Field; 3], trail: &mut Trail) -> Option<()> {
-        let (size, from) = (start.len(), trail.words.len());
-        if !(1..=8).contains(&size) || end.len() != size || answer.len() > MOST_BYTES {
+        let (size, from) = (start.len(), trail.len);
+        if !(1..=8).contains(&size) || end.len() != size {
             return None;
         }
         let Joiner { opener, between, closer } = self.joiners[trail.joiner];
-        let mask = u64::MAX >> (64 - 8 * size);
-        let word_at = |text: Field, at| self.folded(text.eight_at(at)) | !mask;
+        let (padding, stride) = (!(u64::MAX >> (64 - 8 * size)), size + between.len);
+        let word_at = |text: Field, at| self.folded(text.eight_at(at)) | padding;
         let last = answer.len().checked_sub(size + closer.len)?;
-        let (mut at, mut word) = (opener.len, word_at(answer, opener.len));
-        if word != word_at(start, 0) || !opener.is_at(answer, 0) {
-            return None;
-        }
+        let hops = (last.checked_sub(opener.len)? as u32 / stride as u32) as usize;
+        let has_ends = opener.len + hops * stride == last
+            && opener.is_at(answer, 0)
+            && closer.is_at(answer, last + size)
+            && word_at(answer, opener.len) == word_at(start, 0)
+            && word_at(answer, last) == word_at(end, 0);
+        let text = answer.with_next(16).filter(|_| has_ends)?;
         trail.row += 1;
-        let Trail { words, marks, row, .. } = trail;
-        loop {
-            let is_marked = std::mem::replace(&mut marks[hash(word, MARK_BITS)], *row) == *row;
-            if is_marked && words[from..].contains(&word) {
-                return None;
-            }
-            words.push(word);
-            if at >= last {
-                let is_whole = at == last && closer.is_at(answer, last + size);
-                return (is_whole && word == word_at(end, 0)).then_some(());
-            }
-            let next = word_at(answer, at + size + between.len);
-            let changed = word ^ next;
-            if !between.is_at(answer, at + size)
-                || changed >> (changed.trailing_zeros() & 56) > 0xff
-            {
-                return None;
-            }
-            (at, word) = (at + size + between.len, next);
+        let words = trail.words.get_mut(from..=from + hops)?;
+        words[hops] = word_at(end, 0);
+        let follows = self.follow(&text[opener.len..], size, between, words);
+        (follows && !repeats(words, &mut trail.marks, trail.row)).then(|| trail.len += hops + 1)
+    }
+
+    /// Fills in all of `words` but the last, and says whether each is one change from the next.
+    #[inline(always)]
+    fn follow(&self, text: &[u8], size: usize, between: Packed, words: &mut [u64]) -> bool {
+        let (padding, stride) = (!(u64::MAX >> (64 - 8 * size)), size + between.len);
+        let Some((&mut mut next, words)) = words.split_last_mut() else { return false };
+        let (mut at, mut faults) = (words.len() * stride, 0);
+        for place in words.iter_mut().rev() {
+            at -= stride;
+            let Some(window) = text.get(at..at + 16) else { return false };
+            let eight_at = |at: usize| u64::from_le_bytes(window[at..][..8].try_into().unwrap_or_default());
+            *place = self.folded(eight_at(0)) | padding;
+            let changed = *place ^ std::mem::replace(&mut next, *place);
+            faults |= changed >> (changed.trailing_zeros() & 56) >> 8;
+            faults |= eight_at(size.min(8)) & between.mask ^ between.bytes;
         }
+        faults == 0
     }
 
     /// Lower-cases ASCII. Other bytes come out as anything but ASCII.

@@ -72,13 +72,15 @@ pub(super) struct GapTable {
 }
 
 impl GapTable {
-    /// The leader of the words that equal `sought` once this table's gap is left out of them.
-    pub(super) fn leader(&self, words: &Dictionary, hash: u64, sought: Gapped) -> Option<Rank> {
-        self.find(hash, |it| Gapped::at(words.word(it), self.gap).matches(sought, words.case()))
+    /// The leader of the words that equal word `sought` once this table's gap is left out of them.
+    #[inline(always)]
+    pub(super) fn leader(&self, words: &Dictionary, hash: u64, sought: Rank) -> Option<Rank> {
+        let whole = || Gapped::whole(words.word(sought));
+        self.find(hash, |it| Gapped::at(words.word(it), self.gap).matches(whole(), words.case()))
     }
 
     /// The first leader with this hash that `fits`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, hash: u64, fits: impl Fn(Rank) -> bool) -> Option<Rank> {
         self.probe(hash, fits).ok()
     }
@@ -103,7 +105,7 @@ impl GapTable {
     }
 
     /// The leader, or else the free slot and the tag for a new one.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, hash: u64, fits: impl Fn(Rank) -> bool) -> Result<Rank, (usize, u32)> {
         let (mut at, tag) = self.home(hash);
         while self.slots[at] != 0 {

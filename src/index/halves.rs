@@ -3,9 +3,10 @@
 //! Two words one change apart agree in all their odd letters or in all their even ones. So the words
 //! of one length are filed twice, and a search reads two short runs of them, eight words at a time.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+use fearless_simd::{Level, dispatch, prelude::*, u8x64, u64x8};
 
-use crate::base::text::Field;
+use crate::base::prefetch::prefetch;
+use crate::base::text::{Field, GROUP};
 use crate::search::graph::Id;
 use crate::word::spelling::letters;
 
@@ -63,19 +64,20 @@ impl Filing {
     }
 
     #[inline(always)]
-    fn add_neighbours<S: Simd>(&self, simd: S, [from, to]: [u32; 2], sought: u64, near: &mut Vec<Id>) {
+    fn add_neighbours<S: Simd>(&self, simd: S, run: usize, sought: u64, near: &mut Vec<Id>) {
         const ONES: u64 = u64::MAX / 255;
-        let copies = u8x64::from_slice(simd, [sought.to_le_bytes(); 8].as_flattened());
+        let (from, to) = (self.starts[run] as usize, self.starts[run + 1] as usize);
+        let copies = u64x8::splat(simd, sought.to_le()).to_bytes();
         let others = if self.half == HALVES[0] { ONES * 0xaa } else { ONES * 0x55 };
         // The top bit of each byte that is not zero.
         let is_any = |bits: u64| (bits | ((bits & (ONES * 0x7f)) + ONES * 0x7f)) & (ONES << 7);
-        for first in (from as usize..to as usize).step_by(8) {
+        for first in (from..to).step_by(8) {
             let words = u8x64::from_slice(simd, self.spellings[first..][..8].as_flattened());
             // A byte for each word, with a bit for each letter that differs.
             let differences = !words.simd_eq(copies).to_bitmask();
             let less_one = ((differences | ONES << 7) - ONES) ^ (!differences & ONES << 7);
             let mut hits = is_any(differences & others) & !is_any(differences & less_one);
-            hits &= u64::MAX >> (8 * (first + 8).saturating_sub(to as usize));
+            hits &= u64::MAX >> (8 * (first + 8).saturating_sub(to));
             while hits != 0 {
                 near.push(self.ids[first + hits.trailing_zeros() as usize / 8]);
                 hits &= hits - 1;
@@ -92,14 +94,37 @@ impl Halves {
         Some(Self { filings: [even?, odd?], level: Level::new() })
     }
 
+    #[inline(always)]
+    fn runs(&self, word: Field) -> (u64, [usize; 2]) {
+        let (sought, [even, odd]) = (word.eight_at(0) & u64::MAX >> (8 * (MOST_LETTERS - word.len())), &self.filings);
+        let runs = even.starts.len() - 1;
+        (sought, [run_of(sought, even.half, runs), run_of(sought, odd.half, runs)])
+    }
+
+    /// Starts to fetch what the neighbours of some words of their filed lengths will need. The
+    /// second pass reads what the first fetched.
+    #[inline(always)]
+    pub(super) fn expect<'a>(words: impl Iterator<Item = (&'a Self, Field<'a>)>) {
+        let mut places = Vec::with_capacity(4 * GROUP);
+        for (halves, word) in words {
+            for (filing, run) in halves.filings.iter().zip(halves.runs(word).1) {
+                prefetch(&filing.starts, run);
+                places.push((filing, run));
+            }
+        }
+        for (filing, run) in places {
+            let first = filing.starts[run] as usize;
+            prefetch(&filing.spellings, first);
+            prefetch(&filing.spellings, first + 7);
+            prefetch(&filing.spellings, first + 15);
+            prefetch(&filing.ids, first + 4);
+        }
+    }
+
     /// `word` is ASCII, and of the filed length.
     #[inline]
     pub(super) fn add_neighbours(&self, word: Field, near: &mut Vec<Id>) {
-        let sought = word.eight_at(0) & u64::MAX >> (8 * (MOST_LETTERS - word.len()));
-        let runs = self.filings.each_ref().map(|Filing { half, starts, .. }| {
-            let run = run_of(sought, *half, starts.len() - 1);
-            [starts[run], starts[run + 1]]
-        });
+        let (sought, runs) = self.runs(word);
         dispatch!(self.level, simd => {
             for (filing, run) in self.filings.iter().zip(runs) {
                 filing.add_neighbours(simd, run, sought, near);

@@ -9,7 +9,7 @@ use super::gaps;
 use super::gaps::GapScan;
 use crate::dictionary::Dictionary;
 use crate::search::graph::{Adjacency, Rank};
-use crate::word::moves::{Gapped, Moves};
+use crate::word::moves::Moves;
 
 /// A table this sparse is seldom probed twice, and one is reused for every gap.
 const SLOTS_PER_WORD: usize = 6;
@@ -110,10 +110,13 @@ fn cliques_of_length(
         let mut followers = Vec::new();
         let table = scan.next_table(|leader, word| followers.push((leader, word)));
         followers.sort_unstable();
-        let shorter = shorter_ranks.iter().zip(&shorter_hashes).filter_map(|(&rank, &hash)| {
-            Some((table.leader(words, hash, Gapped::whole(words.word(rank)))?, rank))
-        });
-        Cliques { followers, shorter: shorter.collect() }
+        let mut shorter = Vec::new();
+        for (&rank, &hash) in shorter_ranks.iter().zip(&shorter_hashes) {
+            if let Some(leader) = table.leader(words, hash, rank) {
+                shorter.push((leader, rank));
+            }
+        }
+        Cliques { followers, shorter }
     };
     (0..length).map(next_gap).collect()
 }

@@ -72,8 +72,10 @@ impl IndexPlan {
     pub(crate) fn new(dictionary: Dictionary, moves: Moves) -> Self {
         let mut by_length = vec![Vec::new(); MAX_LETTERS + 1];
         let ranks = (0..dictionary.len() as Rank).into_par_iter().with_min_len(4096);
-        let lengths: Vec<u8> =
-            ranks.map(|rank| letter_count(dictionary.word(rank)) as u8).collect();
+        let lengths: Vec<u8> = match dictionary.text().is_ascii() {
+            true => ranks.map(|rank| dictionary.field(rank).len() as u8).collect(),
+            false => ranks.map(|rank| letter_count(dictionary.word(rank)) as u8).collect(),
+        };
         (0..).zip(&lengths).for_each(|(rank, &length)| by_length[usize::from(length)].push(rank));
         let links = Links::find(&dictionary, &by_length, moves);
         Self { link_count: links.count(), dictionary, moves, lengths, by_length, links }

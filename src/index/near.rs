@@ -4,6 +4,7 @@ use super::Index;
 use super::gaps::{self, GapScan, GapTable};
 use super::halves::Halves;
 use super::lexicon::Key;
+use crate::base::text::Field;
 use crate::search::graph::{Id, Rank};
 use crate::word::moves::{Gapped, Moves};
 use crate::word::spelling::{MAX_LETTERS, normalise_as};
@@ -26,6 +27,13 @@ pub(super) struct Cliques {
 }
 
 impl Index {
+    /// Starts to fetch what finding the neighbours of some words will need.
+    #[inline]
+    pub(crate) fn expect_unlisted<'a>(&'a self, typed: impl Iterator<Item = Field<'a>>) {
+        let made = |word: Field| self.halves.get(word.len())?.get()?.as_ref();
+        Halves::expect(typed.filter_map(|word| Some((made(word)?, word))));
+    }
+
     /// Replaces `near` by the neighbours of `word`, in no order.
     pub(super) fn find_neighbours(&self, word: &str, near: &mut Vec<Id>) {
         near.clear();

@@ -15,10 +15,12 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 
 use super::graph::{Graph, Id, TILE};
+use super::steps::Steps;
+use crate::base::prefetch::prefetch;
 
 /// The end words of a block, each with a *lane* in its table.
 pub(crate) const LANES: usize = 64;
-const BLOCKS_IN_BAND: usize = 8;
+pub(crate) const BLOCKS_IN_BAND: usize = 8;
 pub(crate) const BAND: usize = BLOCKS_IN_BAND * LANES;
 const _: () = assert!(BAND == TILE);
 
@@ -38,6 +40,8 @@ pub(crate) struct Band {
     pub(crate) span: Range<Id>,
     pub(crate) hops_bound: u32,
     most_neighbours: usize,
+    /// What its tables of steps take, with one more for the one in use.
+    pub(crate) steps_bytes: usize,
 }
 
 impl Band {
@@ -56,14 +60,17 @@ impl Band {
         };
         let mut bands: Vec<Self> = Vec::new();
         for ends in cut(0..graph.linked_words(), BAND) {
-            let (blocks, span) = (cut(ends.clone(), LANES).map(block).collect(), span_of(&ends));
+            let blocks: Vec<Block> = cut(ends.clone(), LANES).map(block).collect();
+            let span = span_of(&ends);
             let hops_bound =
                 graph.components_of(&ends).iter().fold(0, |most, it| it.hops_bound.max(most));
             let most_neighbours = match bands.last() {
                 Some(previous) if previous.span == span => previous.most_neighbours,
                 _ => span.clone().fold(0, |most, word| graph.neighbours(word).len().max(most)),
             };
-            bands.push(Self { blocks, ends, span, hops_bound, most_neighbours });
+            let largest = blocks.iter().fold(0, |most, it| Steps::bytes_for(graph, it).max(most));
+            let steps_bytes = largest * (blocks.len() + 1);
+            bands.push(Self { blocks, ends, span, hops_bound, most_neighbours, steps_bytes });
         }
         bands
     }
@@ -78,10 +85,13 @@ impl Band {
         self.most_neighbours <= 256
     }
 
-    /// The most that a thread needs for this band: two layers, a table, some lists, and either all
-    /// the planes or two and their codes.
+    /// The most that a thread needs for this band: two layers, some lists, and either all the planes
+    /// and a table of distances, or two planes and the tables of steps.
     pub(crate) fn scratch_bytes(&self) -> usize {
-        self.span.len() * (size_of::<Bits>() * (3 + Code::Whole.planes(self).max(4)) + 8)
+        let plane = self.span.len() * size_of::<Bits>();
+        let for_distances = plane * (Code::Whole.planes(self) + 1);
+        let for_steps = plane * 2 + self.steps_bytes;
+        2 * plane + 8 * self.span.len() + for_distances.max(for_steps)
     }
 }
 
@@ -140,8 +150,6 @@ pub(crate) struct BandSearch {
     first_layers: Vec<u16>,
     /// The words of this layer, and then any.
     open: Vec<Id>,
-    /// By block and then by word, once [`codes`](Self::codes) has been asked for.
-    codes: [Vec<[u64; 2]>; BLOCKS_IN_BAND],
 }
 
 impl BandSearch {
@@ -162,7 +170,10 @@ impl BandSearch {
             }
             // The last layer only closes words, and may have no plane of its own.
             let plane = code.plane_for(distance.into()).min(self.planes_used - 1);
-            size = dispatch!(level, simd => self.add_layer(simd, graph, size, plane));
+            size = dispatch!(level, simd => match band.span.len() > knob("PF", CACHED_WORDS) {
+                true => self.add_layer::<_, true>(simd, graph, size, plane),
+                false => self.add_layer::<_, false>(simd, graph, size, plane),
+            });
             self.unreached.swap(0, 1);
         }
     }
@@ -199,7 +210,6 @@ impl BandSearch {
     fn start(&mut self, graph: &Graph, band: &Band, code: Code) {
         self.planes_used = code.planes(band);
         self.planes.resize_with(self.planes.len().max(self.planes_used), Vec::new);
-        self.codes.iter_mut().for_each(Vec::clear);
         for bits in self.planes[..self.planes_used].iter_mut().chain(&mut self.unreached) {
             bits.clear();
             bits.reserve_exact(band.span.len());
@@ -229,7 +239,7 @@ impl BandSearch {
     /// A word stays open for one layer after its last bit clears, so that both arrays hold zero.
     /// Returns how many are still open.
     #[inline(always)]
-    fn add_layer<S: Simd>(&mut self, simd: S, graph: &Graph, size: usize, plane: usize) -> usize {
+    fn add_layer<S: Simd, const IS_LARGE: bool>(&mut self, simd: S, graph: &Graph, size: usize, plane: usize) -> usize {
         let ([before, after], first) = (&mut self.unreached, self.first);
         let (before, after, plane) = (&before[..], &mut after[..], &mut self.planes[plane][..]);
         let (open, mut still_open) = (&mut self.open[..size], 0);
@@ -239,7 +249,10 @@ impl BandSearch {
             let own = load(simd, &before[place]);
             let mut unreached = own;
             if own.simd_ne(0).any_true() {
-                for &next in graph.neighbours(word) {
+                for (&next, &later) in graph.neighbours(word).iter().zip(graph.links_ahead(word)) {
+                    if IS_LARGE {
+                        prefetch(before, later.wrapping_sub(first) as usize);
+                    }
                     unreached &= load(simd, &before[(next - first) as usize]);
                 }
                 (load(simd, &plane[place]) ^ own).store_array(&mut plane[place].0);
@@ -253,30 +266,21 @@ impl BandSearch {
         still_open
     }
 
-    /// The two bits of the distance, [modulo four](Code::ModFour), from each word of the block's
-    /// span to each of its ends. All blocks are unpacked at once, to read the planes only once.
-    pub(super) fn codes(&mut self, block: &Block) -> &[[u64; 2]] {
-        let words = self.planes[0].len();
-        if self.codes[0].is_empty() {
-            self.codes.iter_mut().for_each(|codes| codes.reserve_exact(words));
-            let mut highs = [Bits::default(); 64];
-            for from in (0..words).step_by(highs.len()) {
-                let tile = from..words.min(from + highs.len());
-                highs[..tile.len()].copy_from_slice(&self.planes[1][tile.clone()]);
-                // The second bit of a whole distance is the sum of all its code's bits but the first.
-                for plane in &self.planes[2..self.planes_used] {
-                    for (high, bits) in highs.iter_mut().zip(&plane[tile.clone()]) {
-                        high.0 = std::array::from_fn(|part| high.0[part] ^ bits.0[part]);
-                    }
-                }
-                for (part, codes) in self.codes.iter_mut().enumerate() {
-                    let both = self.planes[0][tile.clone()].iter().zip(&highs);
-                    codes.extend(both.map(|(low, high)| [low.0[part], high.0[part]]));
-                }
+    /// The two bits of the distance, [modulo four](Code::ModFour), from each word of the span.
+    pub(super) fn codes(&mut self) -> [&[Bits]; 2] {
+        let [low, high, rest @ ..] = &self.planes[..self.planes_used] else { return [&[]; 2] };
+        if rest.is_empty() {
+            return [low, high];
+        }
+        // The second bit of a whole distance is the sum of all its code's bits but the first.
+        let sum = &mut self.unreached[0];
+        sum.copy_from_slice(high);
+        for (at, sum) in sum.iter_mut().enumerate() {
+            for plane in rest {
+                sum.0 = std::array::from_fn(|part| sum.0[part] ^ plane[at].0[part]);
             }
         }
-        let own = (block.span.start - self.first) as usize..(block.span.end - self.first) as usize;
-        &self.codes[block.number % BLOCKS_IN_BAND][own]
+        [low, sum]
     }
 
     /// The first neighbour that is nearer to `end`. The search must have counted
@@ -311,3 +315,4 @@ impl BandSearch {
 pub(super) fn load<S: Simd>(simd: S, bits: &Bits) -> u64x8<S> {
     u64x8::load_array_ref(simd, &bits.0)
 }
+pub(crate) fn knob(name: &str, usual: usize) -> usize { std::env::var(name).map_or(usual, |it| it.parse().unwrap()) }

@@ -15,6 +15,9 @@ pub(crate) type Rank = u32;
 /// Loops over neighbours then repeat their length, which makes block search a third quicker.
 pub(crate) const TILE: usize = 512;
 
+/// Enough to hide a trip to the last cache. The links are padded by as many.
+const LINKS_AHEAD: usize = 32;
+
 /// Each word's neighbours, end to end in one array (compressed sparse rows).
 pub(crate) struct Adjacency {
     pub(crate) offsets: Vec<u32>,
@@ -74,7 +77,7 @@ impl Graph {
             ids[rank as usize] = id;
         }
         let mut offsets = Vec::with_capacity(words + 1);
-        let mut targets = Vec::with_capacity(by_rank.targets.len());
+        let mut targets = Vec::with_capacity(by_rank.targets.len() + LINKS_AHEAD);
         offsets.push(0);
         for &rank in &ranks[..order.len()] {
             let distinct = by_rank.of(rank).chunk_by(|a, b| a == b);
@@ -82,6 +85,7 @@ impl Graph {
             offsets.push(targets.len() as u32);
         }
         offsets.resize(words + 1, targets.len() as u32);
+        targets.resize(targets.len() + LINKS_AHEAD, 0);
         let links = Adjacency { offsets, targets };
         let row_shapes = RowShape::all_of(&links, order.len());
         Self { links, row_shapes, components, labels, ranks, ids }
@@ -99,6 +103,12 @@ impl Graph {
     #[inline]
     pub(crate) fn neighbours(&self, word: Id) -> &[Id] {
         self.links.of(word)
+    }
+
+    /// The neighbours that a loop over all words will meet a little after this word's own.
+    #[inline(always)]
+    pub(super) fn links_ahead(&self, word: Id) -> &[Id] {
+        &self.links.targets[self.links.offsets[word as usize] as usize + LINKS_AHEAD..]
     }
 
     /// The neighbour lists of a run of words, end to end.

@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
 
-use super::band::{BandSearch, Block, LANES};
+use super::band::{BLOCKS_IN_BAND, Band, BandSearch, Bits, Block, LANES, load};
 use super::graph::{Adjacency, Graph, Id};
+use crate::base::prefetch::prefetch;
 
 /// Where a word's row lies in any table, and how to read it.
 ///
@@ -83,6 +84,14 @@ impl Steps {
         self.units.capacity() * size_of::<u64>()
     }
 
+    /// Takes the place of `other`, which gets this one's memory to use again.
+    pub(crate) fn take_from(&mut self, other: &mut Self) {
+        if self.units.capacity() == 0 {
+            other.units.shrink_to_fit();
+        }
+        std::mem::swap(self, other);
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.units.is_empty()
     }
@@ -131,36 +140,66 @@ impl Steps {
             targets[(shape.first_link + place) as usize]
         }
     }
+}
 
-    /// Takes each step to the first neighbour that is nearer to the end word.
-    pub(crate) fn fill(
-        &mut self,
-        level: Level,
-        graph: &Graph,
-        search: &mut BandSearch,
-        block: &Block,
-    ) {
-        self.reset(graph, block);
-        let codes = search.codes(block);
-        dispatch!(level, simd => self.push_all(simd, graph, block.span.start, codes));
-    }
-
-    #[inline(always)]
-    fn push_all<S: Simd>(&mut self, simd: S, graph: &Graph, first: Id, codes: &[[u64; 2]]) {
-        for (word, &[low, high]) in (first..).zip(codes) {
-            let neighbours = graph.neighbours(word);
-            // If no other neighbour is nearer, the last one is.
-            let last = neighbours.len() - 1;
-            let mut place = u8x64::splat(simd, last as u8);
-            let mut places = place;
-            for &next in neighbours[..last].iter().rev() {
-                // The code before (low, high) is (high, !low).
-                let [their_low, their_high] = codes[(next - first) as usize];
-                let is_nearer = !(their_low ^ high) & (their_high ^ low);
-                place -= 1;
-                places = mask8x64::from_bitmask(simd, is_nearer).select(place, places);
-            }
-            self.push(neighbours.len(), places.into());
+/// Fills the table of each of a band's blocks that is `wanted`, in one pass over the links. Each
+/// step is to the first neighbour that is nearer to the end word.
+pub(crate) fn fill_band(
+    level: Level,
+    graph: &Graph,
+    search: &mut BandSearch,
+    band: &Band,
+    wanted: impl Fn(&Block) -> bool,
+    tables: &mut [Steps; BLOCKS_IN_BAND],
+) {
+    let mut spans = [const { 0..0 }; BLOCKS_IN_BAND];
+    for ((block, steps), span) in band.blocks.iter().zip(&mut *tables).zip(&mut spans) {
+        if wanted(block) {
+            steps.reset(graph, block);
+            *span = block.span.clone();
         }
     }
+    let (codes, first) = (search.codes(), band.span.start);
+    dispatch!(level, simd => {
+        for word in band.span.clone() {
+            let (places, degree) = (first_nearer(simd, graph, codes, first, word), graph.neighbours(word).len());
+            for part in 0..BLOCKS_IN_BAND {
+                if spans[part].contains(&word) {
+                    tables[part].push(degree, places[part].into());
+                }
+            }
+        }
+    });
+}
+
+/// By block and lane, a place among the neighbours of `word`. The `codes` begin with word `first`.
+#[inline(always)]
+fn first_nearer<S: Simd>(
+    simd: S,
+    graph: &Graph,
+    [lows, highs]: [&[Bits]; 2],
+    first: Id,
+    word: Id,
+) -> [u8x64<S>; BLOCKS_IN_BAND] {
+    let highs = &highs[..lows.len()];
+    let code = |word: Id| [load(simd, &lows[(word - first) as usize]), load(simd, &highs[(word - first) as usize])];
+    let ([low, high], neighbours) = (code(word), graph.neighbours(word));
+    // If no other neighbour is nearer, the last one is.
+    let last = neighbours.len() - 1;
+    let mut place = u8x64::splat(simd, last as u8);
+    let mut places = [place; BLOCKS_IN_BAND];
+    for (&next, &later) in neighbours[..last].iter().zip(graph.links_ahead(word)).rev() {
+        prefetch(lows, later.wrapping_sub(first) as usize);
+        prefetch(highs, later.wrapping_sub(first) as usize);
+        // The code before (low, high) is (high, !low).
+        let [their_low, their_high] = code(next);
+        let is_nearer: [u64; BLOCKS_IN_BAND] = (!(their_low ^ high) & (their_high ^ low)).into();
+        // Masks load from memory more quickly than they come out of a vector.
+        let is_nearer = std::hint::black_box(&is_nearer);
+        place -= 1;
+        for part in 0..BLOCKS_IN_BAND {
+            places[part] = mask8x64::from_bitmask(simd, is_nearer[part]).select(place, places[part]);
+        }
+    }
+    places
 }

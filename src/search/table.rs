@@ -6,6 +6,7 @@ use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
 
 use super::band::{BandSearch, Block, LANES};
 use super::graph::Id;
+use crate::base::prefetch::prefetch;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -48,6 +49,11 @@ impl<T> Table<T> {
         T: Copy,
     {
         self.row(word)[end as usize % LANES]
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, word: Id) {
+        prefetch(&self.rows, word.wrapping_sub(self.first) as usize);
     }
 
     /// Returns no rows, with room for the block's.
@@ -97,7 +103,7 @@ pub(crate) mod tests {
     use crate::search::FAR;
     use crate::search::band::Code;
     use crate::search::pair::Flood;
-    use crate::search::steps::{Lane, Steps};
+    use crate::search::steps::{Lane, Steps, fill_band};
     use crate::solver::Solver;
 
     /// The portable code, and then each instruction set that this processor has.
@@ -118,7 +124,7 @@ pub(crate) mod tests {
     fn every_instruction_set_makes_the_tables_of_a_plain_search() {
         let solver = Solver::new(Dictionary::built_in("english-common").unwrap()).unwrap();
         let (graph, mut flood) = (&solver.index().graph, Flood::default());
-        let (mut search, mut distances, mut steps) = <(BandSearch, Table, Steps)>::default();
+        let (mut search, mut distances, mut steps) = <(BandSearch, Table, [Steps; _])>::default();
         for (band, level) in solver
             .bands()
             .iter()
@@ -129,7 +135,8 @@ pub(crate) mod tests {
             search.run(level, graph, band, Code::Whole);
             distances.fill_distances(level, &search, block);
             search.run(level, graph, band, Code::ModFour);
-            steps.fill(level, graph, &mut search, block);
+            fill_band(level, graph, &mut search, band, |_| true, &mut steps);
+            let steps = &steps[block.number % steps.len()];
             for end in block.ends.clone() {
                 flood.fill(graph, end);
                 for word in block.span.clone() {

@@ -30,11 +30,10 @@ fn thread_bytes(linked_words: usize, prefer: Prefer) -> usize {
 
 /// What a band's weighted tables and counts take beyond [`Band::scratch_bytes`].
 fn extra_scratch_bytes(band: &Band, want: Want) -> usize {
-    // Counts need a table of distances, their own of twice that size, and the steps' codes too.
-    let counts = usize::from(want.count == Counting::Exact) * (Counter::BYTES_PER_WORD + 5 * LANES);
-    let weights =
-        usize::from(want.prefer != Prefer::Spelling) * WeightedBlockSearch::BYTES_PER_WORD;
-    band.span.len() * (counts + weights)
+    // Counts need a table of distances, their own of twice that size, and steps beside whole planes.
+    let counts = band.span.len() * (Counter::BYTES_PER_WORD + 2 * LANES) + band.steps_bytes;
+    let weights = band.span.len() * WeightedBlockSearch::BYTES_PER_WORD;
+    usize::from(want.count == Counting::Exact) * counts + usize::from(want.prefer != Prefer::Spelling) * weights
 }
 
 #[derive(Clone, Copy)]

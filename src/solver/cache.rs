@@ -23,17 +23,7 @@ pub(crate) enum TableKind {
 
 pub(crate) enum Shared<'a, T> {
     Cached(Arc<T>),
-    /// Just made, and so still in the processor's cache.
-    Kept(Arc<T>),
     Spare(&'a T),
-}
-
-impl<T> Shared<'_, T> {
-    pub(crate) fn if_cold(&self, warm: impl FnOnce(&T)) {
-        if let Self::Cached(table) = self {
-            warm(table);
-        }
-    }
 }
 
 impl<T> Deref for Shared<'_, T> {
@@ -41,7 +31,7 @@ impl<T> Deref for Shared<'_, T> {
 
     fn deref(&self) -> &T {
         match self {
-            Self::Cached(table) | Self::Kept(table) => table,
+            Self::Cached(table) => table,
             Self::Spare(table) => table,
         }
     }
@@ -132,7 +122,7 @@ impl TableCache {
         if tables.insert(key, Arc::clone(&table)).is_none() {
             self.bytes.fetch_add(bytes(&table), Relaxed);
         }
-        Shared::Kept(table)
+        Shared::Cached(table)
     }
 
     /// As far as the last block that has any.

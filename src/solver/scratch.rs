@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use crossbeam::queue::SegQueue;
 
 use super::route::Seeds;
-use crate::search::band::BandSearch;
+use crate::search::band::{BLOCKS_IN_BAND, BandSearch};
 use crate::search::counts::Counter;
 use crate::search::graph::Id;
 use crate::search::guided::GuidedSearch;
@@ -46,6 +46,7 @@ pub(crate) struct TableScratch {
     pub(crate) weighted: WeightedBlockSearch,
     pub(crate) counter: Counter,
     pub(crate) distances: Table,
+    pub(crate) steps: [Steps; BLOCKS_IN_BAND],
 }
 
 /// Grows to one [`Scratch`] for each thread that is searching at once.

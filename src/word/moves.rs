@@ -63,10 +63,12 @@ impl<'a> Gapped<'a> {
     /// Whether the same letters remain of both. A gap past a word's end matches nothing.
     pub(crate) fn matches(self, other: Self, case: Case) -> bool {
         if self.word.is_ascii() && other.word.is_ascii() {
-            return match (self.remaining_bytes(), other.remaining_bytes()) {
-                (Some(own), Some(others)) => own.eq(others),
-                _ => false,
+            let (Some([a, b]), Some([c, d])) = (self.around_gap(), other.around_gap()) else {
+                return false;
             };
+            // Where the first part of one is the longer, its end must begin the other's second part.
+            let ([a, b], [c, d]) = if a.len() <= c.len() { ([a, b], [c, d]) } else { ([c, d], [a, b]) };
+            return c.strip_prefix(a).and_then(|rest| b.strip_prefix(rest)) == Some(d);
         }
         let mut others = other.remaining();
         self.gap_exists()
@@ -82,13 +84,9 @@ impl<'a> Gapped<'a> {
         letters(self.word).enumerate().filter_map(kept)
     }
 
-    fn remaining_bytes(self) -> Option<impl Iterator<Item = &'a u8>> {
+    fn around_gap(self) -> Option<[&'a [u8]; 2]> {
         let bytes = self.word.as_bytes();
-        let (before, after) = match self.gap {
-            Some(gap) => (bytes.get(..gap)?, bytes.get(gap + 1..)?),
-            None => (bytes, &[][..]),
-        };
-        Some(before.iter().chain(after))
+        self.gap.map_or(Some([bytes, &[]]), |gap| Some([bytes.get(..gap)?, bytes.get(gap + 1..)?]))
     }
 
     fn gap_exists(self) -> bool {

@@ -2,8 +2,9 @@
 
 use std::io::{BufWriter, Write};
 
+use std::ops::RangeInclusive;
 use clap::Args;
-use wordladder::{Dictionary, Moves, Prefer, Require, Solver, Status};
+use wordladder::{Dictionary, Moves, Prefer, Require, Solution, Solver, Status};
 
 use crate::cli::Outcome;
 use crate::cli::failure::Result;
@@ -64,12 +65,8 @@ impl Path {
         }
         let mut out = self.common.destination(&mut self.common.claims())?;
         let (words, notes) = self.words_and_notes()?;
-        let solver = self.common.solver_of(
-            self.useful(words),
-            self.common.builder().require(self.require).prefer(prefer),
-        )?;
-        let solution =
-            solver.solve(&self.start, &self.end).upper(self.upper || self.is_in_capitals());
+        let (solver, solution) = self.solve(&words)?;
+        let solution = solution.upper(self.upper || self.is_in_capitals());
         let reason = self.reason_for_none(&solver, solution.status())?;
         self.common.note(&notes);
         if self.count {
@@ -105,16 +102,34 @@ impl Path {
         Ok((words, notes))
     }
 
-    /// Changing letters never leaves the start's length, so other lengths need no index.
-    /// Only plain ASCII shows its length without being normalised, so other words are all kept.
-    fn useful(&self, words: Dictionary) -> Dictionary {
-        if self.common.moves != Moves::Change
-            || !self.start.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        {
-            return words;
+    /// Indexes only the lengths that a shortest ladder can reach. Only plain ASCII shows its length
+    /// without being normalised, so other words are all kept.
+    fn solve(&self, words: &Dictionary) -> Result<(Solver, Solution)> {
+        let among = |lengths: RangeInclusive<usize>| -> Result<_> {
+            let useful = words.only(|word| lengths.contains(&word.len()) || !word.is_ascii());
+            let builder = self.common.builder().require(self.require).prefer(self.preference.prefer);
+            let solver = self.common.solver_of(if useful.is_empty() { words.clone() } else { useful }, builder)?;
+            let solution = solver.solve(&self.start, &self.end);
+            Ok((solver, solution))
+        };
+        let [start, end] = [&self.start, &self.end].map(|word| word.len());
+        let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        if self.common.moves == Moves::Change && is_plain(&self.start) {
+            return among(start..=start);
         }
-        let useful = words.only(|word| word.len() == self.start.len() || !word.is_ascii());
-        if useful.is_empty() { words } else { useful }
+        if !is_plain(&self.start) || !is_plain(&self.end) || self.preference.prefer == Prefer::Easy {
+            return among(0..=usize::MAX);
+        }
+        // Each letter beyond the endpoints' takes one hop to add and one to drop.
+        let tried = start.max(end) + 2;
+        let found = among(0..=tried)?;
+        match found.1.hops().map_or(usize::MAX, |hops| (start + end + hops as usize) / 2) {
+            reach if reach <= tried => Ok(found),
+            reach => {
+                drop(found);
+                among(0..=reach)
+            }
+        }
     }
 
     /// `ß` has no single capital, so it does not count as a small letter.
