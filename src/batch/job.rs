@@ -7,6 +7,8 @@ use crate::bulk::answers::Answer;
 use crate::bulk::glances::Glances;
 use crate::bulk::sheet::Sheet;
 use crate::bulk::sheet_writer::SheetWriter;
+#[cfg(feature = "arrow")]
+use crate::format::arrow::columns::ColumnRows;
 use crate::format::cells::{AddedColumn, CellWriter};
 use crate::format::rows::{Cells, Echoes};
 use crate::format::text_rows::TextRows;
@@ -66,7 +68,13 @@ pub(super) trait Job: Sync {
         0
     }
 
-    /// Whether [`skim`](Self::skim) is worth a try.
+    /// The same for an output in columns.
+    #[cfg(feature = "arrow")]
+    fn skim_columns(&self, _: Glances, _: &mut ColumnRows, _: &mut Self::Tally) -> usize {
+        0
+    }
+
+    /// Whether skimming is worth a try.
     fn can_skim(&self) -> bool {
         false
     }

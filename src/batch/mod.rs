@@ -2,6 +2,8 @@
 
 mod check;
 mod chunk;
+#[cfg(feature = "arrow")]
+mod column_skimmer;
 mod counting;
 mod details;
 mod job;

@@ -1,5 +1,7 @@
 //! The job of `solve`: adds each pair's status, hops and ladder.
 
+#[cfg(feature = "arrow")]
+use super::column_skimmer::ColumnSkimmer;
 use super::details::Details;
 use super::job::Job;
 use super::skimmer::Skimmer;
@@ -11,6 +13,8 @@ use crate::bulk::columns::{Renderer, write_outcome};
 use crate::bulk::glances::Glances;
 use crate::bulk::sheet::Sheet;
 use crate::bulk::sheet_writer::SheetWriter;
+#[cfg(feature = "arrow")]
+use crate::format::arrow::columns::ColumnRows;
 use crate::format::cells::{AddedColumn, CellWriter};
 use crate::format::rows::{Cells, Echoes};
 use crate::format::text_rows::TextRows;
@@ -33,6 +37,8 @@ pub(super) struct Solve<'a> {
     /// By status: the rest of a row that has no ladder.
     without_ladder: Vec<Snippet>,
     skimmer: Option<Skimmer<'a>>,
+    #[cfg(feature = "arrow")]
+    column_skimmer: std::sync::OnceLock<Option<ColumnSkimmer<'a>>>,
 }
 
 #[derive(Default)]
@@ -45,7 +51,9 @@ impl<'a> Solve<'a> {
     pub(super) fn new(solver: &'a Solver, renderer: Renderer, details: bool) -> Self {
         let (before_ladder, after_ladder, without_ladder) = (Vec::new(), Snippet::new(b""), Vec::new());
         let speller = solver.index().speller(renderer.choice.upper);
-        Self { solver, renderer, speller, details, before_ladder, after_ladder, without_ladder, skimmer: None }
+        Self { solver, renderer, speller, details, before_ladder, after_ladder, without_ladder, skimmer: None,
+#[cfg(feature = "arrow")]
+column_skimmer: Default::default() }
     }
 
     #[inline(always)]
@@ -96,8 +104,7 @@ impl Job for Solve<'_> {
             self.after_ladder = sample.cut();
         }
         let (before, after, without) = (&self.before_ladder, &self.after_ladder, &self.without_ladder);
-        let speller = (!self.details).then(|| self.speller.for_short_ladders());
-        self.skimmer = speller.and_then(|speller| Skimmer::new(speller, before, after, without));
+        self.skimmer = Skimmer::new(self.speller.for_short_ladders(), before, after, without);
     }
 
     fn ask(&self, rows: &[Cells], writer: &mut SheetWriter, kept: &mut Vec<()>) -> u32 {
@@ -128,9 +135,17 @@ impl Job for Solve<'_> {
     }
 
     fn can_skim(&self) -> bool {
-        self.skimmer.is_some()
+        !self.details
     }
 
+    #[cfg(feature = "arrow")]
+    fn skim_columns(&self, rows: Glances, out: &mut ColumnRows, tally: &mut Tally) -> usize {
+        let made = || ColumnSkimmer::new(&self.speller, &self.renderer.choice);
+        let skimmer = self.column_skimmer.get_or_init(made).as_ref();
+        skimmer.map_or(0, |it| it.write(&rows, out, &mut tally.statuses))
+    }
+
+    #[inline(always)]
     fn skim(&self, echoes: &Echoes, rows: Glances, out: &mut TextBuffer, tally: &mut Tally) -> usize {
         self.skimmer.as_ref().map_or(0, |it| it.write(echoes, &rows, out, &mut tally.statuses))
     }

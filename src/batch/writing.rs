@@ -80,12 +80,17 @@ impl<J: Job> ChunkFormatter<J> {
             ),
             #[cfg(feature = "arrow")]
             Buffer::Columns(rows) => {
-                reader.read(
+                let can_skim = job.can_skim() && rows.takes_runs_of(&chunk.rows);
+                reader.skim_and_read(
                     solver,
                     &chunk.sheet,
                     progress,
+                    &mut (&mut **rows, tally),
+                    can_skim.then_some(|(rows, tally): &mut (&mut _, &mut _), glances: Glances| {
+                        job.skim_columns(glances, rows, tally)
+                    }),
                     #[inline(always)]
-                    |row, answer| {
+                    |(rows, tally), row, answer| {
                         rows.begin_row(&chunk.rows, row, record);
                         job.write(&chunk.kept[row], answer, &mut **rows, tally);
                         rows.end_row();

@@ -98,8 +98,9 @@ fn distance(tables: &[Option<Arc<Table>>], a: Id, b: Id) -> Option<&u8> {
 fn keep_where<T: Copy>(pairs: &mut [T], passes: impl Fn(T) -> bool) -> &mut [T] {
     let mut kept = 0;
     for at in 0..pairs.len() {
-        pairs[kept] = pairs[at];
-        kept += usize::from(passes(pairs[kept]));
+        let pair = pairs[at];
+        pairs[kept] = pair;
+        kept += usize::from(passes(pair));
     }
     &mut pairs[..kept]
 }

@@ -3,23 +3,31 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::output::cleanup;
+use super::spare_blocks::SpareBlocks;
 
-/// A block of this size goes back to the system when it is freed.
-#[cfg(target_os = "linux")]
+/// A block of this size goes back to the system when it is freed, unless it is kept as a spare.
 const LARGE_BYTES: usize = 128 << 10;
 
 static IS_COMMAND: AtomicBool = AtomicBool::new(false);
+static SPARES: SpareBlocks = SpareBlocks::new();
 
 /// The system's allocator. Once a command has begun, a failure is an error and not an abort.
 pub struct Allocator;
 
-// SAFETY: every call goes to `System` unchanged, and `checked` never unwinds.
+// SAFETY: every block comes from `System` and goes back to it with its own layout, a spare block
+// has no other owner, and nothing here unwinds.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        checked(unsafe { System.alloc(layout) })
+        checked(match can_be_spare(layout).then(|| SPARES.take(layout)).flatten() {
+            Some((address, old)) => unsafe {
+                System.realloc(ptr::with_exposed_provenance_mut(address), old, layout.size())
+            },
+            None => unsafe { System.alloc(layout) },
+        })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
@@ -31,12 +39,26 @@ unsafe impl GlobalAlloc for Allocator {
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        if can_be_spare(layout) && SPARES.keep((block.expose_provenance(), layout)) {
+            return;
+        }
         #[cfg(target_os = "linux")]
         if layout.size() >= LARGE_BYTES && !IS_COMMAND.load(Relaxed) {
             unsafe { give_back(block, layout.size()) }
         }
         unsafe { System.dealloc(block, layout) }
     }
+}
+
+/// Only a block of the usual alignment can change its size without being copied.
+#[inline]
+fn can_be_spare(layout: Layout) -> bool {
+    layout.size() >= LARGE_BYTES && layout.align() <= 8 && IS_COMMAND.load(Relaxed)
+}
+
+/// Lets freed blocks be kept for reuse, within the margin that the engine leaves under `memory`.
+pub fn keep_spares_under(memory: usize) {
+    SPARES.allow((memory / 48).saturating_sub(2 << 20).min(32 << 20));
 }
 
 /// Returns a block's whole pages to the system. In a Python program the allocator is not ours to

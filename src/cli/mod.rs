@@ -8,6 +8,7 @@ mod options;
 pub mod output;
 mod report;
 mod row_flags;
+mod spare_blocks;
 mod survey_table;
 mod system;
 mod ulimit;

@@ -97,7 +97,7 @@ pub struct Common {
     /// A cap on peak memory, such as 256M
     #[arg(long, value_name = "SIZE", default_value = "1G", help_heading = "Running")]
     #[arg(value_parser = ulimit::parse_memory)]
-    memory: usize,
+    pub memory: usize,
 
     /// The number of threads [default: one for each core]
     #[arg(short = 'j', long, value_name = "N", help_heading = "Running")]

@@ -49,7 +49,7 @@ impl Buffer {
     }
 
     #[inline]
-    pub(super) fn has_reached(&self, bytes: usize) -> bool {
+    pub(super) fn has_reached(&mut self, bytes: usize) -> bool {
         match self {
             Self::Text(rows) => rows.text.len() >= bytes,
             #[cfg(feature = "arrow")]

@@ -7,6 +7,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::base::prefetch::prefetch;
 use crate::base::text::{Field, GROUP};
 use crate::index::Index;
 use crate::word::case::Case;
@@ -190,6 +191,7 @@ impl<'a> QuickReader<'a> {
             let Some(window) = text.get(at..at + 16) else { return false };
             let eight_at = |at: usize| u64::from_le_bytes(window[at..][..8].try_into().unwrap_or_default());
             *place = self.folded(eight_at(0)) | padding;
+            prefetch(&self.listed[..], hash(*place, BUCKET_BITS));
             let changed = *place ^ std::mem::replace(&mut next, *place);
             faults |= changed >> (changed.trailing_zeros() & 56) >> 8;
             faults |= eight_at(size.min(8)) & between.mask ^ between.bytes;
@@ -210,10 +212,15 @@ impl<'a> QuickReader<'a> {
     fn learn(&self, word: u64) -> bool {
         let bytes = u128::from(word).to_le_bytes();
         let typed = Field::within(&bytes, 0..8 - word.leading_ones() as usize / 8);
-        let bucket = &self.listed[hash(word, BUCKET_BITS)];
+        let home = hash(word, BUCKET_BITS);
+        // A full bucket spills into the three beside it.
+        let line = || (0..4).flat_map(|other| &self.listed[home ^ other]);
+        if line().any(|it| it.load(Relaxed) == word) {
+            return true;
+        }
         let is_listed = typed.bytes().iter().all(u8::is_ascii_alphanumeric)
             && self.index.recognise(typed).is_some();
-        if is_listed && let Some(free) = bucket.iter().find(|it| it.load(Relaxed) == VACANT) {
+        if is_listed && let Some(free) = line().find(|it| it.load(Relaxed) == VACANT) {
             free.store(word, Relaxed);
         }
         is_listed

@@ -3,7 +3,7 @@
 //! Two words one change apart agree in all their odd letters or in all their even ones. So the words
 //! of one length are filed twice, and a search reads two short runs of them, eight words at a time.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x64, u64x8};
+use fearless_simd::{Level, dispatch, mask32x8, prelude::*, u8x64, u32x8, u64x8};
 
 use crate::base::prefetch::prefetch;
 use crate::base::text::{Field, GROUP};
@@ -27,7 +27,7 @@ struct Filing {
     half: u64,
     /// Where each run starts, and then where they all end.
     starts: Vec<u32>,
-    /// A byte for each letter, and then enough padding to read eight words from any.
+    /// A byte for each letter. Both lists are padded, so that eight words can be read from any.
     spellings: Vec<[u8; MOST_LETTERS]>,
     ids: Vec<Id>,
 }
@@ -53,7 +53,7 @@ impl Filing {
             return None;
         }
         (1..starts.len()).for_each(|run| starts[run] += starts[run - 1]);
-        let (mut spellings, mut ids) = (vec![[0; _]; words.len() + 8], vec![0; words.len()]);
+        let (mut spellings, mut ids) = (vec![[0; _]; words.len() + 8], vec![0; words.len() + 8]);
         // Filling each run from its end leaves its start.
         for &(spelling, id) in words {
             let at = &mut starts[run_of(spelling, half, runs)];
@@ -65,23 +65,21 @@ impl Filing {
 
     #[inline(always)]
     fn add_neighbours<S: Simd>(&self, simd: S, run: usize, sought: u64, near: &mut Vec<Id>) {
-        const ONES: u64 = u64::MAX / 255;
         let (from, to) = (self.starts[run] as usize, self.starts[run + 1] as usize);
-        let copies = u64x8::splat(simd, sought.to_le()).to_bytes();
-        let others = if self.half == HALVES[0] { ONES * 0xaa } else { ONES * 0x55 };
-        // The top bit of each byte that is not zero.
-        let is_any = |bits: u64| (bits | ((bits & (ONES * 0x7f)) + ONES * 0x7f)) & (ONES << 7);
+        let sought = u64x8::splat(simd, sought.to_le()).to_bytes();
+        // What a word may show: a one in a single byte, outside this filing's half.
+        let (zero, allowed) = (u64x8::splat(simd, 0), (!self.half).to_le());
         for first in (from..to).step_by(8) {
             let words = u8x64::from_slice(simd, self.spellings[first..][..8].as_flattened());
-            // A byte for each word, with a bit for each letter that differs.
-            let differences = !words.simd_eq(copies).to_bitmask();
-            let less_one = ((differences | ONES << 7) - ONES) ^ (!differences & ONES << 7);
-            let mut hits = is_any(differences & others) & !is_any(differences & less_one);
-            hits &= u64::MAX >> (8 * (first + 8).saturating_sub(to));
-            while hits != 0 {
-                near.push(self.ids[first + hits.trailing_zeros() as usize / 8]);
-                hits &= hits - 1;
-            }
+            let differs = words.simd_eq(sought).select(u8x64::splat(simd, 0), u8x64::splat(simd, 1));
+            let differs = u64x8::from_bytes(differs);
+            let is_near = (differs & (differs - 1)).simd_eq(zero) & (differs & allowed).simd_ne(zero);
+            let hits = is_near.to_bitmask() & !(u64::MAX << (to - first).min(8));
+            // Which words are near cannot be predicted, so this does not branch on it.
+            let ids = u32x8::from_slice(simd, &self.ids[first..][..8]);
+            let size = near.len() + hits.count_ones() as usize;
+            near.extend(ids.compress(mask32x8::from_bitmask(simd, hits)).to_array());
+            near.truncate(size);
         }
     }
 }
@@ -117,7 +115,8 @@ impl Halves {
             prefetch(&filing.spellings, first);
             prefetch(&filing.spellings, first + 7);
             prefetch(&filing.spellings, first + 15);
-            prefetch(&filing.ids, first + 4);
+            prefetch(&filing.ids, first);
+            prefetch(&filing.ids, first + 15);
         }
     }
 

@@ -8,7 +8,7 @@
 //! distance that is still open, and in a Gray code adding one flips a single bit, so a layer
 //! touches a single plane.
 //!
-//! In a large component, a word is visited only once its nearest end has arrived.
+//! A word is visited only once its nearest end has arrived.
 
 use std::ops::Range;
 
@@ -131,10 +131,6 @@ impl Code {
 #[repr(align(64))]
 pub(super) struct Bits(pub(super) [u64; BLOCKS_IN_BAND]);
 
-/// A span this small stays in the processor's cache, where visiting a word early costs less than
-/// finding out when to start.
-const CACHED_WORDS: usize = 12_000;
-
 /// For a word that every end has reached.
 const CLOSED: u16 = u16::MAX;
 
@@ -170,10 +166,7 @@ impl BandSearch {
             }
             // The last layer only closes words, and may have no plane of its own.
             let plane = code.plane_for(distance.into()).min(self.planes_used - 1);
-            size = dispatch!(level, simd => match band.span.len() > knob("PF", CACHED_WORDS) {
-                true => self.add_layer::<_, true>(simd, graph, size, plane),
-                false => self.add_layer::<_, false>(simd, graph, size, plane),
-            });
+            size = dispatch!(level, simd => self.add_layer(simd, graph, size, plane));
             self.unreached.swap(0, 1);
         }
     }
@@ -184,10 +177,6 @@ impl BandSearch {
         self.first = first;
         self.first_layers.clear();
         self.open.resize(words + 1, 0);
-        if words <= CACHED_WORDS {
-            self.first_layers.resize(words, 0);
-            return 0;
-        }
         self.first_layers.resize(words, CLOSED);
         let (layers, queue) = (&mut self.first_layers[..], &mut self.open[..]);
         for (place, end) in queue.iter_mut().zip(band.ends.clone()) {
@@ -239,7 +228,7 @@ impl BandSearch {
     /// A word stays open for one layer after its last bit clears, so that both arrays hold zero.
     /// Returns how many are still open.
     #[inline(always)]
-    fn add_layer<S: Simd, const IS_LARGE: bool>(&mut self, simd: S, graph: &Graph, size: usize, plane: usize) -> usize {
+    fn add_layer<S: Simd>(&mut self, simd: S, graph: &Graph, size: usize, plane: usize) -> usize {
         let ([before, after], first) = (&mut self.unreached, self.first);
         let (before, after, plane) = (&before[..], &mut after[..], &mut self.planes[plane][..]);
         let (open, mut still_open) = (&mut self.open[..size], 0);
@@ -250,9 +239,7 @@ impl BandSearch {
             let mut unreached = own;
             if own.simd_ne(0).any_true() {
                 for (&next, &later) in graph.neighbours(word).iter().zip(graph.links_ahead(word)) {
-                    if IS_LARGE {
-                        prefetch(before, later.wrapping_sub(first) as usize);
-                    }
+                    prefetch(before, later.wrapping_sub(first) as usize);
                     unreached &= load(simd, &before[(next - first) as usize]);
                 }
                 (load(simd, &plane[place]) ^ own).store_array(&mut plane[place].0);
@@ -315,4 +302,3 @@ impl BandSearch {
 pub(super) fn load<S: Simd>(simd: S, bits: &Bits) -> u64x8<S> {
     u64x8::load_array_ref(simd, &bits.0)
 }
-pub(crate) fn knob(name: &str, usual: usize) -> usize { std::env::var(name).map_or(usual, |it| it.parse().unwrap()) }

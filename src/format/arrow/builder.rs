@@ -74,6 +74,35 @@ impl Builder {
         self.nulls.append_non_null();
     }
 
+    pub(super) fn extend_names(&mut self, places: &[u8]) {
+        self.places.extend_from_slice(places);
+        self.nulls.append_n_non_nulls(places.len());
+    }
+
+    #[inline]
+    pub(super) fn extend_numbers(&mut self, numbers: impl Iterator<Item = Option<i64>> + Clone) {
+        self.numbers.extend(numbers.clone().map(Option::unwrap_or_default));
+        self.extend_nulls(numbers.map(|number| number.is_some()));
+    }
+
+    /// Ends values of these sizes, which have been appended to `text`. An empty one is a null.
+    pub(super) fn extend_texts(&mut self, sizes: &[u16]) {
+        let mut end = self.last_end();
+        self.ends.extend(sizes.iter().map(|&size| {
+            end = end.wrapping_add(size.into());
+            end
+        }));
+        self.extend_nulls(sizes.iter().map(|&size| size > 0));
+    }
+
+    #[inline]
+    fn extend_nulls(&mut self, are_valid: impl Iterator<Item = bool> + Clone) {
+        match are_valid.clone().fold(true, |all, is_valid| all & is_valid) {
+            true => self.nulls.append_n_non_nulls(are_valid.count()),
+            false => are_valid.for_each(|is_valid| self.nulls.append(is_valid)),
+        }
+    }
+
     pub(super) fn end_list(&mut self) {
         self.ends.push(self.inner[0].nulls.len() as i32);
         self.nulls.append_non_null();
@@ -162,7 +191,7 @@ impl Builder {
         let inner = self.inner.iter_mut().map(Self::finish).collect::<Result<Vec<_>, _>>()?;
         let numbers = self.numbers.drain(..);
         let offsets = || OffsetBuffer::new([&[0], &self.ends[..]].concat().into());
-        let text = || Buffer::from_slice_ref(self.text.as_bytes());
+        let text = || Buffer::from_vec(self.text.as_bytes().to_vec());
         let array: ArrayRef = match (&self.data_type, &self.names) {
             (_, Some(names)) => {
                 let places = UInt8Array::new(self.places.drain(..).collect(), nulls);

@@ -1,5 +1,6 @@
 //! Rows on their way to becoming a batch.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions};
@@ -24,6 +25,8 @@ pub(crate) struct ColumnRows {
     rows: usize,
     /// The first of these rows in their chunk.
     first: usize,
+    /// The number of rows when their size was last looked at.
+    weighed: usize,
     fault: Option<Error>,
     sealed: Option<Result<RecordBatch>>,
 }
@@ -36,7 +39,7 @@ impl ColumnRows {
             Kind::Name(names) => Builder::of_names(field.data_type(), names),
             _ => Builder::new(field.data_type()),
         });
-        let (column, rows, first, fault, sealed) = Default::default();
+        let (column, rows, first, weighed, fault, sealed) = Default::default();
         Self {
             added: added.collect(),
             layout: Arc::clone(layout),
@@ -44,6 +47,7 @@ impl ColumnRows {
             column,
             rows,
             first,
+            weighed,
             fault,
             sealed,
         }
@@ -90,18 +94,50 @@ impl ColumnRows {
         self.rows += 1;
     }
 
-    /// Whether it holds `bytes`, as of the last multiple of a few rows.
+    /// Whether rows of `input` need only their added cells, which can then come a column at a time.
+    pub(crate) fn takes_runs_of(&self, input: &Rows) -> bool {
+        input.batch.is_some() || self.own.is_empty()
+    }
+
+    pub(crate) fn extend_names(&mut self, column: usize, places: &[u8]) {
+        self.added[column].extend_names(places);
+    }
+
+    #[inline]
+    pub(crate) fn extend_integers(&mut self, column: usize, numbers: impl Iterator<Item = Option<i64>> + Clone) {
+        let none_as = self.layout.added[column].1;
+        self.added[column].extend_numbers(numbers.map(move |number| number.or(none_as)));
+    }
+
+    pub(crate) fn text_of(&mut self, column: usize) -> &mut TextBuffer {
+        &mut self.added[column].text
+    }
+
+    /// Ends cells of these sizes, which have been appended to the column's [text](Self::text_of).
+    pub(crate) fn extend_texts(&mut self, column: usize, sizes: &[u16]) {
+        self.added[column].extend_texts(sizes);
+    }
+
+    /// Ends a run of the chunk's `rows`.
+    pub(crate) fn end_run(&mut self, rows: Range<usize>) {
+        (self.first, self.rows) = (rows.start - self.rows, self.rows + rows.len());
+    }
+
+    /// Whether it holds `bytes`. It looks only once in a few rows.
     #[inline(always)]
-    pub(crate) fn has_reached(&self, bytes: usize) -> bool {
-        self.rows.is_multiple_of(4)
-            && self.own.iter().chain(&self.added).map(Builder::bytes).sum::<usize>() >= bytes
+    pub(crate) fn has_reached(&mut self, bytes: usize) -> bool {
+        if self.rows < self.weighed + 4 {
+            return false;
+        }
+        self.weighed = self.rows;
+        self.own.iter().chain(&self.added).map(Builder::bytes).sum::<usize>() >= bytes
     }
 
     /// Makes a batch of the rows so far, which came from `input`.
     pub(crate) fn seal(&mut self, input: &Rows) {
         if self.rows > 0 {
             self.sealed = Some(self.batch(input));
-            self.rows = 0;
+            (self.rows, self.weighed) = (0, 0);
         }
     }
 

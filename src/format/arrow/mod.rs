@@ -4,7 +4,7 @@
 //! on as they are, beside the [`columns`] that the job fills.
 
 mod builder;
-pub(super) mod columns;
+pub(crate) mod columns;
 pub(super) mod layout;
 pub(super) mod reader;
 pub(crate) mod sink;
