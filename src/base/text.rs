@@ -48,6 +48,12 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// Its first eight bytes, with zeros for any that it lacks.
+    #[inline(always)]
+    pub(crate) fn first_8(self) -> u64 {
+        self.eight_at(0) & !u64::MAX.unbounded_shl(8 * self.len.min(8) as u32)
+    }
+
     /// The field and `more` bytes after it, if there are so many.
     #[inline(always)]
     pub(crate) fn with_next(self, more: usize) -> Option<&'a [u8]> {

@@ -22,7 +22,11 @@ impl<'a> ColumnSkimmer<'a> {
         let columns = choice.columns.clone();
         let is_simple = columns.iter().all(|it| matches!(it, Status | Hops | Length | Path));
         let path = columns.iter().position(|&it| it == Path)?;
-        (is_simple && choice.separator == " ").then(|| Self { speller: speller.for_short_ladders(), columns, path })
+        (is_simple && choice.separator == " ").then(|| Self {
+            speller: speller.for_short_ladders(),
+            columns,
+            path,
+        })
     }
 
     /// Returns the number of rows written, and counts them by status.
@@ -42,7 +46,9 @@ impl<'a> ColumnSkimmer<'a> {
                 Some(Glance::NoLadder(status)) => (status, 0, 0),
                 Some(Glance::Ladder(ladder)) => {
                     let words = room.first_chunk_mut();
-                    let Some(size) = words.and_then(|it| self.speller.write(&ladder, it)) else { break };
+                    let Some(size) = words.and_then(|it| self.speller.write(&ladder, it)) else {
+                        break;
+                    };
                     (Status::Found, ladder.length, size)
                 }
             };

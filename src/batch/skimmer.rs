@@ -69,7 +69,9 @@ impl<'a> Skimmer<'a> {
                     let hops = ladder.length.wrapping_sub(1) % ShortLadder::MOST_WORDS;
                     let from = put(&self.before_ladder[hops], row, size.into());
                     let words = row[from..].first_chunk_mut();
-                    let Some(size) = words.and_then(|it| self.speller.write(&ladder, it)) else { break };
+                    let Some(size) = words.and_then(|it| self.speller.write(&ladder, it)) else {
+                        break;
+                    };
                     (put(&self.after_ladder, row, from + size), Status::Found)
                 }
             };
@@ -82,13 +84,19 @@ impl<'a> Skimmer<'a> {
     }
 }
 
-fn first_few<const SIZE: usize, const COUNT: usize>(cells: &[Snippet]) -> Option<[Short<SIZE>; COUNT]> {
+fn first_few<const SIZE: usize, const COUNT: usize>(
+    cells: &[Snippet],
+) -> Option<[Short<SIZE>; COUNT]> {
     cells.iter().take(COUNT).map_while(Snippet::padded).collect::<Vec<_>>().try_into().ok()
 }
 
 /// Returns where the text ends.
 #[inline(always)]
-fn put<const SIZE: usize>((text, size): &Short<SIZE>, row: &mut [u8; ROW_ROOM], at: usize) -> usize {
+fn put<const SIZE: usize>(
+    (text, size): &Short<SIZE>,
+    row: &mut [u8; ROW_ROOM],
+    at: usize,
+) -> usize {
     row[at..][..SIZE].copy_from_slice(text);
     at + usize::from(*size)
 }

@@ -49,11 +49,21 @@ pub(super) struct Tally {
 
 impl<'a> Solve<'a> {
     pub(super) fn new(solver: &'a Solver, renderer: Renderer, details: bool) -> Self {
-        let (before_ladder, after_ladder, without_ladder) = (Vec::new(), Snippet::new(b""), Vec::new());
+        let (before_ladder, after_ladder, without_ladder) =
+            (Vec::new(), Snippet::new(b""), Vec::new());
         let speller = solver.index().speller(renderer.choice.upper);
-        Self { solver, renderer, speller, details, before_ladder, after_ladder, without_ladder, skimmer: None,
-#[cfg(feature = "arrow")]
-column_skimmer: Default::default() }
+        Self {
+            solver,
+            renderer,
+            speller,
+            details,
+            before_ladder,
+            after_ladder,
+            without_ladder,
+            skimmer: None,
+            #[cfg(feature = "arrow")]
+            column_skimmer: Default::default(),
+        }
     }
 
     #[inline(always)]
@@ -103,7 +113,8 @@ impl Job for Solve<'_> {
             sample.end_row();
             self.after_ladder = sample.cut();
         }
-        let (before, after, without) = (&self.before_ladder, &self.after_ladder, &self.without_ladder);
+        let (before, after, without) =
+            (&self.before_ladder, &self.after_ladder, &self.without_ladder);
         self.skimmer = Skimmer::new(self.speller.for_short_ladders(), before, after, without);
     }
 
@@ -146,7 +157,13 @@ impl Job for Solve<'_> {
     }
 
     #[inline(always)]
-    fn skim(&self, echoes: &Echoes, rows: Glances, out: &mut TextBuffer, tally: &mut Tally) -> usize {
+    fn skim(
+        &self,
+        echoes: &Echoes,
+        rows: Glances,
+        out: &mut TextBuffer,
+        tally: &mut Tally,
+    ) -> usize {
         self.skimmer.as_ref().map_or(0, |it| it.write(echoes, &rows, out, &mut tally.statuses))
     }
 

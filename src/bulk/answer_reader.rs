@@ -80,7 +80,15 @@ impl AnswerReader {
         mut visit: impl FnMut(usize, &Answer) -> ControlFlow<()>,
     ) {
         let no_skim = None::<fn(&mut (), Glances) -> usize>;
-        self.skim_and_read(solver, sheet, progress, &mut (), no_skim, #[inline(always)] |(), row, it| visit(row, it));
+        self.skim_and_read(
+            solver,
+            sheet,
+            progress,
+            &mut (),
+            no_skim,
+            #[inline(always)]
+            |(), row, it| visit(row, it),
+        );
     }
 
     /// The same, but first offers each run of rows to `skim_rows`, which says how many it took.
@@ -157,10 +165,17 @@ impl AnswerReader {
 
 /// Says whether a record beats its row's best so far, and adds its ladders to the row's `count`.
 #[inline(never)]
-fn contest(solver: &Solver, want: Want, records: &Records, offsets: [u32; 2], count: Option<&mut u32>) -> bool {
+fn contest(
+    solver: &Solver,
+    want: Want,
+    records: &Records,
+    offsets: [u32; 2],
+    count: Option<&mut u32>,
+) -> bool {
     let ([own, rival], weights) = (offsets.map(|it| records.get(it)), solver.weights(want.prefer));
     if let Some(count) = count.filter(|_| own.length <= rival.length) {
-        *count = known_count(own).saturating_add(if own.length == rival.length { *count } else { 0 });
+        *count =
+            known_count(own).saturating_add(if own.length == rival.length { *count } else { 0 });
     }
     if own.length != rival.length && weights.is_none_or(|weights| weights.hops_first) {
         return own.length < rival.length;
@@ -179,7 +194,12 @@ fn known_count(record: Record) -> u32 {
     if record.count == SATURATED { u32::MAX } else { record.count.into() }
 }
 
-fn search_row(solver: &Solver, scratch: &mut Scratch, sheet: &Sheet, row: usize) -> (Vec<Id>, Count) {
+fn search_row(
+    solver: &Solver,
+    scratch: &mut Scratch,
+    sheet: &Sheet,
+    row: usize,
+) -> (Vec<Id>, Count) {
     let ([start, end], want) = (sheet.pairs[row].map(|endpoint| sheet.word(endpoint)), sheet.want);
     let Scratch { pair, guided, weighted_pair, seeds, .. } = scratch;
     match solver.route(&start, &end, seeds) {

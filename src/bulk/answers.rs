@@ -109,7 +109,7 @@ impl<'a> Answer<'a> {
     /// Whether any unlisted endpoints need no escape in any format.
     #[inline(always)]
     pub(crate) fn are_ends_plain(&self) -> bool {
-        let is_plain = |word: Field| needs_no_escape(word.text());
+        let is_plain = |word: Field| needs_no_escape(word.bytes());
         self.sheet.are_unlisted_plain || self.unlisted_ends().into_iter().flatten().all(is_plain)
     }
 

@@ -32,7 +32,8 @@ impl<'a> Glances<'a> {
     #[inline(always)]
     pub(crate) fn iter(&self) -> impl Iterator<Item = Option<Glance<'a>>> {
         let (records, rows) = (self.records, self.rows.clone());
-        let (pairs, statuses) = (&self.sheet.pairs[rows.clone()], &self.sheet.statuses[rows.clone()]);
+        let (pairs, statuses) =
+            (&self.sheet.pairs[rows.clone()], &self.sheet.statuses[rows.clone()]);
         let ahead = &self.best[rows.start + ROWS_AHEAD..];
         self.best[rows].iter().zip(ahead).zip(pairs).zip(statuses).map(
             #[inline(always)]

@@ -70,14 +70,17 @@ impl<'a> Pairings<'a> {
         for (row, size) in rows.drain(..) {
             let pairs;
             (pairs, rest) = rest.split_at_mut(size);
-            let Some(fewest) = pairs.iter().try_fold(u8::MAX, |least, it| Some(least.min(*it.hops?))) else {
+            let Some(fewest) =
+                pairs.iter().try_fold(u8::MAX, |least, it| Some(least.min(*it.hops?)))
+            else {
                 file(row, pairs, None);
                 continue;
             };
             let mut kept = keep_where(pairs, |pair| pair.hops == Some(&fewest));
             if kept.len() > 1 && want.prefer == Prefer::Spelling && want.count == Counting::No {
                 let graph = &solver.index().graph;
-                let first = kept.iter().map(|pair| pair.start).min_by_key(|&start| graph.rank(start));
+                let first =
+                    kept.iter().map(|pair| pair.start).min_by_key(|&start| graph.rank(start));
                 kept = keep_where(kept, |pair| Some(pair.start) == first);
             }
             file(row, kept, Some(fewest));

@@ -193,9 +193,11 @@ impl Records {
         let (units, head_units, mut next) = (&self.units[..], self.head_units(), 0);
         let (len, units_in_word) = (self.len, self.word_units(1, 0));
         std::iter::from_fn(move || {
-            let (offset, record) = (next < len).then(|| (next, record_at(units, head_units, next)))?;
+            let (offset, record) =
+                (next < len).then(|| (next, record_at(units, head_units, next)))?;
             prefetch(units, offset + 16 * STRIDE);
-            next = record.words_at + ((record.length * units_in_word) << u32::from(record.base == WIDE));
+            next = record.words_at
+                + ((record.length * units_in_word) << u32::from(record.base == WIDE));
             Some((offset as u32, record))
         })
     }

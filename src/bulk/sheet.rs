@@ -54,7 +54,7 @@ pub(crate) struct Sheet {
     pub(super) want: Want,
     pub(super) pairs: Vec<[Endpoint; 2]>,
     pub(super) statuses: Vec<Status>,
-    unlisted_text: String,
+    unlisted_text: Vec<u8>,
     unlisted_ends: Vec<u32>,
     pub(super) are_unlisted_plain: bool,
     legs: Vec<Leg>,
@@ -150,13 +150,15 @@ impl Sheet {
         let number = endpoint.0.checked_sub(Endpoint::UNLISTED)? as usize;
         let from = number.checked_sub(1).map_or(0, |previous| self.unlisted_ends[previous]);
         let place = from as usize..self.unlisted_ends[number] as usize;
-        Some(Field::within(self.unlisted_text.as_bytes(), place))
+        Some(Field::within(&self.unlisted_text, place))
     }
 
     /// Each unlisted endpoint of the valid rows, in order.
     pub(crate) fn all_unlisted(&self) -> impl Iterator<Item = &str> {
         let numbers = 0..self.unlisted_ends.len() as u32;
-        numbers.filter_map(|number| self.unlisted(Endpoint(Endpoint::UNLISTED + number))).map(Field::text)
+        numbers
+            .filter_map(|number| self.unlisted(Endpoint(Endpoint::UNLISTED + number)))
+            .map(Field::text)
     }
 
     /// The start of a valid row.
@@ -165,17 +167,26 @@ impl Sheet {
     }
 
     pub(super) fn word(&self, endpoint: Endpoint) -> Word {
-        self.unlisted(endpoint).map_or(Word::Listed(endpoint.0), |text| Word::Unlisted(text.text().into()))
+        self.unlisted(endpoint)
+            .map_or(Word::Listed(endpoint.0), |text| Word::Unlisted(text.text().into()))
     }
 
     pub(super) fn endpoint(&mut self, word: &Word) -> Endpoint {
         match word {
             Word::Listed(id) => Endpoint(*id),
-            Word::Unlisted(text) => {
-                self.unlisted_text.push_str(text);
-                self.unlisted_ends.push(self.unlisted_text.len() as u32);
-                Endpoint(Endpoint::UNLISTED + self.unlisted_ends.len() as u32 - 1)
-            }
+            Word::Unlisted(text) => self.add_unlisted(text.as_str().into()),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn add_unlisted(&mut self, word: Field) -> Endpoint {
+        let end = self.unlisted_text.len() + word.len();
+        match word.padded::<16>() {
+            Some(padded) => self.unlisted_text.extend(padded),
+            None => self.unlisted_text.extend(word.bytes()),
+        }
+        self.unlisted_text.truncate(end);
+        self.unlisted_ends.push(end as u32);
+        Endpoint(Endpoint::UNLISTED + self.unlisted_ends.len() as u32 - 1)
     }
 }

@@ -69,7 +69,10 @@ impl SheetWriter<'_> {
                 self.expect_unlisted(&rows[number..], &found[number..]);
             }
             let pair = found[number].map(|id| (id != NOT_FOUND).then_some(id));
-            invalid |= u32::from(self.ask_unrecognised([row[0], row[1]], pair).is_none()) << number;
+            let typed = [row[0], row[1]];
+            let is_valid = self.ask_short(typed, pair).is_some()
+                || self.ask_unrecognised(typed, pair).is_some();
+            invalid |= u32::from(!is_valid) << number;
             number += 1;
         }
     }
@@ -83,7 +86,8 @@ impl SheetWriter<'_> {
         let (mut statuses, mut legs) = ([Status::Found; GROUP], [LooseLeg::default(); GROUP]);
         let (mut rows, mut leg_count) = (0, 0);
         for (&[start, end], status) in pairs.iter().zip(&mut statuses) {
-            let (Some(from), Some(to)) = (labels.get(start as usize), labels.get(end as usize)) else {
+            let (Some(from), Some(to)) = (labels.get(start as usize), labels.get(end as usize))
+            else {
                 break;
             };
             if start == end {
@@ -91,7 +95,8 @@ impl SheetWriter<'_> {
             }
             let is_found = from.label() == to.label();
             let could_join = joins_lengths | (from.length() == to.length());
-            let otherwise = select_unpredictable(could_join, Status::Unreachable, Status::LengthMismatch);
+            let otherwise =
+                select_unpredictable(could_join, Status::Unreachable, Status::LengthMismatch);
             *status = select_unpredictable(is_found, Status::Found, otherwise);
             legs[leg_count % GROUP] = LooseLeg { row: first_row + rows as u32, start, end };
             (rows, leg_count) = (rows + 1, leg_count + usize::from(is_found));
@@ -108,6 +113,22 @@ impl SheetWriter<'_> {
     fn expect_unlisted<const CELLS: usize>(&self, rows: &[[Field; CELLS]], found: &[[Id; 2]]) {
         let cells = rows.iter().zip(found).flat_map(|(row, found)| row.iter().zip(found));
         self.index.expect_unlisted(cells.filter(|(_, id)| **id == NOT_FOUND).map(|it| *it.0));
+    }
+
+    /// Adds a row with an unlisted endpoint, if that is of the commonest kind.
+    #[inline(never)]
+    fn ask_short(&mut self, typed: [Field; 2], listed: [Option<Id>; 2]) -> Option<()> {
+        self.solver.seed_short(typed, listed, self.seeds)?;
+        let is_found = self.solver.are_connected(self.seeds);
+        if is_found {
+            self.push_legs();
+        }
+        let mut endpoint = |side: usize| {
+            listed[side].map_or_else(|| self.sheet.add_unlisted(typed[side]), Endpoint)
+        };
+        let pair = [endpoint(0), endpoint(1)];
+        self.push_row(pair, if is_found { Status::Found } else { Status::Unreachable });
+        Some(())
     }
 
     /// Adds one row, and returns its words if it is valid.

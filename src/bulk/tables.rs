@@ -65,7 +65,8 @@ impl TableMaker<'_> {
             self.make_steps();
             return steps.take_from(&mut self.scratch.steps[block.number % BLOCKS_IN_BAND]);
         };
-        if let Err(TooDeep) = self.scratch.weighted.fill_steps(level, graph, weights, block, steps) {
+        if let Err(TooDeep) = self.scratch.weighted.fill_steps(level, graph, weights, block, steps)
+        {
             *steps = Steps::default();
         }
     }
@@ -102,7 +103,8 @@ impl BlockSearch<'_> {
         } else {
             Code::Whole
         };
-        let mut maker = TableMaker { solver, task, code, scratch, is_searched: false, has_steps: false };
+        let mut maker =
+            TableMaker { solver, task, code, scratch, is_searched: false, has_steps: false };
 
         for block in band.blocks.iter().filter(|_| task.keeps_distances) {
             cache.distances(block, None, |it| maker.fill_distances(block, it));
@@ -112,8 +114,9 @@ impl BlockSearch<'_> {
                 self.probe(block, maker.search())?;
                 continue;
             }
-            let counts = counts_wanted
-                .then(|| cache.counts(block, self.spare(counts), |it| maker.fill_counts(block, it)));
+            let counts = counts_wanted.then(|| {
+                cache.counts(block, self.spare(counts), |it| maker.fill_counts(block, it))
+            });
             // A ladder visits about ten rows.
             let visits = legs * if self.want.ladder { 10 } else { 1 };
             let TableKind::Steps(prefer) = task.kind else {
@@ -179,7 +182,9 @@ impl BlockSearch<'_> {
             let all_words = lengths.iter().sum::<u32>() as usize;
             records.reserve([legs.len(), all_words], &block.span, self.budget)?;
             let mut writer = records.writer(&block.span);
-            for (((leg, &count), &length), number) in legs.iter().zip(counts).zip(lengths).zip(numbers) {
+            for (((leg, &count), &length), number) in
+                legs.iter().zip(counts).zip(lengths).zip(numbers)
+            {
                 writer.push(leg.row as usize, count, length as usize, words(number));
             }
             drop(writer);
@@ -231,12 +236,17 @@ impl BlockSearch<'_> {
     /// Answers from the search itself, where legs are too few to repay a table.
     fn probe(&self, block: &Block, search: &BandSearch) -> Result {
         let graph = &self.solver.index().graph;
-        self.one_by_one(block, |_| {}, |start, end, words| {
-            let from = words.len();
-            let step = |&word: &Id| (word != end).then(|| search.first_step(graph, word, end))?;
-            words.extend(std::iter::successors(Some(start), step));
-            (0, words.len() - from)
-        })
+        self.one_by_one(
+            block,
+            |_| {},
+            |start, end, words| {
+                let from = words.len();
+                let step =
+                    |&word: &Id| (word != end).then(|| search.first_step(graph, word, end))?;
+                words.extend(std::iter::successors(Some(start), step));
+                (0, words.len() - from)
+            },
+        )
     }
 
     /// `find` appends a leg's words, if they are wanted, and returns its count and its length.
@@ -248,7 +258,8 @@ impl BlockSearch<'_> {
         expect: impl Fn(Id),
         find: impl Fn(Id, Id, &mut Vec<Id>) -> (u16, usize),
     ) -> Result {
-        let (mut counts, mut lengths, mut froms) = ([0; Walk::WIDTH], [0; Walk::WIDTH], [0; Walk::WIDTH]);
+        let (mut counts, mut lengths, mut froms) =
+            ([0; Walk::WIDTH], [0; Walk::WIDTH], [0; Walk::WIDTH]);
         let mut words = Vec::new();
         self.in_groups(block, |slices| {
             words.clear();

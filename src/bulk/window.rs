@@ -176,7 +176,8 @@ impl<'a, P: HasSheet> Windows<'a, P> {
 
     /// Whether so many bytes of new tables fit in the cache, and are worth keeping there.
     fn can_keep(&self, pages: &mut [P], new_bytes: usize) -> bool {
-        let windows = self.windows_left(pages).filter(|_| self.is_first_run && self.is_first_window);
+        let windows =
+            self.windows_left(pages).filter(|_| self.is_first_run && self.is_first_window);
         windows.is_none_or(|it| it * self.expected_bytes(pages) as f64 >= new_bytes as f64)
             && self.solver.cache().bytes() + new_bytes <= self.budget.cache()
     }

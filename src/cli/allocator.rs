@@ -22,12 +22,7 @@ pub struct Allocator;
 // has no other owner, and nothing here unwinds.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        checked(match can_be_spare(layout).then(|| SPARES.take(layout)).flatten() {
-            Some((address, old)) => unsafe {
-                System.realloc(ptr::with_exposed_provenance_mut(address), old, layout.size())
-            },
-            None => unsafe { System.alloc(layout) },
-        })
+        checked(spare_for(layout).unwrap_or_else(|| unsafe { System.alloc(layout) }))
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
@@ -35,7 +30,16 @@ unsafe impl GlobalAlloc for Allocator {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        checked(unsafe { System.realloc(block, layout, size) })
+        let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
+        let Some(larger) = (layout.size() < LARGE_BYTES).then(|| spare_for(wanted)).flatten()
+        else {
+            return checked(unsafe { System.realloc(block, layout, size) });
+        };
+        unsafe {
+            larger.copy_from_nonoverlapping(block, layout.size());
+            System.dealloc(block, layout);
+        }
+        larger
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
@@ -56,9 +60,18 @@ fn can_be_spare(layout: Layout) -> bool {
     layout.size() >= LARGE_BYTES && layout.align() <= 8 && IS_COMMAND.load(Relaxed)
 }
 
+#[inline]
+fn spare_for(layout: Layout) -> Option<*mut u8> {
+    let (address, old) = can_be_spare(layout).then(|| SPARES.take(layout))??;
+    // SAFETY: the block came from `System` with this layout, and is now ours alone.
+    Some(checked(unsafe {
+        System.realloc(ptr::with_exposed_provenance_mut(address), old, layout.size())
+    }))
+}
+
 /// Lets freed blocks be kept for reuse, within the margin that the engine leaves under `memory`.
 pub fn keep_spares_under(memory: usize) {
-    SPARES.allow((memory / 48).saturating_sub(2 << 20).min(32 << 20));
+    SPARES.allow((memory / 32).saturating_sub(2 << 20).min(32 << 20));
 }
 
 /// Returns a block's whole pages to the system. In a Python program the allocator is not ours to

@@ -5,7 +5,7 @@ use std::alloc::Layout;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-const MOST_BLOCKS: usize = 64;
+const MOST_BLOCKS: usize = 128;
 
 /// An address, with its provenance exposed, and what it was allocated as.
 pub type Block = (usize, Layout);
@@ -37,7 +37,8 @@ impl SpareBlocks {
         let mut blocks = self.blocks.lock().unwrap_or_else(PoisonError::into_inner);
         let misfit = |(_, layout): Block| {
             let misfit = layout.size().abs_diff(wanted.size());
-            (layout.align() == wanted.align() && misfit <= layout.size().min(wanted.size())).then_some(misfit)
+            (layout.align() == wanted.align() && misfit <= layout.size().min(wanted.size()))
+                .then_some(misfit)
         };
         let fitting = blocks.iter_mut().filter_map(|place| Some((misfit((*place)?)?, place)));
         fitting.min_by_key(|(misfit, _)| *misfit)?.1.take()

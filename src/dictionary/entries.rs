@@ -6,6 +6,7 @@ use super::{Dictionary, Origin};
 use crate::base::error::{Error, Result, counted, excerpt};
 use crate::base::message::{Message, message};
 use crate::word::case::Case;
+use crate::word::plain::PlainLetters;
 use crate::word::spelling::{bare, has_capital, has_small_letter, is_alphabetic, normalise_as};
 
 /// A word's number must fit in 24 bits.
@@ -32,6 +33,7 @@ pub(super) struct Entries {
     /// `None` if that setting does not apply to this list.
     plain_words: Option<bool>,
     budget: ListBudget,
+    plain_letters: PlainLetters,
     /// Each normal word and a line feed.
     text: String,
     entries: Vec<Entry>,
@@ -51,6 +53,12 @@ impl Sink for Entries {
         }
         if (1..=64).contains(&typed.len()) && typed.bytes().all(|byte| byte.is_ascii_lowercase()) {
             self.any_small_letter = true;
+            return self.push(typed, Look::Plain);
+        }
+        if !typed.is_ascii()
+            && let Some(has_case) = self.plain_letters.has_case(typed, self.case)
+        {
+            self.any_small_letter |= has_case;
             return self.push(typed, Look::Plain);
         }
         let typed = bare(typed);

@@ -73,11 +73,11 @@ pub(crate) trait CellWriter {
 
 /// Whether every format takes any part of `text` as it is. Line feeds are passed over, as they
 /// end a dictionary's words.
-pub(crate) fn needs_no_escape(text: &str) -> bool {
+pub(crate) fn needs_no_escape(text: &(impl AsRef<[u8]> + ?Sized)) -> bool {
     let is_special = |byte: u8| {
         can_start_formula(byte)
             | matches!(byte, b',' | b'"' | b'\\')
             | (byte < b' ') & (byte != b'\n')
     };
-    !text.bytes().fold(false, |any, byte| any | is_special(byte))
+    !text.as_ref().iter().fold(false, |any, &byte| any | is_special(byte))
 }

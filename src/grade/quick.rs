@@ -1,11 +1,13 @@
 //! Recognises the commonest answer, a sound ladder of short ASCII words, without splitting it.
 //!
 //! Where moves change a letter, all words are as long as the start, and one joiner stands between
-//! them, so each word is one 64-bit load at a fixed stride. A move is then an XOR with one byte
-//! set. The words of a group of rows are then looked up together, so that the cache misses
-//! overlap. This file only ever says "sound": any doubt is left to the general reader.
+//! them. So the moves are checked by comparing the text with itself a word later, and each word is
+//! one 64-bit load. The words of a group of rows are then looked up together, so that the cache
+//! misses overlap. This file only ever says "sound": any doubt is left to the general reader.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
 use crate::base::prefetch::prefetch;
 use crate::base::text::{Field, GROUP};
@@ -18,8 +20,19 @@ const VACANT: u64 = u64::MAX;
 /// Half a MiB of words, which fits a core's second cache.
 const BUCKET_BITS: u32 = 15;
 /// In a group of rows.
-const MOST_WORDS: usize = 24 * GROUP;
-const MARK_BITS: u32 = 11;
+const MOST_WORDS: usize = 32 * GROUP;
+const MARK_BITS: u32 = 12;
+
+/// By a word's stride: a bit for the start of each that fits in 64 bytes, and the bytes they take.
+const FIELDS: [(u64, usize); 17] = {
+    let (mut fields, mut stride) = ([(0, 0); 17], 2);
+    while stride < fields.len() {
+        let span = 64 / stride * stride;
+        fields[stride] = ((u64::MAX >> (64 - span)) / ((1 << stride) - 1), span);
+        stride += 1;
+    }
+    fields
+};
 
 /// What stands before the first word, between words, and after the last.
 type Layout = [&'static str; 3];
@@ -42,6 +55,7 @@ pub(super) struct QuickReader<'a> {
     joiners: Vec<Joiner>,
     /// The bit of each byte that makes a capital small, if capitals are folded as ASCII's are.
     case_bits: u64,
+    level: Level,
     /// Listed words that have been met, two to a bucket. A word is its own key, so a look-up is
     /// one cache line where the index needs two. Ladders step on few words, and those come early,
     /// so nothing is evicted and the threads soon only read.
@@ -65,7 +79,7 @@ struct Packed {
 impl Packed {
     fn new(text: &str) -> Self {
         let mask = u64::MAX.unbounded_shr(64 - 8 * text.len() as u32);
-        Self { bytes: Field::from(text).eight_at(0), mask, len: text.len() }
+        Self { bytes: Field::from(text).first_8(), mask, len: text.len() }
     }
 
     #[inline(always)]
@@ -79,6 +93,8 @@ struct Trail {
     /// Those of every ladder whose moves are legal.
     words: [u64; MOST_WORDS],
     len: usize,
+    /// An answer that had too little after it to be loaded in vectors.
+    copy: Vec<u8>,
     marks: [u8; 1 << MARK_BITS],
     /// From 1.
     row: u8,
@@ -91,12 +107,11 @@ fn hash(word: u64, bits: u32) -> usize {
     (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - bits)) as usize
 }
 
-/// `marks` has, by a word's hash, the last row that stepped on it.
-#[inline(always)]
-fn repeats(words: &[u64], marks: &mut [u8; 1 << MARK_BITS], row: u8) -> bool {
-    words.iter().enumerate().any(|(at, word)| {
-        std::mem::replace(&mut marks[hash(*word, MARK_BITS)], row) == row && words[..at].contains(word)
-    })
+#[inline(never)]
+fn padded<'a>(answer: Field, copy: &'a mut Vec<u8>) -> &'a [u8] {
+    answer.bytes().clone_into(copy);
+    copy.extend([0; 64]);
+    copy
 }
 
 impl<'a> QuickReader<'a> {
@@ -111,6 +126,7 @@ impl<'a> QuickReader<'a> {
             index,
             joiners: SPACED.iter().chain(tight).map(joiner).collect(),
             case_bits: if index.dictionary.case() == Case::Lower { ONES * 0x20 } else { 0 },
+            level: Level::new(),
             listed: buckets.collect::<Box<[_]>>().try_into().ok()?,
         })
     }
@@ -121,43 +137,52 @@ impl<'a> QuickReader<'a> {
         &self,
         rows: impl Iterator<Item = [Field<'f>; 3]>,
     ) -> [Option<u32>; GROUP] {
-        let mut trail = Trail { words: [0; _], len: 0, marks: [0; _], row: 0, joiner: 0 };
+        let mut trail =
+            Trail { words: [0; _], len: 0, copy: Vec::new(), marks: [0; _], row: 0, joiner: 0 };
         let (mut hops, mut ends) = ([None; GROUP], [usize::MAX; GROUP]);
-        for ((hops, end), row) in hops.iter_mut().zip(&mut ends).zip(rows) {
-            let from = trail.len;
-            let walked = self.walk(row, &mut trail).or_else(|| self.walk_again(row, &mut trail));
-            (*hops, *end) = (walked.map(|()| (trail.len - from - 1) as u32), trail.len);
-        }
+        dispatch!(self.level, simd => {
+            for ((hops, end), row) in hops.iter_mut().zip(&mut ends).zip(rows) {
+                let from = trail.len;
+                while self.walk(simd, row, &mut trail).is_none()
+                    && let Some(other) = self.joiner_of(row).filter(|&it| it != trail.joiner)
+                {
+                    trail.joiner = other;
+                }
+                (*hops, *end) = ((trail.len - from).checked_sub(1).map(|it| it as u32), trail.len);
+            }
+        });
         let (words, mut news, mut new_count) = (&trail.words[..trail.len], [0; MOST_WORDS], 0);
         for (at, &word) in (0_u16..).zip(words) {
             let [first, second] = &self.listed[hash(word, BUCKET_BITS)];
-            news[new_count] = at;
-            new_count += usize::from((first.load(Relaxed) != word) & (second.load(Relaxed) != word));
+            news[new_count % MOST_WORDS] = at;
+            new_count +=
+                usize::from((first.load(Relaxed) != word) & (second.load(Relaxed) != word));
         }
-        for at in news[..new_count].iter().map(|&at| usize::from(at)).filter(|&at| !self.learn(words[at])) {
+        for at in
+            news[..new_count].iter().map(|&at| usize::from(at)).filter(|&at| !self.learn(words[at]))
+        {
             hops[ends.partition_point(|&end| end <= at)] = None;
         }
         hops
     }
 
-    /// Tries another joiner, if one fits.
+    /// The first joiner that fits.
     #[inline(never)]
-    fn walk_again(
-        &self,
-        row @ [start, _, answer]: [Field; 3],
-        trail: &mut Trail,
-    ) -> Option<()> {
-        let fits = |it: &Joiner| {
+    fn joiner_of(&self, [start, _, answer]: [Field; 3]) -> Option<usize> {
+        self.joiners.iter().position(|it| {
             it.opener.is_at(answer, 0) && it.between.is_at(answer, it.opener.len + start.len())
-        };
-        trail.joiner = self.joiners.iter().position(fits).filter(|&it| it != trail.joiner)?;
-        self.walk(row, trail)
+        })
     }
 
     /// Adds the answer's words to the trail, and succeeds if they lead from start to end by legal
     /// moves with no repeat.
     #[inline(always)]
-    fn walk(&self, [start, end, answer]: [Field; 3], trail: &mut Trail) -> Option<()> {
+    fn walk<S: Simd>(
+        &self,
+        simd: S,
+        [start, end, answer]: [Field; 3],
+        trail: &mut Trail,
+    ) -> Option<()> {
         let (size, from) = (start.len(), trail.len);
         if !(1..=8).contains(&size) || end.len() != size {
             return None;
@@ -172,31 +197,58 @@ impl<'a> QuickReader<'a> {
             && closer.is_at(answer, last + size)
             && word_at(answer, opener.len) == word_at(start, 0)
             && word_at(answer, last) == word_at(end, 0);
-        let text = answer.with_next(16).filter(|_| has_ends)?;
+        let words = trail.words.get_mut(from..=from + hops).filter(|_| has_ends)?;
+        let text = answer.with_next(64).unwrap_or_else(|| padded(answer, &mut trail.copy));
         trail.row += 1;
-        let words = trail.words.get_mut(from..=from + hops)?;
-        words[hops] = word_at(end, 0);
-        let follows = self.follow(&text[opener.len..], size, between, words);
-        (follows && !repeats(words, &mut trail.marks, trail.row)).then(|| trail.len += hops + 1)
+        let text = &text[opener.len..];
+        let follows = self.are_changes(simd, text, [size, stride, hops])
+            && (hops == 0 || between.is_at(answer, opener.len + size))
+            && self.are_distinct(text, [size, stride], words, (&mut trail.marks, trail.row));
+        follows.then(|| trail.len += hops + 1)
     }
 
-    /// Fills in all of `words` but the last, and says whether each is one change from the next.
+    /// Whether the text differs from itself a word later in no joiner, and in at most one letter of
+    /// each word.
     #[inline(always)]
-    fn follow(&self, text: &[u8], size: usize, between: Packed, words: &mut [u64]) -> bool {
-        let (padding, stride) = (!(u64::MAX >> (64 - 8 * size)), size + between.len);
-        let Some((&mut mut next, words)) = words.split_last_mut() else { return false };
-        let (mut at, mut faults) = (words.len() * stride, 0);
-        for place in words.iter_mut().rev() {
-            at -= stride;
-            let Some(window) = text.get(at..at + 16) else { return false };
-            let eight_at = |at: usize| u64::from_le_bytes(window[at..][..8].try_into().unwrap_or_default());
-            *place = self.folded(eight_at(0)) | padding;
-            prefetch(&self.listed[..], hash(*place, BUCKET_BITS));
-            let changed = *place ^ std::mem::replace(&mut next, *place);
-            faults |= changed >> (changed.trailing_zeros() & 56) >> 8;
-            faults |= eight_at(size.min(8)) & between.mask ^ between.bytes;
+    fn are_changes<S: Simd>(&self, simd: S, text: &[u8], [size, stride, hops]: [usize; 3]) -> bool {
+        let (firsts, span) = FIELDS[stride];
+        let (letters, mut faults) = ((firsts << size) - firsts, 0);
+        // The last word has no joiner after it.
+        let (end, mut at) = ((hops * stride + size).saturating_sub(stride), 0);
+        while at < end {
+            let within = u64::MAX >> (64 - span.min(end - at));
+            let (own, next) = (self.load(simd, &text[at..]), self.load(simd, &text[at + stride..]));
+            let differs = !own.simd_eq(next).to_bitmask() & within;
+            faults |= differs & (!letters | ((differs | firsts << size) - firsts));
+            at += span;
         }
         faults == 0
+    }
+
+    /// The first 64 bytes, [`folded`](Self::folded).
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, text: &[u8]) -> u8x64<S> {
+        let bytes = u8x64::from_slice(simd, &text[..64]);
+        (bytes - b'A').simd_lt(26).select(bytes | self.case_bits as u8, bytes)
+    }
+
+    /// Fills in `words`. `marks` has, by a word's hash, the last row that stepped on it.
+    #[inline(always)]
+    fn are_distinct(
+        &self,
+        mut text: &[u8],
+        [size, stride]: [usize; 2],
+        words: &mut [u64],
+        (marks, row): (&mut [u8; 1 << MARK_BITS], u8),
+    ) -> bool {
+        let (padding, mut may_repeat) = (!(u64::MAX >> (64 - 8 * size)), false);
+        for word in &mut *words {
+            let Some(&bytes) = text.first_chunk() else { return false };
+            (*word, text) = (self.folded(u64::from_le_bytes(bytes)) | padding, &text[stride..]);
+            prefetch(&self.listed[..], hash(*word, BUCKET_BITS));
+            may_repeat |= std::mem::replace(&mut marks[hash(*word, MARK_BITS)], row) == row;
+        }
+        !may_repeat || (1..words.len()).all(|at| !words[..at].contains(&words[at]))
     }
 
     /// Lower-cases ASCII. Other bytes come out as anything but ASCII.

@@ -16,7 +16,7 @@ use crate::dictionary::Dictionary;
 use crate::search::graph::Rank;
 use crate::word::case::plain_sigma;
 use crate::word::moves::Gapped;
-use crate::word::spelling::{MAX_LETTERS, letters};
+use crate::word::spelling::{MAX_LETTERS, has_a_letter_each, letters};
 
 const TAG_BITS: u32 = 7;
 const TAG: u32 = (1 << TAG_BITS) - 1;
@@ -34,6 +34,11 @@ const WEIGHTS: [u64; MAX_LETTERS] = {
 /// A number for each letter of a normal `word`. Equal letters get equal numbers.
 #[inline]
 pub(super) fn codes<'a>(word: &str, buffer: &'a mut [u32; MAX_LETTERS]) -> &'a [u32] {
+    if has_a_letter_each(word) {
+        let codes = buffer.iter_mut().zip(word.chars());
+        let length = codes.map(|(code, character)| *code = plain_sigma(character).into()).count();
+        return &buffer[..length];
+    }
     let length = buffer.iter_mut().zip(letters(word)).map(|(code, letter)| {
         let mut points = letter.chars().map(|character| u32::from(plain_sigma(character)));
         let first = points.next().unwrap_or_default();

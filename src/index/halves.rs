@@ -71,9 +71,11 @@ impl Filing {
         let (zero, allowed) = (u64x8::splat(simd, 0), (!self.half).to_le());
         for first in (from..to).step_by(8) {
             let words = u8x64::from_slice(simd, self.spellings[first..][..8].as_flattened());
-            let differs = words.simd_eq(sought).select(u8x64::splat(simd, 0), u8x64::splat(simd, 1));
+            let differs =
+                words.simd_eq(sought).select(u8x64::splat(simd, 0), u8x64::splat(simd, 1));
             let differs = u64x8::from_bytes(differs);
-            let is_near = (differs & (differs - 1)).simd_eq(zero) & (differs & allowed).simd_ne(zero);
+            let is_near =
+                (differs & (differs - 1)).simd_eq(zero) & (differs & allowed).simd_ne(zero);
             let hits = is_near.to_bitmask() & !(u64::MAX << (to - first).min(8));
             // Which words are near cannot be predicted, so this does not branch on it.
             let ids = u32x8::from_slice(simd, &self.ids[first..][..8]);
@@ -94,7 +96,7 @@ impl Halves {
 
     #[inline(always)]
     fn runs(&self, word: Field) -> (u64, [usize; 2]) {
-        let (sought, [even, odd]) = (word.eight_at(0) & u64::MAX >> (8 * (MOST_LETTERS - word.len())), &self.filings);
+        let (sought, [even, odd]) = (word.first_8(), &self.filings);
         let runs = even.starts.len() - 1;
         (sought, [run_of(sought, even.half, runs), run_of(sought, odd.half, runs)])
     }

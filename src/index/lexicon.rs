@@ -4,6 +4,7 @@
 //! what a ladder's text is copied from. Longer words take a slower road through the dictionary.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x16, u32x4};
 use foldhash::fast::FixedState;
@@ -109,14 +110,6 @@ impl Section {
     fn home(self, hash: u32) -> usize {
         self.first as usize + ((u64::from(hash) * u64::from(self.slots)) >> 32) as usize
     }
-
-    /// The slots in which a word with this hash may lie, nearest first. At least one is empty.
-    #[inline]
-    fn probe(self, hash: u32) -> impl Iterator<Item = usize> {
-        let (first, end) = (self.first as usize, (self.first + self.slots) as usize);
-        let next = move |&at: &usize| Some(if at + 1 == end { first } else { at + 1 });
-        std::iter::successors(Some(self.home(hash)), next)
-    }
 }
 
 pub(super) struct Lexicon {
@@ -149,9 +142,11 @@ impl Lexicon {
         for (id, key) in (0..).zip(&keys) {
             let hash =
                 if key.len() == 0 { long_hash(word(id).bytes()) } else { key.hash(case_bits) };
-            if let Some(free) = sections[key.len()].probe(hash).find(|&at| slots[at] == EMPTY) {
-                slots[free] = id << 8 | hash & 0xff;
-            }
+            // A full stretch runs on into the next section, or past the last.
+            let home = sections[key.len()].home(hash);
+            let free = home + slots[home..].iter().take_while(|&&slot| slot != EMPTY).count();
+            slots.resize(slots.len().max(free + 2), EMPTY);
+            slots[free] = id << 8 | hash & 0xff;
         }
         keys.resize(words.max(NARROW_IDS), Key::default());
         Self { keys, sections, slots, case_bits, level: Level::new() }
@@ -190,7 +185,9 @@ impl Lexicon {
         let (slots, known, case_bits) = (&self.slots[..], &self.keys[..], self.case_bits);
         let load = |key: &Key| u8x16::load_array_ref(simd, &key.0);
         let (mut keys, mut hashes) = ([[Key::default(); 2]; GROUP], [[0; 2]; GROUP]);
-        for (((row, keys), hashes), homes) in rows.iter().zip(&mut keys).zip(&mut hashes).zip(&mut *found) {
+        for (((row, keys), hashes), homes) in
+            rows.iter().zip(&mut keys).zip(&mut hashes).zip(&mut *found)
+        {
             for side in 0..2 {
                 let (field, key) = (row[side], &mut keys[side]);
                 // Any other word is sought under a key that no word has.
@@ -205,14 +202,19 @@ impl Lexicon {
         let found = found[..rows.len()].as_flattened_mut();
         for (home_then_id, &hash) in found.iter_mut().zip(hashes.as_flattened()) {
             let near = &slots[*home_then_id as usize..][..NEAR];
-            let fits = (u32x4::from_slice(simd, near) << 24).simd_eq(hash << 24).to_bitmask();
-            *home_then_id = near[fits.trailing_zeros() as usize % NEAR] >> 8;
+            let slots = u32x4::from_slice(simd, near);
+            let fits = (slots << 24).simd_eq(hash << 24).to_bitmask();
+            let is_absent = (fits == 0) & slots.simd_eq(EMPTY).any_true();
+            let likely = near[fits.trailing_zeros() as usize % NEAR] >> 8;
+            *home_then_id = select_unpredictable(is_absent, NOT_FOUND, likely);
             prefetch(known, *home_then_id as usize);
         }
         let mut may_have_capitals = false;
         for (id, key) in found.iter_mut().zip(keys.as_flattened()) {
             let key = if may_have_capitals { &key.folded(case_bits) } else { key };
-            if !known.get(*id as usize).is_some_and(|it| load(it).simd_eq(load(key)).all_true()) {
+            let is_right =
+                known.get(*id as usize).is_some_and(|it| load(it).simd_eq(load(key)).all_true());
+            if !is_right && *id != NOT_FOUND {
                 let folded = key.folded(case_bits);
                 may_have_capitals |= folded != *key;
                 *id = self.find_key(folded).unwrap_or(NOT_FOUND);
@@ -235,7 +237,7 @@ impl Lexicon {
 
     #[inline(always)]
     fn search(&self, section: usize, hash: u32, is_sought: impl Fn(Id) -> bool) -> Option<Id> {
-        let candidates = self.sections[section].probe(hash).map(|at| self.slots[at]);
+        let candidates = self.slots[self.sections[section].home(hash)..].iter().copied();
         let fitting =
             candidates.take_while(|&slot| slot != EMPTY).filter(|&slot| slot as u8 == hash as u8);
         fitting.map(|slot| slot >> 8).find(|&id| is_sought(id))

@@ -186,7 +186,10 @@ impl Index {
     /// [`recognise`](Self::recognise) for the first two cells of up to [`GROUP`] rows. Gives
     /// [`NOT_FOUND`](lexicon::NOT_FOUND) in place of `None`.
     #[inline(always)]
-    pub(crate) fn recognise_all<const CELLS: usize>(&self, rows: &[[Field; CELLS]]) -> [[Id; 2]; GROUP] {
+    pub(crate) fn recognise_all<const CELLS: usize>(
+        &self,
+        rows: &[[Field; CELLS]],
+    ) -> [[Id; 2]; GROUP] {
         let mut found = [[0; 2]; GROUP];
         self.lexicon.find_all_packed(rows, &mut found);
         found
@@ -246,6 +249,14 @@ impl Index {
 /// Whether the quick look-up has the last word on `typed`.
 #[inline]
 fn is_short_and_normal(typed: Field) -> bool {
-    let is_normal = |byte: &u8| byte.is_ascii_lowercase() | byte.is_ascii_digit();
-    (1..=PACKED_BYTES).contains(&typed.len()) && typed.bytes().iter().all(is_normal)
+    const ONES: u128 = u128::MAX / 255;
+    if !(1..=PACKED_BYTES).contains(&typed.len()) {
+        return false;
+    }
+    let own = ONES << 7 >> (8 * (16 - typed.len()));
+    let bytes = u128::from_le_bytes(typed.first_16());
+    // A byte's top bit is set once it reaches `least`.
+    let reach = |least: u8| (bytes & (ONES * 0x7f)) + ONES * u128::from(0x80 - least);
+    let is_normal = reach(b'a') & !reach(b'z' + 1) | reach(b'0') & !reach(b'9' + 1);
+    is_normal & !bytes & own == own
 }

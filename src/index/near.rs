@@ -1,9 +1,9 @@
 //! Finds the listed words that are one move from an unlisted one.
 
-use super::Index;
 use super::gaps::{self, GapScan, GapTable};
 use super::halves::Halves;
 use super::lexicon::Key;
+use super::{Index, is_short_and_normal};
 use crate::base::text::Field;
 use crate::search::graph::{Id, Rank};
 use crate::word::moves::{Gapped, Moves};
@@ -44,6 +44,15 @@ impl Index {
             Some(halves) => halves.add_neighbours(word.into(), near),
             None => self.find_by_codes(word, word.as_bytes(), near),
         }
+    }
+
+    /// The same for a word of a few small ASCII letters and digits, if that can be done quickly.
+    #[inline(always)]
+    pub(crate) fn find_short_neighbours(&self, typed: Field, near: &mut Vec<Id>) -> Option<()> {
+        let halves = self.halves(typed.len()).filter(|_| is_short_and_normal(typed))?;
+        near.clear();
+        halves.add_neighbours(typed, near);
+        Some(())
     }
 
     #[inline]

@@ -127,7 +127,11 @@ pub(crate) struct ShortSpeller<'a> {
 impl ShortSpeller<'_> {
     /// Returns the size of the words with spaces between, unless any was too long to pack.
     #[inline(always)]
-    pub(crate) fn write(&self, ladder: &ShortLadder, room: &mut [u8; LADDER_ROOM]) -> Option<usize> {
+    pub(crate) fn write(
+        &self,
+        ladder: &ShortLadder,
+        room: &mut [u8; LADDER_ROOM],
+    ) -> Option<usize> {
         let &ShortLadder { base, words, length } = ladder;
         let keys: &[Key; NARROW_IDS] = self.keys.get(base as usize..)?.first_chunk()?;
         let (key, mut at) = (|word: u16| &keys[usize::from(word)], 0);

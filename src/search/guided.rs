@@ -40,8 +40,8 @@ impl GuidedSearch {
         self.dead_ends.clear();
         (self.visits, self.work) = (0, 0);
         let least = starts.iter().map(|&start| (goal.at_least)(start)).min()?;
-        let mut ladder =
-            (least..=least + MOST_DETOURS).find_map(|hops| self.descend(graph, starts, goal, hops))?;
+        let mut ladder = (least..=least + MOST_DETOURS)
+            .find_map(|hops| self.descend(graph, starts, goal, hops))?;
         ladder.reverse();
         // A search that stopped short may have passed over a better ladder.
         (self.visits <= MOST_VISITS).then_some(ladder)

@@ -182,7 +182,9 @@ fn first_nearer<S: Simd>(
     word: Id,
 ) -> [u8x64<S>; BLOCKS_IN_BAND] {
     let highs = &highs[..lows.len()];
-    let code = |word: Id| [load(simd, &lows[(word - first) as usize]), load(simd, &highs[(word - first) as usize])];
+    let code = |word: Id| {
+        [load(simd, &lows[(word - first) as usize]), load(simd, &highs[(word - first) as usize])]
+    };
     let ([low, high], neighbours) = (code(word), graph.neighbours(word));
     // If no other neighbour is nearer, the last one is.
     let last = neighbours.len() - 1;
@@ -198,7 +200,8 @@ fn first_nearer<S: Simd>(
         let is_nearer = std::hint::black_box(&is_nearer);
         place -= 1;
         for part in 0..BLOCKS_IN_BAND {
-            places[part] = mask8x64::from_bitmask(simd, is_nearer[part]).select(place, places[part]);
+            places[part] =
+                mask8x64::from_bitmask(simd, is_nearer[part]).select(place, places[part]);
         }
     }
     places

@@ -33,7 +33,8 @@ fn extra_scratch_bytes(band: &Band, want: Want) -> usize {
     // Counts need a table of distances, their own of twice that size, and steps beside whole planes.
     let counts = band.span.len() * (Counter::BYTES_PER_WORD + 2 * LANES) + band.steps_bytes;
     let weights = band.span.len() * WeightedBlockSearch::BYTES_PER_WORD;
-    usize::from(want.count == Counting::Exact) * counts + usize::from(want.prefer != Prefer::Spelling) * weights
+    usize::from(want.count == Counting::Exact) * counts
+        + usize::from(want.prefer != Prefer::Spelling) * weights
 }
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,8 @@
 //! The rules of the game for one pair: what can be said without a search, and what to search.
 
 use super::Solver;
-use super::terms::Status;
+use super::terms::{Require, Status};
+use crate::base::text::Field;
 use crate::index::Word;
 use crate::search::dag::Dag;
 use crate::search::graph::Id;
@@ -60,7 +61,38 @@ impl Solver {
         if self.are_connected(seeds) { Route::Search } else { Route::Refused(Status::Unreachable) }
     }
 
-    fn are_connected(&self, Seeds { starts, ends }: &mut Seeds) -> bool {
+    /// The quick way to the seeds of a short pair that is not all `listed`. Returns `None` unless
+    /// [`route`](Self::route) would get as far as asking whether they are connected.
+    #[inline(always)]
+    pub(crate) fn seed_short(
+        &self,
+        typed: [Field; 2],
+        listed: [Option<Id>; 2],
+        Seeds { starts, ends }: &mut Seeds,
+    ) -> Option<()> {
+        let (index, size) = (self.index(), typed[0].len());
+        if self.require() != Require::None || typed[1].len() != size {
+            return None;
+        }
+        for (side, seeds) in [&mut *starts, &mut *ends].into_iter().enumerate() {
+            match listed[side] {
+                Some(word) => (index.length(word) == size).then(|| [word][..].clone_into(seeds))?,
+                None => index.find_short_neighbours(typed[side], seeds)?,
+            }
+        }
+        let is_direct = match listed {
+            [Some(start), None] => ends.contains(&start),
+            [None, Some(end)] => starts.contains(&end),
+            [None, None] => {
+                let changed = typed[0].first_8() ^ typed[1].first_8();
+                changed >> (changed.trailing_zeros() & 56) <= 0xff
+            }
+            [Some(_), Some(_)] => true,
+        };
+        (!is_direct).then_some(())
+    }
+
+    pub(crate) fn are_connected(&self, Seeds { starts, ends }: &mut Seeds) -> bool {
         let label = |&word: &Id| self.index().label_and_length(word).label();
         if starts.len().min(ends.len()) <= 16 {
             return starts.iter().any(|start| ends.iter().any(|end| label(start) == label(end)));

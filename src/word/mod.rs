@@ -2,4 +2,5 @@
 
 pub(crate) mod case;
 pub(crate) mod moves;
+pub(crate) mod plain;
 pub(crate) mod spelling;

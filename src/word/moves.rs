@@ -67,7 +67,8 @@ impl<'a> Gapped<'a> {
                 return false;
             };
             // Where the first part of one is the longer, its end must begin the other's second part.
-            let ([a, b], [c, d]) = if a.len() <= c.len() { ([a, b], [c, d]) } else { ([c, d], [a, b]) };
+            let ([a, b], [c, d]) =
+                if a.len() <= c.len() { ([a, b], [c, d]) } else { ([c, d], [a, b]) };
             return c.strip_prefix(a).and_then(|rest| b.strip_prefix(rest)) == Some(d);
         }
         let mut others = other.remaining();

@@ -68,12 +68,23 @@ pub(crate) fn letters(word: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// Latin, Greek, Cyrillic and Chinese characters that never form one letter with each other.
+#[inline]
 fn joins_nothing(character: char) -> bool {
     matches!(character, ' '..='\u{2ff}' | '\u{370}'..='\u{482}' | '\u{48a}'..='\u{52f}' | '\u{4e00}'..='\u{9fff}')
 }
 
 pub(crate) fn letter_count(word: &str) -> usize {
-    if word.is_ascii() { word.len() } else { letters(word).count() }
+    match word.is_ascii() {
+        true => word.len(),
+        false if has_a_letter_each(word) => word.chars().count(),
+        false => letters(word).count(),
+    }
+}
+
+/// Whether each of the word's characters is certainly one letter.
+#[inline]
+pub(crate) fn has_a_letter_each(word: &str) -> bool {
+    word.chars().all(joins_nothing)
 }
 
 /// Whether `word` has no digits or signs.

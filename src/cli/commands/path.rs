@@ -2,8 +2,8 @@
 
 use std::io::{BufWriter, Write};
 
-use std::ops::RangeInclusive;
 use clap::Args;
+use std::ops::RangeInclusive;
 use wordladder::{Dictionary, Moves, Prefer, Require, Solution, Solver, Status};
 
 use crate::cli::Outcome;
@@ -107,8 +107,11 @@ impl Path {
     fn solve(&self, words: &Dictionary) -> Result<(Solver, Solution)> {
         let among = |lengths: RangeInclusive<usize>| -> Result<_> {
             let useful = words.only(|word| lengths.contains(&word.len()) || !word.is_ascii());
-            let builder = self.common.builder().require(self.require).prefer(self.preference.prefer);
-            let solver = self.common.solver_of(if useful.is_empty() { words.clone() } else { useful }, builder)?;
+            let builder =
+                self.common.builder().require(self.require).prefer(self.preference.prefer);
+            let solver = self
+                .common
+                .solver_of(if useful.is_empty() { words.clone() } else { useful }, builder)?;
             let solution = solver.solve(&self.start, &self.end);
             Ok((solver, solution))
         };
@@ -117,7 +120,8 @@ impl Path {
         if self.common.moves == Moves::Change && is_plain(&self.start) {
             return among(start..=start);
         }
-        if !is_plain(&self.start) || !is_plain(&self.end) || self.preference.prefer == Prefer::Easy {
+        if !is_plain(&self.start) || !is_plain(&self.end) || self.preference.prefer == Prefer::Easy
+        {
             return among(0..=usize::MAX);
         }
         // Each letter beyond the endpoints' takes one hop to add and one to drop.

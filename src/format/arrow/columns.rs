@@ -104,7 +104,11 @@ impl ColumnRows {
     }
 
     #[inline]
-    pub(crate) fn extend_integers(&mut self, column: usize, numbers: impl Iterator<Item = Option<i64>> + Clone) {
+    pub(crate) fn extend_integers(
+        &mut self,
+        column: usize,
+        numbers: impl Iterator<Item = Option<i64>> + Clone,
+    ) {
         let none_as = self.layout.added[column].1;
         self.added[column].extend_numbers(numbers.map(move |number| number.or(none_as)));
     }

@@ -270,16 +270,11 @@ impl<'a> Name<'a> {
     fn new(text: &'a str) -> Self {
         const WITHOUT_CASE: u64 = u64::from_le_bytes([!0x20; 8]);
         let mask = WITHOUT_CASE.unbounded_shr(8 * 8_usize.saturating_sub(text.len()) as u32);
-        Self { text, head: first_8(text.into()) & mask, mask }
+        Self { text, head: Field::from(text).eight_at(0) & mask, mask }
     }
 
     #[inline(always)]
     fn may_begin(&self, cell: Field) -> bool {
-        first_8(cell) & self.mask == self.head
+        cell.eight_at(0) & self.mask == self.head
     }
-}
-
-#[inline(always)]
-fn first_8(cell: Field) -> u64 {
-    u128::from_le_bytes(cell.first_16()) as u64
 }

@@ -140,7 +140,8 @@ pub(super) fn scan(rows: &mut Rows, plan: Plan, accept: Accept) {
         text,
         objects: Objects::new(text, 0, plan.style),
         mould: Mould::default(),
-        own_cells: (1..4).fold(1, |own, cell| own | u8::from(plan.asked[cell] != plan.asked[0]) << cell),
+        own_cells: (1..4)
+            .fold(1, |own, cell| own | u8::from(plan.asked[cell] != plan.asked[0]) << cell),
         last_rows: vec![0; plan.members.width.unwrap_or(0)],
         rows: 0,
         made: TextBuffer::default(),
