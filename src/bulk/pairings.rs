@@ -92,6 +92,10 @@ impl<'a> Pairings<'a> {
 /// Distances are the same both ways, so only half of each table is ever read.
 #[inline(always)]
 fn distance(tables: &[Option<Arc<Table>>], a: Id, b: Id) -> Option<&u8> {
+    // An isolated word is in no table, though its id may fall in the last block.
+    if a == b {
+        return Some(&0);
+    }
     let (word, end) = (a.min(b), a.max(b));
     Some(&tables.get(end as usize / LANES)?.as_ref()?.row(word)[end as usize % LANES])
 }
