@@ -4,6 +4,7 @@ use crossbeam::queue::SegQueue;
 
 use super::extract::{Extracted, Extractor, Pair, is_claim};
 use super::quick::QuickReader;
+use super::quota::Quota;
 use super::reading::{Reading, Token};
 use super::terms::AnswerKind;
 use super::tokens::Tokens;
@@ -13,6 +14,9 @@ use crate::index::{Index, Word};
 use crate::solver::Solver;
 use crate::word::case::Case;
 use crate::word::spelling::normalise_as;
+
+/// The extractor of a shorter reply fits in a thread's own memory, and is kept for the next.
+const LONG_REPLY: usize = 8 << 10;
 
 /// Which ladders have their words written down.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,12 +34,23 @@ pub(crate) struct Grader<'a> {
     has_signs: bool,
     quick: Option<QuickReader<'a>>,
     extractors: SegQueue<Extractor>,
+    for_long_replies: Quota,
 }
 
 impl<'a> Grader<'a> {
     /// Prepares nothing.
     pub(super) fn for_one(solver: &'a Solver, kind: AnswerKind, transcribe: Transcribe) -> Self {
-        Self { solver, kind, transcribe, has_signs: true, quick: None, extractors: SegQueue::new() }
+        let (extractors, for_long_replies) =
+            (SegQueue::new(), Quota::new(solver.budget().for_long_replies()));
+        Self {
+            solver,
+            kind,
+            transcribe,
+            has_signs: true,
+            quick: None,
+            extractors,
+            for_long_replies,
+        }
     }
 
     pub(crate) fn for_many(solver: &'a Solver, kind: AnswerKind, transcribe: Transcribe) -> Self {
@@ -96,6 +111,8 @@ impl<'a> Grader<'a> {
         let index = self.solver.index();
         let ends = pair.each_ref().map(|word| index.text(word));
         let has_signs = self.has_signs || ends.into_iter().any(has_signs);
+        let most_bytes = reply.len() * Extractor::MOST_BYTES_PER_BYTE;
+        let share = (reply.len() > LONG_REPLY).then(|| self.for_long_replies.take(most_bytes));
         let mut extractor = self.extractors.pop().unwrap_or_default();
         let reading =
             match extractor.extract(without_guard(reply), &Puzzle { index, ends, has_signs }) {
@@ -106,7 +123,9 @@ impl<'a> Grader<'a> {
                     self.judge(pair, ladder.map(|text| index.read(text.into()).ok_or(text)), words)
                 }
             };
-        self.extractors.push(extractor);
+        if share.is_none() {
+            self.extractors.push(extractor);
+        }
         reading
     }
 

@@ -3,6 +3,7 @@
 pub(crate) mod extract;
 pub(crate) mod grader;
 mod quick;
+mod quota;
 pub(crate) mod reading;
 pub(crate) mod score;
 pub(crate) mod terms;

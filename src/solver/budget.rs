@@ -135,6 +135,11 @@ impl Budget {
         self.unused / 32
     }
 
+    /// The bytes in which threads take long replies apart, out of the same margin.
+    pub(crate) fn for_long_replies(&self) -> usize {
+        self.unused / 16
+    }
+
     /// Divides a run's bytes for a file whose output buffers each hold `buffer_in_chunks`.
     pub(crate) fn for_stream(&self, buffer_in_chunks: usize) -> StreamBudget {
         let (free, wave) = (self.for_run(), 2 * self.threads);

@@ -6,7 +6,6 @@ use clap::Args;
 use serde_json::json;
 use wordladder::{Column, Report};
 
-use super::bench::Measurement;
 use super::table_run::TableRun;
 use crate::cli::Outcome;
 use crate::cli::failure::Result;
@@ -83,9 +82,6 @@ impl Solve {
         )?;
         let statuses = summary.results.statuses.iter().map(|(status, rows)| (status.name(), *rows));
         self.table.summarise(&summary, seconds, statuses);
-        if std::env::var_os(Measurement::REQUEST).is_some() {
-            Measurement::of(&summary).print();
-        }
         Ok(Outcome::Done)
     }
 }

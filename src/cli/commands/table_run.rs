@@ -7,6 +7,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use wordladder::{Batch, Input, Prefer, Provenance, Report, Require, Solver, Strategy, Summary};
 
+use super::bench::Measurement;
 use crate::cli::allocator;
 use crate::cli::failure::Result;
 use crate::cli::figures::{counted, grouped, percent, table};
@@ -99,6 +100,9 @@ impl TableRun {
             common.note(&[format!(
                 "short of memory to search well; --memory {size}M would be quicker"
             )]);
+        }
+        if std::env::var_os(Measurement::REQUEST).is_some() {
+            Measurement::of(&summary).print();
         }
         Ok((summary, elapsed.as_secs_f64()))
     }

@@ -1,8 +1,8 @@
 //! Cuts text into words and the signs between them, dropping emphasis and remarks in brackets.
 
 use super::Pair;
-use super::signs::{self, Sign};
-use super::tokens::{Kind, Span, Token};
+use super::signs;
+use super::tokens::{Kind, Sign, Span, Token};
 
 /// How far ahead a word that is listed with its signs may end, in bytes.
 const LONGEST_SIGNED_WORD: usize = 96;

@@ -1,10 +1,14 @@
 //! What HTML and LaTeX markup means for a chain.
 
-use super::signs::{Sign, starts_with};
-use super::tokens::Kind;
+use super::tokens::{Kind, Sign};
 
 /// How far a tag or an argument may reach, so that unclosed ones cost little.
 const LONGEST: usize = 80;
+
+/// Whether the text begins so, in any case.
+pub(super) fn starts_with(text: &[u8], prefix: &str) -> bool {
+    text.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix.as_bytes()))
+}
 
 pub(super) struct Tag<'a> {
     name: &'a str,

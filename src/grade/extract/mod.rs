@@ -76,6 +76,9 @@ pub(crate) struct Extractor {
 }
 
 impl Extractor {
+    /// Each byte of a reply may be a token, and every other one a word in two chains.
+    pub(crate) const MOST_BYTES_PER_BYTE: usize = size_of::<Token>() + size_of::<Span>() + 3;
+
     pub(crate) fn extract(&mut self, reply: &str, pair: &impl Pair) -> Extracted<'_> {
         if signs::trim(reply).is_empty() {
             return Extracted::Empty;
@@ -152,7 +155,7 @@ pub(crate) fn looks_like_reply(answer: &str) -> bool {
     let bytes = answer.trim_ascii().as_bytes();
     let has_mark = memchr::memchr3_iter(b'<', b'\\', b'`', bytes)
         .chain(memchr::memchr_iter(b':', bytes).flat_map(|at| [at.saturating_sub(1), at]))
-        .any(|at| MARKS.iter().any(|mark| signs::starts_with(&bytes[at..], mark)));
+        .any(|at| MARKS.iter().any(|mark| markup::starts_with(&bytes[at..], mark)));
     has_mark
         || memchr::memchr3_iter(b'.', b'!', b')', bytes)
             .any(|at| bytes.get(at + 1).is_some_and(u8::is_ascii_whitespace))

@@ -1,27 +1,10 @@
 //! Tells letters from signs, and says what each sign does.
 
 use super::markup;
-use super::tokens::Kind;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sign {
-    /// Ends a word and is dropped, as are quotes and ornaments.
-    Space,
-    /// Is dropped even from the middle of a word.
-    Emphasis,
-    Open,
-    Close,
-    LineEnd,
-    Token(Kind),
-}
+use super::tokens::{Kind, Sign};
 
 pub(super) fn trim(text: &str) -> &str {
     text.trim_matches(|it: char| it.is_whitespace() || matches!(it, '\u{200b}' | '\u{feff}'))
-}
-
-/// Whether the text begins so, in any case.
-pub(super) fn starts_with(text: &[u8], prefix: &str) -> bool {
-    text.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix.as_bytes()))
 }
 
 /// The size of the run of letters at the front of the text, apostrophes within it included.

@@ -31,6 +31,19 @@ impl Kind {
     }
 }
 
+/// What a piece of text that is no word does.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sign {
+    /// Ends a word and is dropped, as are quotes and ornaments.
+    Space,
+    /// Is dropped even from the middle of a word.
+    Emphasis,
+    Open,
+    Close,
+    LineEnd,
+    Token(Kind),
+}
+
 /// A range of the lexer's text.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Span {
