@@ -9,7 +9,6 @@ use crate::index::Word;
 use crate::search::band::{Band, Block};
 use crate::search::graph::Id;
 use crate::search::guided::Goal;
-use crate::search::steps::Steps;
 use crate::search::table::Table;
 use crate::solver::Solver;
 use crate::solver::budget::WindowBudget;
@@ -170,7 +169,7 @@ impl<'a, 's> Planner<'a, 's> {
             let lacks_counts = want.count == Counting::Exact && !cache.has_counts(block);
             let bytes = match kind {
                 TableKind::Distances => Table::<u8>::bytes_for(block),
-                TableKind::Steps(_) => Steps::bytes_for(&self.solver.index().graph, block),
+                TableKind::Steps(_) => self.solver.index().graph.step_bytes(&block.span),
             };
             usize::from(!cache.has(block, kind)) * bytes
                 + usize::from(lacks_counts) * Table::<u16>::bytes_for(block)

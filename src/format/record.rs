@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::rows::Rows;
 use crate::base::text::TextBuffer;
 
 /// What a value's bytes are.
@@ -38,18 +37,5 @@ impl Record {
 
     pub(super) fn values(&self) -> impl Iterator<Item = (Spelling, &[u8])> {
         self.cells.iter().map(|(spelling, place)| (*spelling, &self.text.as_bytes()[place.clone()]))
-    }
-}
-
-/// Takes one file's scanned rows apart. It is done as they are written, so that a window holds
-/// only the input.
-pub(crate) trait Split: Send + Sync {
-    /// `record` starts with a null for each of the table's columns.
-    fn split(&self, rows: &Rows, row: usize, record: &mut Record);
-
-    /// For each of the table's columns, where it is in an Arrow batch of these rows.
-    #[cfg(feature = "arrow")]
-    fn batch_columns(&self) -> &[usize] {
-        &[]
     }
 }

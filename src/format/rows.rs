@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::csv::Oddities;
-use super::record::{Record, Split};
+use super::record::Record;
 use crate::base::capacity::{capacity_bytes, trim};
 use crate::base::error::{Error, excerpt};
 use crate::base::message::message;
@@ -67,6 +67,19 @@ pub(crate) struct Rows {
     /// Arrow rows and their weight, in place of text.
     #[cfg(feature = "arrow")]
     pub(super) batch: Option<(arrow_array::RecordBatch, usize)>,
+}
+
+/// Takes one file's scanned rows apart. It is done as they are written, so that a window holds
+/// only the input.
+pub(crate) trait Split: Send + Sync {
+    /// `record` starts with a null for each of the table's columns.
+    fn split(&self, rows: &Rows, row: usize, record: &mut Record);
+
+    /// For each of the table's columns, where it is in an Arrow batch of these rows.
+    #[cfg(feature = "arrow")]
+    fn batch_columns(&self) -> &[usize] {
+        &[]
+    }
 }
 
 impl Rows {

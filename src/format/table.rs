@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::options::Target;
 use super::reader::Reader;
-use super::record::Split;
+use super::rows::Split;
 use crate::base::error::{Error, Result, excerpt};
 use crate::word::spelling::bare;
 

@@ -21,7 +21,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::text::{Field, GROUP};
 use crate::dictionary::Dictionary;
 use crate::search::graph::{Graph, Id, Rank};
-use crate::search::steps::RowShape;
+use crate::search::row_shape::RowShape;
 use crate::word::moves::Moves;
 use crate::word::spelling::{MAX_LETTERS, letter_count, normalise_as};
 

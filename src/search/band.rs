@@ -15,7 +15,6 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 
 use super::graph::{Graph, Id, TILE};
-use super::steps::Steps;
 use crate::base::prefetch::prefetch;
 
 /// The end words of a block, each with a *lane* in its table.
@@ -68,7 +67,7 @@ impl Band {
                 Some(previous) if previous.span == span => previous.most_neighbours,
                 _ => span.clone().fold(0, |most, word| graph.neighbours(word).len().max(most)),
             };
-            let largest = blocks.iter().fold(0, |most, it| Steps::bytes_for(graph, it).max(most));
+            let largest = blocks.iter().fold(0, |most, it| graph.step_bytes(&it.span).max(most));
             let steps_bytes = largest * (blocks.len() + 1);
             bands.push(Self { blocks, ends, span, hops_bound, most_neighbours, steps_bytes });
         }

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::steps::RowShape;
+use super::row_shape::RowShape;
 
 pub(crate) type Id = u32;
 pub(crate) type Rank = u32;
@@ -87,7 +87,7 @@ impl Graph {
         offsets.resize(words + 1, targets.len() as u32);
         targets.resize(targets.len() + LINKS_AHEAD, 0);
         let links = Adjacency { offsets, targets };
-        let row_shapes = RowShape::all_of(&links, order.len());
+        let row_shapes = RowShape::all_of(&links.offsets[..=order.len()]);
         Self { links, row_shapes, components, labels, ranks, ids }
     }
 
@@ -115,6 +115,17 @@ impl Graph {
     pub(crate) fn neighbours_of_all(&self, words: &Range<Id>) -> &[Id] {
         let offset = |word: Id| self.links.offsets[word as usize] as usize;
         &self.links.targets[offset(words.start)..offset(words.end)]
+    }
+
+    /// Where the rows of some linked words would lie in a table of steps that had every word's.
+    pub(super) fn step_units(&self, words: &Range<Id>) -> Range<u32> {
+        let first_unit = |word: Id| self.row_shapes[word as usize].first_unit;
+        first_unit(words.start)..first_unit(words.end)
+    }
+
+    /// The size of a table of steps from these words.
+    pub(crate) fn step_bytes(&self, words: &Range<Id>) -> usize {
+        self.step_units(words).len() * size_of::<u64>()
     }
 
     /// Equal for two words exactly when a ladder joins them.

@@ -12,6 +12,7 @@ pub(crate) mod graph;
 pub(crate) mod guided;
 pub(crate) mod ids;
 pub(crate) mod pair;
+pub(crate) mod row_shape;
 pub(crate) mod steps;
 pub(crate) mod sweep;
 pub(crate) mod table;

@@ -1,56 +1,12 @@
 //! A table of steps: for each word of a block's span and each of its end words, the place among the
 //! word's neighbours of the next word of the ladder.
-//!
-//! Most words have few neighbours, so a word's row takes 1, 2, 4 or 8 bits for each lane, as it needs.
-//! In English that is a third of the memory that bytes would take.
-
-use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
 
 use super::band::{BLOCKS_IN_BAND, Band, BandSearch, Bits, Block, LANES, load};
-use super::graph::{Adjacency, Graph, Id};
+use super::graph::{Graph, Id};
+use super::row_shape::width;
 use crate::base::prefetch::prefetch;
-
-/// Where a word's row lies in any table, and how to read it.
-///
-/// Eight lanes, a byte each, make a *unit*. A full row has eight units. A narrower one is folded in
-/// half, and perhaps again, with the second half shifted into the spare bits of the first.
-#[derive(Clone, Copy)]
-pub(crate) struct RowShape {
-    /// The units of all the words before.
-    first_unit: u32,
-    first_link: u32,
-    /// Picks a unit and a shift out of a [`Lane`].
-    lane_bits: u32,
-    place_bits: u32,
-}
-
-/// The bits of a step from a word with this many neighbours, and so the units of its row.
-#[inline(always)]
-fn width(neighbours: usize) -> u32 {
-    match neighbours {
-        ..=2 => 1,
-        3..=4 => 2,
-        5..=16 => 4,
-        _ => 8,
-    }
-}
-
-impl RowShape {
-    /// By word, and one more for the end of the last.
-    pub(super) fn all_of(links: &Adjacency, linked_words: usize) -> Vec<Self> {
-        let mut units = 0;
-        let shape = |word: usize| {
-            let width = width(if word < linked_words { links.of(word as Id).len() } else { 0 });
-            let (first_unit, unfolded) = (units, width - 1);
-            units += width;
-            let (lane_bits, place_bits) = (unfolded << 6 | 0o77 & !unfolded, (1 << width) - 1);
-            Self { first_unit, first_link: links.offsets[word], lane_bits, place_bits }
-        };
-        (0..=linked_words).map(shape).collect()
-    }
-}
 
 /// An end word's lane as three octal digits: its unit, its byte, and its unit again.
 #[derive(Clone, Copy, Default)]
@@ -70,16 +26,7 @@ pub(crate) struct Steps {
     units: Vec<u64>,
 }
 
-fn units_of(graph: &Graph, block: &Block) -> Range<u32> {
-    let first_unit = |word: Id| graph.row_shapes[word as usize].first_unit;
-    first_unit(block.span.start)..first_unit(block.span.end)
-}
-
 impl Steps {
-    pub(crate) fn bytes_for(graph: &Graph, block: &Block) -> usize {
-        units_of(graph, block).len() * size_of::<u64>()
-    }
-
     pub(crate) fn bytes(&self) -> usize {
         self.units.capacity() * size_of::<u64>()
     }
@@ -103,7 +50,7 @@ impl Steps {
 
     /// Leaves no rows, with room for the block's.
     pub(super) fn reset(&mut self, graph: &Graph, block: &Block) {
-        let units = units_of(graph, block);
+        let units = graph.step_units(&block.span);
         self.first_unit = units.start;
         self.units.clear();
         self.units.reserve_exact(units.len());

@@ -121,7 +121,7 @@ fn a_request_that_cannot_be_met_says_how_many_exist() {
         .says("only 3 such pairs exist");
     assert_eq!(folder.read("out.tsv").lines().filter(|line| line.ends_with("\t399")).count(), 2);
     assert_eq!(
-        folder.run("generate --rows 1 --length 200", "").exits(1).says("only 0").out,
+        folder.run("generate --rows 1 --length 200", "").exits(1).says("0 such pairs exist").out,
         "start,end,hops\n"
     );
     folder.run("generate --rows 0", "").prints("start,end,hops\n");
@@ -141,7 +141,7 @@ fn a_shortage_names_the_filter_that_ran_out() {
         ("--endpoints ends --unique-in more", "--unique-in rules out the rest"),
         ("--endpoints ends", "only 1 such pair exists, of the 99 asked for; --endpoints rules"),
         ("--end bb", "--end rules out"),
-        ("--start xy", "only 0 such pairs exist, of the 99 asked for; --start rules out"),
+        ("--start xy", "0 such pairs exist, of the 99 asked for; --start rules out"),
         ("--start wxy --length 2", "--length rules out"),
         ("--hops 2", "--hops rules out"),
         ("--hops 2 --unique", "--unique rules out"),

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use wordladder::{Batch, Column, Input};
 
-use crate::support::{Folder, PAIRS, SOLVED, dribble, finish, seeded, small_solver, solved};
+use crate::support::{Folder, PAIRS, SOLVED, dribble, finish, input, seeded, small_solver, solved};
 
 const LINES: &str = "{\"start\":\"cat\",\"end\":\"bay\"}\n{\"start\":\"cat\",\"end\":\"zzz\"}\n";
 const FOUND: &str =
@@ -162,8 +162,40 @@ fn any_json() -> impl Strategy<Value = Value> {
     })
 }
 
+/// Rows that are easily taken for one another.
+const SHAPES: [&str; 9] = [
+    r#"{"start":"S","end":"E"}"#,
+    r#"{"end":"E","start":"S"}"#,
+    r#"{"start":"S","and":"E"}"#,
+    r#"{"start":"S","end":null}"#,
+    r#"{"start":"S","end":"E","x":{"end":"cat"}}"#,
+    r#"{"start":"S","end":"E"} "#,
+    r#" {"start": "S", "end": "E"}"#,
+    r#"{"start":"S",                "end":"E"}"#,
+    r#"{"start":"S",                "and":"E"}"#,
+];
+
 proptest! {
     #![proptest_config(seeded(48))]
+
+    #[test]
+    fn a_row_is_read_by_its_own_names_whatever_the_row_before(
+        shapes in prop::collection::vec((0..SHAPES.len(), "[cmr]at|c\\\\u0061t", "[bm]ay|zzz", 1..4_usize), 1..30),
+    ) {
+        let fill = |(shape, start, end, copies): &(usize, String, String, usize)| {
+            (SHAPES[*shape].replace('S', start).replace('E', end) + "\n").repeat(*copies)
+        };
+        let text = format!("{LINES}{}", shapes.iter().map(fill).collect::<String>());
+        let solver = small_solver();
+        let out = solved(&Batch::new(&solver).columns([Column::Hops]), input(&text));
+        prop_assert_eq!(out.lines().count(), text.lines().count());
+        for (row, answer) in text.lines().zip(out.lines()) {
+            let mut row: Value = serde_json::from_str(row).unwrap();
+            let word = |name| row[name].as_str().unwrap_or_default();
+            row["hops"] = solver.solve(word("start"), word("end")).hops().into();
+            prop_assert_eq!(serde_json::from_str::<Value>(answer).unwrap(), row);
+        }
+    }
 
     #[test]
     fn any_value_passes_through_however_it_arrives(

@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod columnar;
 mod dealing;
+mod dense;
 mod dict;
 mod docs;
 mod familiar;

@@ -70,3 +70,19 @@ fn an_unlisted_or_avoided_endpoint_gets_a_note() {
     );
     assert_eq!(notes("ray bay -q"), "");
 }
+
+#[test]
+fn edits_may_pass_through_words_much_longer_than_either_end() {
+    let up = ["ab", "abc", "abcd", "abcde", "abcdef"];
+    let over = ["xbcdef", "xycdef", "xyzdef", "xyzwef", "xyzwe", "xyzw", "xyz"];
+    let ladder = [&up[..], &over, &["xy"]].concat();
+    let answer =
+        |words: &[&str]| Folder::with_words(words).run("path ab xy -d words --moves edit", "");
+    answer(&ladder).prints(&(ladder.join(" -> ") + "\n"));
+    // A longer ladder among the short words must not hide it.
+    let detour = "1ab 1a1 121 221 231 233 433 453 455 655 675 677 x77 xy7".split(' ');
+    answer(&detour.clone().chain(ladder.clone()).collect::<Vec<_>>())
+        .prints(&(ladder.join(" -> ") + "\n"));
+    answer(&detour.clone().collect::<Vec<_>>())
+        .prints(&format!("ab -> {} -> xy\n", detour.collect::<Vec<_>>().join(" -> ")));
+}

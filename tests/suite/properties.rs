@@ -24,8 +24,15 @@ struct Game {
 }
 
 fn games() -> impl Strategy<Value = Game> {
-    // The last has words on both sides of the size that fits a packed key.
-    let shapes = ["[abc]{1,4}", "[a-e]{3}", "[ab]{5,7}", "[aé字😀]{2,4}", "x{10}[abc]{3,5}"];
+    // The last two have words on both sides of the sizes that fit a packed key and a number.
+    let shapes = [
+        "[abc]{1,4}",
+        "[a-e]{3}",
+        "[ab]{5,7}",
+        "[aé字😀]{2,4}",
+        "x{10}[abc]{3,5}",
+        "x{4}[a1éz]{3}[ab]{0,2}",
+    ];
     let require =
         select(&[Require::None, Require::None, Require::Start, Require::End, Require::Both][..]);
     (select(shapes.to_vec()), select(Moves::ALL), require).prop_flat_map(

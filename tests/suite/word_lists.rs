@@ -84,6 +84,7 @@ fn each_form_gives_the_same_words_and_is_named() {
         ),
         ("word,n\ncat,1\ndog,2\némeu,3\nTotal,6", "a total"),
         ("CAT\tA PET\ndog\tto follow\némeu\ta bird\ndog\ta pet", "with its words"),
+        ("Pets\t\t\ncat\t9\tn\ndog\t8\tv\némeu\t1\tn", "a header"),
         ("term;count\ncat;9\ndog;8\némeu;1", "column 1"),
     ];
     for (list, note) in forms {

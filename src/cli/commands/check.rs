@@ -28,7 +28,7 @@ pub struct Check {
     /// Files of pairs and their answers, read in turn as one table [default: standard input]
     answers: Vec<PathBuf>,
 
-    /// The column to grade: a name, or a number from 1 [default: answer, path or ladder]
+    /// The column to grade: a name, a nested name, or a number from 1 [default: answer, path or ladder]
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
     answer: Option<String>,
 
@@ -36,7 +36,7 @@ pub struct Check {
     #[arg(long, help_heading = "Input")]
     extract: bool,
 
-    /// Score each value of this column, such as a model's name, in the summary and the reports
+    /// Score each value of this column, such as model or meta.model, in the summary and the reports
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
     by: Option<String>,
 

@@ -138,11 +138,12 @@ impl Generate {
         let made = puzzles.made();
         // Under these flags, another seed may get further.
         let outcome = match (self.schedule.is_some() || self.no_reuse.is_some(), made) {
-            (true, _) => format!("{} could be drawn", counted(made, "pair")),
-            (false, 1) => "1 such pair exists".to_owned(),
-            (false, _) => format!("{} exist", counted(made, "such pair")),
+            (_, 0) => "0 such pairs exist".to_owned(),
+            (true, _) => format!("only {} could be drawn", counted(made, "pair")),
+            (false, 1) => "only 1 such pair exists".to_owned(),
+            (false, _) => format!("only {} exist", counted(made, "such pair")),
         };
-        common.say(&format!("only {outcome}, of the {} asked for; {shortage}", grouped(self.rows)));
+        common.say(&format!("{outcome}, of the {} asked for; {shortage}", grouped(self.rows)));
         Ok(Outcome::No)
     }
 

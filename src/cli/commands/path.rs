@@ -1,9 +1,9 @@
 //! `wordladder path`.
 
 use std::io::{BufWriter, Write};
+use std::ops::RangeInclusive;
 
 use clap::Args;
-use std::ops::RangeInclusive;
 use wordladder::{Dictionary, Moves, Prefer, Require, Solution, Solver, Status};
 
 use crate::cli::Outcome;

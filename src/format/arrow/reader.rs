@@ -16,8 +16,8 @@ use crate::base::text::{GROUP, TextBuffer};
 use crate::format::nested::NestedNames;
 use crate::format::options::Target;
 use crate::format::reader::{Accept, Joint, Opener, Reader, Scanned};
-use crate::format::record::{Record, Split};
-use crate::format::rows::{Cells, Echo, INVALID_ROWS_KEPT, Rows};
+use crate::format::record::Record;
+use crate::format::rows::{Cells, Echo, INVALID_ROWS_KEPT, Rows, Split};
 use crate::format::table::{Source, Table};
 
 /// A stream that stays silent this long has paused.

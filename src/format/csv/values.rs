@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::reader::CsvReader;
 use crate::base::error::Result;
 use crate::format::options::Target;
-use crate::format::record::{Record, Spelling, Split};
-use crate::format::rows::Rows;
+use crate::format::record::{Record, Spelling};
+use crate::format::rows::{Rows, Split};
 use crate::format::table::{Source, Table};
 
 impl Source for CsvReader {

@@ -6,8 +6,8 @@ use super::values::{each_member, read};
 use crate::base::error::{Error, excerpt};
 use crate::base::message::message;
 use crate::format::nested::NestedNames;
-use crate::format::record::{Record, Split};
-use crate::format::rows::Rows;
+use crate::format::record::Record;
+use crate::format::rows::{Rows, Split};
 use crate::format::table::Table;
 
 /// Adds the names that `object` has and `names` lacks, from the outside in.
