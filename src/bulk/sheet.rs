@@ -90,6 +90,8 @@ impl Sheet {
             starts[block] += starts[block - 1];
         }
         self.rows_with_legs = rows_with_legs;
+        // Wiping them in order fetches their memory more quickly than filing them would.
+        self.legs.clear();
         self.legs.resize(loose.len(), Leg::default());
         let (legs, nexts) = (&mut self.legs[..], &mut starts[1..]);
         for &LooseLeg { row, start, end } in loose {

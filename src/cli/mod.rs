@@ -8,7 +8,6 @@ mod options;
 pub mod output;
 mod report;
 mod row_flags;
-mod spare_blocks;
 mod survey_table;
 mod system;
 mod ulimit;

@@ -158,6 +158,7 @@ impl Common {
 
     /// The same, and shows `see` the words as they are before any is avoided.
     pub fn dictionary_seeing(&self, see: impl FnOnce(&Dictionary)) -> Result<Dictionary> {
+        super::allocator::keep_under(self.memory);
         let lists = self.lists();
         let mut words = lists.dictionary(&self.dict)?;
         see(&words);

@@ -24,6 +24,8 @@ fn tables_that_do_not_fit_are_rebuilt() {
     folder.run("generate --rows 400000 -o pairs", "").exits(0);
     keeps_to(&folder, 64, "-j 8");
     keeps_to(&folder, 96, "--moves edit -d english-common --columns count,path");
+    // From this size on, memory comes in huge pages.
+    keeps_to(&folder, 128, "--columns count,path -j 6");
 }
 
 #[test]

@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use wordladder::{Batch, Input, Prefer, Provenance, Report, Require, Solver, Strategy, Summary};
 
 use super::bench::Measurement;
-use crate::cli::allocator;
 use crate::cli::failure::Result;
 use crate::cli::figures::{counted, grouped, percent, table};
 use crate::cli::options::{Common, merged, one_of};
@@ -73,7 +72,6 @@ impl TableRun {
             common.builder().require(self.require).prefer(prefer).strategy(self.strategy),
         )?;
 
-        allocator::keep_spares_under(common.memory);
         let is_typed = are_typed(paths);
         if is_typed {
             common.say("Reading rows from the terminal, such as cold,warm. Ctrl-D ends them.");

@@ -2,76 +2,79 @@
 //! error when the system has no more to give.
 #![allow(unsafe_code)]
 
+#[cfg_attr(not(target_os = "linux"), path = "no_arena.rs")]
+mod arena;
+#[cfg(target_os = "linux")]
+mod pages;
+
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+pub use self::arena::keep_under;
 use super::output::cleanup;
-use super::spare_blocks::SpareBlocks;
 
-/// A block of this size goes back to the system when it is freed, unless it is kept as a spare.
+/// A block of this size that the system gave goes back to it when it is freed.
+#[cfg(target_os = "linux")]
 const LARGE_BYTES: usize = 128 << 10;
 
 static IS_COMMAND: AtomicBool = AtomicBool::new(false);
-static SPARES: SpareBlocks = SpareBlocks::new();
 
-/// The system's allocator. Once a command has begun, a failure is an error and not an abort.
+/// The system's allocator, beside an arena of huge pages. Once a command has begun, a failure is an
+/// error and not an abort.
 pub struct Allocator;
 
-// SAFETY: every block comes from `System` and goes back to it with its own layout, a spare block
-// has no other owner, and nothing here unwinds.
+// SAFETY: every block goes back to where it came from, with its own layout. The arena's blocks
+// never overlap, and nothing here unwinds.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        checked(spare_for(layout).unwrap_or_else(|| unsafe { System.alloc(layout) }))
+        arena::take(layout).unwrap_or_else(|| {
+            arena::note_outside([0, layout.size()]);
+            checked(unsafe { System.alloc(layout) })
+        })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        checked(unsafe { System.alloc_zeroed(layout) })
+        let Some(block) = arena::take(layout) else {
+            arena::note_outside([0, layout.size()]);
+            return checked(unsafe { System.alloc_zeroed(layout) });
+        };
+        unsafe { block.write_bytes(0, layout.size()) };
+        block
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
-        let Some(larger) = (layout.size() < LARGE_BYTES).then(|| spare_for(wanted)).flatten()
-        else {
-            return checked(unsafe { System.realloc(block, layout, size) });
+        let moved = match arena::holding(block) {
+            Some(arena) if arena.resize(block, layout.size(), wanted) => return block,
+            Some(_) => unsafe { self.alloc(wanted) },
+            None => match arena::take(wanted) {
+                Some(moved) => moved,
+                None => {
+                    arena::note_outside([layout.size(), size]);
+                    return checked(unsafe { System.realloc(block, layout, size) });
+                }
+            },
         };
-        unsafe {
-            larger.copy_from_nonoverlapping(block, layout.size());
-            System.dealloc(block, layout);
+        if !moved.is_null() {
+            unsafe {
+                moved.copy_from_nonoverlapping(block, layout.size().min(size));
+                self.dealloc(block, layout);
+            }
         }
-        larger
+        moved
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        if can_be_spare(layout) && SPARES.keep((block.expose_provenance(), layout)) {
-            return;
+        if let Some(arena) = arena::holding(block) {
+            return unsafe { arena.free(block, layout.size()) };
         }
         #[cfg(target_os = "linux")]
         if layout.size() >= LARGE_BYTES && !IS_COMMAND.load(Relaxed) {
             unsafe { give_back(block, layout.size()) }
         }
+        arena::note_outside([layout.size(), 0]);
         unsafe { System.dealloc(block, layout) }
     }
-}
-
-/// Only a block of the usual alignment can change its size without being copied.
-#[inline]
-fn can_be_spare(layout: Layout) -> bool {
-    layout.size() >= LARGE_BYTES && layout.align() <= 8 && IS_COMMAND.load(Relaxed)
-}
-
-#[inline]
-fn spare_for(layout: Layout) -> Option<*mut u8> {
-    let (address, old) = can_be_spare(layout).then(|| SPARES.take(layout))??;
-    // SAFETY: the block came from `System` with this layout, and is now ours alone.
-    Some(checked(unsafe {
-        System.realloc(ptr::with_exposed_provenance_mut(address), old, layout.size())
-    }))
-}
-
-/// Lets freed blocks be kept for reuse, within the margin that the engine leaves under `memory`.
-pub fn keep_spares_under(memory: usize) {
-    SPARES.allow((memory / 32).saturating_sub(2 << 20).min(32 << 20));
 }
 
 /// Returns a block's whole pages to the system. In a Python program the allocator is not ours to
@@ -104,6 +107,8 @@ fn checked(block: *mut u8) -> *mut u8 {
 /// Sets the allocator up for a command, which has the process to itself.
 pub fn prepare() {
     IS_COMMAND.store(true, Relaxed);
+    // Until the flags are read, the cap may be any.
+    keep_under(0);
     // SAFETY: `mallopt` takes no pointers, and locks what it changes.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {

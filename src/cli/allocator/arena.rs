@@ -1,0 +1,154 @@
+//! Carves blocks of middling size out of huge pages, which saves a fault for every 4 KiB and lets a
+//! freed block be used again. No general allocator does so within a cap on resident memory.
+
+use std::alloc::Layout;
+use std::ops::Range;
+use std::ptr;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::pages::{FRAME, PAGE_BYTES, Pages};
+use crate::cli::system;
+
+/// Only address space. Blocks that find no room here go to the system.
+const ARENA_BYTES: usize = 2 << 30;
+const FRAME_BYTES: usize = FRAME * PAGE_BYTES;
+/// A smaller block would waste too much of its last page.
+const LEAST_BLOCK: usize = 64 << 10;
+/// The system moves a larger block without a copy, so that it is never in memory twice.
+const MOST_BLOCK: usize = 8 << 20;
+/// A smaller cap cannot spare a huge page.
+const LEAST_CAP: usize = 128 << 20;
+
+static ARENA: OnceLock<Option<Arena>> = OnceLock::new();
+static PAGES: Mutex<Pages<{ ARENA_BYTES / PAGE_BYTES }>> = Mutex::new(Pages::new());
+static CAP: AtomicUsize = AtomicUsize::new(1 << 30);
+/// The bytes of the blocks, other than small ones, that the system holds for us.
+static OUTSIDE: AtomicUsize = AtomicUsize::new(0);
+
+pub fn keep_under(cap: usize) {
+    CAP.store(cap, Relaxed);
+}
+
+#[inline]
+fn suits(layout: Layout) -> bool {
+    layout.size() >= LEAST_BLOCK && {
+        let cap = CAP.load(Relaxed);
+        cap >= LEAST_CAP
+            && layout.size() <= MOST_BLOCK.min(cap / 128)
+            && layout.align() <= PAGE_BYTES
+    }
+}
+
+#[inline]
+pub fn take(layout: Layout) -> Option<*mut u8> {
+    let arena = suits(layout).then(|| ARENA.get_or_init(Arena::map))?.as_ref()?;
+    let first = arena.with_pages(|pages| pages.take(layout.size().div_ceil(PAGE_BYTES)))??;
+    Some(arena.page(first))
+}
+
+/// The arena, if it holds this block.
+#[inline]
+pub fn holding(block: *mut u8) -> Option<&'static Arena> {
+    ARENA.get()?.as_ref().filter(|arena| block.addr().wrapping_sub(arena.base) < ARENA_BYTES)
+}
+
+/// Hears that one of the system's blocks is about to change its size, perhaps from or to nothing.
+#[inline]
+pub fn note_outside(sizes: [usize; 2]) {
+    let [old, new] = sizes.map(|size| if size >= LEAST_BLOCK { size } else { 0 });
+    if old != new {
+        OUTSIDE.fetch_add(new.wrapping_sub(old), Relaxed);
+        ARENA.get().into_iter().flatten().for_each(|arena| _ = arena.with_pages(|_| ()));
+    }
+}
+
+pub struct Arena {
+    /// An address whose provenance is exposed.
+    base: usize,
+    owner: u32,
+}
+
+impl Arena {
+    /// There is none under `ulimit`, which would count it all.
+    fn map() -> Option<Self> {
+        // SAFETY: `sysconf` takes no pointers.
+        let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        if page_bytes != PAGE_BYTES || usize::BITS < 64 || system::memory_limits() != [None; 2] {
+            return None;
+        }
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: a new anonymous mapping overlaps nothing.
+        let start =
+            unsafe { libc::mmap(ptr::null_mut(), ARENA_BYTES + FRAME_BYTES, access, flags, -1, 0) };
+        let base = (start != libc::MAP_FAILED).then(|| start.expose_provenance())?;
+        let arena = Self { base: base.next_multiple_of(FRAME_BYTES), owner: std::process::id() };
+        // SAFETY: this advice changes no contents.
+        unsafe { arena.advise(0..ARENA_BYTES / PAGE_BYTES, libc::MADV_HUGEPAGE) };
+        Some(arena)
+    }
+
+    /// Changes a block's size where it lies, if it can.
+    pub fn resize(&self, block: *mut u8, size: usize, wanted: Layout) -> bool {
+        let [old, new] = [size, wanted.size()].map(|size| self.pages_of(block, size).end);
+        let resize = |pages: &mut Pages<_>| {
+            pages.free(new.min(old)..old);
+            new <= old || pages.claim(old..new)
+        };
+        suits(wanted) && self.with_pages(resize) == Some(true)
+    }
+
+    /// # Safety
+    /// The caller owns the block, and has no more use for it.
+    pub unsafe fn free(&self, block: *mut u8, size: usize) {
+        if self.with_pages(|pages| pages.free(self.pages_of(block, size))).is_none() {
+            // SAFETY: the pages are this block's alone.
+            unsafe { self.release(self.pages_of(block, size)) }
+        }
+    }
+
+    /// Afterwards, idle pages take at most a thirty-second of what the cap has left. Does nothing in
+    /// a forked child, where a thread that is gone may hold the lock.
+    fn with_pages<T>(
+        &self,
+        change: impl FnOnce(&mut Pages<{ ARENA_BYTES / PAGE_BYTES }>) -> T,
+    ) -> Option<T> {
+        let lock = (std::process::id() == self.owner).then(|| PAGES.lock())?;
+        let mut pages = lock.unwrap_or_else(PoisonError::into_inner);
+        let outcome = change(&mut pages);
+        let left = CAP
+            .load(Relaxed)
+            .saturating_sub(OUTSIDE.load(Relaxed))
+            .saturating_sub(pages.used() * PAGE_BYTES);
+        // SAFETY: idle pages belong to no block, and none can claim them while the lock is held.
+        pages.shed((left / 32 / PAGE_BYTES).max(FRAME), |idle| unsafe { self.release(idle) });
+        Some(outcome)
+    }
+
+    /// # Safety
+    /// Nothing in the pages is wanted.
+    unsafe fn release(&self, pages: Range<usize>) {
+        // The kernel would in time fill a partly used frame up again, to make it huge.
+        for edge in [pages.start, pages.end].into_iter().filter(|edge| edge % FRAME != 0) {
+            let frame = edge / FRAME * FRAME;
+            unsafe { self.advise(frame..frame + FRAME, libc::MADV_NOHUGEPAGE) };
+        }
+        unsafe { self.advise(pages, libc::MADV_DONTNEED) };
+    }
+
+    /// # Safety
+    /// The advice spoils nothing that is wanted.
+    unsafe fn advise(&self, pages: Range<usize>, advice: libc::c_int) {
+        unsafe { libc::madvise(self.page(pages.start).cast(), pages.len() * PAGE_BYTES, advice) };
+    }
+
+    fn page(&self, number: usize) -> *mut u8 {
+        ptr::with_exposed_provenance_mut(self.base + number * PAGE_BYTES)
+    }
+
+    fn pages_of(&self, block: *mut u8, size: usize) -> Range<usize> {
+        let first = (block.addr() - self.base) / PAGE_BYTES;
+        first..first + size.div_ceil(PAGE_BYTES)
+    }
+}

@@ -1,0 +1,27 @@
+//! Where the system has no huge pages to ask for, it gives every block.
+
+use std::alloc::Layout;
+
+pub enum Arena {}
+
+pub fn keep_under(_cap: usize) {}
+
+pub fn take(_layout: Layout) -> Option<*mut u8> {
+    None
+}
+
+pub fn holding(_block: *mut u8) -> Option<&'static Arena> {
+    None
+}
+
+pub fn note_outside(_sizes: [usize; 2]) {}
+
+impl Arena {
+    pub fn resize(&self, _block: *mut u8, _size: usize, _wanted: Layout) -> bool {
+        match *self {}
+    }
+
+    pub unsafe fn free(&self, _block: *mut u8, _size: usize) {
+        match *self {}
+    }
+}
