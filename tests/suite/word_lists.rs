@@ -85,6 +85,9 @@ fn each_form_gives_the_same_words_and_is_named() {
         ("word,n\ncat,1\ndog,2\némeu,3\nTotal,6", "a total"),
         ("CAT\tA PET\ndog\tto follow\némeu\ta bird\ndog\ta pet", "with its words"),
         ("Pets\t\t\ncat\t9\tn\ndog\t8\tv\némeu\t1\tn", "a header"),
+        ("cat,\ndog,to follow\némeu,a bird\ndog,a pet\ndog,a cad", "a table with its words"),
+        ("Pets\ncat 9\ndog 8\némeu 1", "1 title line (from \"Pets\")"),
+        (" name \n------\n cat\n dog\n émeu\n(3 rows)\n", "a heading that ends on line 2"),
         ("term;count\ncat;9\ndog;8\némeu;1", "column 1"),
     ];
     for (list, note) in forms {
@@ -109,7 +112,16 @@ fn encodings_and_compression_are_known_by_content() {
 }
 
 #[test]
+fn a_column_name_above_a_sorted_list_is_no_word() {
+    let words: Vec<String> = ('a'..='l').map(|letter| format!("{letter}at")).collect();
+    for name in ["Words", "lemma", "term", "x"] {
+        assert_eq!(words_of(format!("\"{name}\"\n{}", words.join("\n"))), words.join(" "));
+    }
+}
+
+#[test]
 fn words_that_look_like_structure_stay_words() {
+    assert_eq!(words_of("term\ntern\n"), "term tern");
     assert_eq!(words_of("2\n007\n010\n"), "007 010 2");
     assert_eq!(words_of("11 12\n13 14\n"), "11 12 13 14");
     assert_eq!(words_of("[11, 1.50]"), "1.50 11");

@@ -1,7 +1,7 @@
 //! Lists with one entry a line.
 
 use super::sample::{
-    Sample, are_in_order, is_number, is_one_token, lines, share, tokens, unquoted,
+    Sample, are_in_order, is_number, is_one_token, lines, share, stands_out, tokens, unquoted,
 };
 use super::table::SIGNS;
 use super::{ListFile, Sink};
@@ -9,6 +9,10 @@ use crate::word::spelling::trim;
 
 /// In fewer lines, a sign that they all share may just be a letter.
 const LINES_FOR_A_PATTERN: usize = 10;
+
+/// What a lone column is called. R calls a vector `x`.
+const COLUMN_NAMES: [&str; 8] =
+    ["word", "words", "lemma", "headword", "term", "entry", "token", "x"];
 
 /// Whether phrases are the exception.
 pub(super) fn are_most(sample: &Sample) -> bool {
@@ -64,23 +68,31 @@ pub(super) fn read_below_heading(
     Some(format!("one word a line, below a heading that ends on line {}", file.line_of(heading)))
 }
 
-/// `word` is also a word, so it takes a table's file name or a break in the order to tell.
+/// `word` is also a word, so it takes a table's file name, a capital or a break in the order to tell.
 fn column_name<'a>(file: &ListFile, sample: &Sample<'a>) -> Option<&'a str> {
     let (first, rest) = sample.lines.split_first()?;
-    let is_named = ["word", "words"].iter().any(|name| entry(first).eq_ignore_ascii_case(name));
-    let is_out_of_order = || rest.len() >= 10 && are_in_order(rest) && !are_in_order(&sample.lines);
+    let is_named = COLUMN_NAMES.iter().any(|name| entry(first).eq_ignore_ascii_case(name));
+    let is_unlike = || {
+        let all: Vec<&str> = sample.lines.iter().map(|line| entry(line)).collect();
+        let is_out_of_order = are_in_order(&all[1..]) && !are_in_order(&all);
+        rest.len() >= 10 && (is_out_of_order || stands_out(all[0], &all[1..]))
+    };
     let heads_numbers = rest.len() >= 3
         && entry(first).chars().all(|it| !it.is_ascii_digit())
         && rest.iter().all(|line| is_number(entry(line)));
-    let heads_words = is_named && (file.has_extension(&["csv", "tsv"]) || is_out_of_order());
+    let heads_words = is_named && (file.has_extension(&["csv", "tsv"]) || is_unlike());
     (heads_words || heads_numbers).then_some(first)
 }
 
 fn end_of_preface<'a>(sample: &Sample<'a>) -> Option<&'a str> {
     let head = sample.head();
     let is_rule = |line: &str| line.len() > 2 && line.chars().all(|c| "-=*_".contains(c));
-    let is_prose = |above: &[&str]| share(6, above, |line| !is_one_token(line));
-    (0..head.len()).rfind(|&at| is_rule(trim(head[at])) && is_prose(&head[..at])).map(|at| head[at])
+    // As psql underlines a column's name. Signs that are words, as in Morse code, come again.
+    let is_underline = |at: usize| {
+        at == 1 && head[0].contains(char::is_alphabetic) && !head[2..].iter().any(|it| is_rule(it))
+    };
+    let is_heading = |at| is_underline(at) || share(6, &head[..at], |line| !is_one_token(line));
+    (0..head.len()).rfind(|&at| is_rule(trim(head[at])) && is_heading(at)).map(|at| head[at])
 }
 
 pub(super) fn read(text: &str, sink: &mut dyn Sink) -> Option<String> {

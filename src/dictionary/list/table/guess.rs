@@ -56,7 +56,7 @@ impl<'a> Table<'a> {
             Some(table) => table,
             None => {
                 let split = likeliest();
-                let named = split.by_name("word").filter(|table| table.titles == 0);
+                let named = split.by_name("word").filter(|table| table.titles.is_empty());
                 named.map_or_else(|| split.below_titles(0), Ok)?
             }
         };
@@ -66,7 +66,7 @@ impl<'a> Table<'a> {
         let split = Split::new(file, sample, table.separator);
         match split.rows.is_empty() || split.rows.iter().any(|row| row.len() > column) {
             true => Ok(table),
-            false => Err(no_column(choice, split.rows.get(table.titles))),
+            false => Err(no_column(choice, split.rows.get(table.titles.len()))),
         }
     }
 }

@@ -5,7 +5,9 @@ use super::header::{self, cells};
 use super::rows::{MAX_NAMES, Row, Separator, has_number};
 use super::split::{JUDGED_COLUMNS, Split};
 use crate::base::error::Result;
-use crate::dictionary::list::sample::{HEAD_LINES, is_missing, is_number, is_one_token, share};
+use crate::dictionary::list::sample::{
+    HEAD_LINES, is_missing, is_number, is_one_token, share, stands_out,
+};
 use crate::dictionary::list::{Role, lines};
 use crate::format::column_names::Names;
 
@@ -78,6 +80,7 @@ impl<'a> Split<'a, '_> {
     /// `first` is the first row that is not plainly a title.
     pub(super) fn below_titles(&self, mut first: usize) -> Result<Table<'a>> {
         first += self.padded_titles(first);
+        first -= (0..first).rev().take_while(|&at| self.is_padded_word(at, first)).count();
         let numbers: Vec<usize> =
             (0..JUDGED_COLUMNS).filter(|&at| self.is_numbers(first, at)).collect();
         let column = self.chosen().unwrap_or_else(|| self.first_with_words(first));
@@ -124,12 +127,19 @@ impl<'a> Split<'a, '_> {
         }
     }
 
+    /// Whether this row is a word like those from row `below` on, with empty cells beside it.
+    fn is_padded_word(&self, at: usize, below: usize) -> bool {
+        let column = self.chosen().unwrap_or_else(|| self.first_with_words(below));
+        let (row, others) = (&self.rows[at], cells(&self.rows[below..], column));
+        let is_alike = |it: &String| !it.is_empty() && is_one_token(it) && !stands_out(it, &others);
+        row.len() > 1 && is_lone(row) && row.get(column).is_some_and(is_alike)
+    }
+
     /// A spreadsheet pads a title with empty cells, so that it is as wide as a row.
     fn padded_titles(&self, first: usize) -> usize {
-        let is_lone = |row: &&Row| row.iter().filter(|cell| !cell.is_empty()).count() == 1;
-        let titles = self.rows[first..].iter().take(2).take_while(is_lone).count();
+        let titles = self.rows[first..].iter().take(2).take_while(|row| is_lone(row)).count();
         let below = &self.rows[first + titles..];
-        let are_titles = below.len() > 2 * titles && !below.iter().any(|row| is_lone(&row));
+        let are_titles = below.len() > 2 * titles && !below.iter().any(is_lone);
         if are_titles && first + titles < HEAD_LINES { titles } else { 0 }
     }
 
@@ -142,7 +152,7 @@ impl<'a> Split<'a, '_> {
             separator: self.separator,
             column,
             names: above.filter(|_| has_header).map(|at| self.names(at)).unwrap_or_default(),
-            titles: first - usize::from(has_header),
+            titles: self.lines[..first - usize::from(has_header)].to_vec(),
             numbers_after: (column.saturating_add(1)..JUDGED_COLUMNS)
                 .filter(|_| is_spaced)
                 .find(is_numbers),
@@ -151,4 +161,8 @@ impl<'a> Split<'a, '_> {
                 .filter(|&width| is_spaced && column > 0 && width - 1 == column),
         }
     }
+}
+
+fn is_lone(row: &Row) -> bool {
+    row.iter().filter(|cell| !cell.is_empty()).count() == 1
 }

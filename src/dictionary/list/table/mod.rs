@@ -12,7 +12,7 @@ pub(super) use self::rows::SIGNS;
 use self::rows::{Separator, is_ruling};
 use super::sample::{is_digits, is_missing, is_number, lines, offset, tokens, unquoted};
 use super::{ListFile, Sink};
-use crate::base::error::{Result, counted};
+use crate::base::error::{Result, counted, excerpt};
 use crate::format::csv::split::{Splitter, open_quote};
 use crate::input::lines::{MAX_ROW_BYTES, end_of_line, row_too_long};
 
@@ -24,7 +24,7 @@ pub(super) struct Table<'a> {
     column: usize,
     /// Empty without a header.
     names: Vec<String>,
-    titles: usize,
+    titles: Vec<&'a str>,
     /// Between spaces a phrase looks like two cells. These show it: the first column of numbers
     /// after the word, or else the width of rows that end with the word.
     numbers_after: Option<usize>,
@@ -44,7 +44,11 @@ impl Table<'_> {
                 }
             }
         }
-        let titles = (self.titles > 0).then(|| counted(self.titles, "title line", "title lines"));
+        // A title may really be a word that lacks its other cells.
+        let titles = self.titles.first().map(|first| {
+            let lines = counted(self.titles.len(), "title line", "title lines");
+            format!("{lines} (from \"{}\")", excerpt(first))
+        });
         let header = (!self.names.is_empty()).then(|| "a header".to_owned());
         let total = total.map(|_| "a total".to_owned());
         let others: String =
