@@ -1,14 +1,19 @@
 //! Arrow and Parquet, and the outputs that are encoded in parallel.
 #![cfg(feature = "parquet")]
 
+use std::fs::File;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int8Type, Int64Type};
 use arrow_array::{
-    Array, ArrayRef, DictionaryArray, Int64Array, LargeStringArray, NullArray, RecordBatch,
-    RecordBatchIterator, StringArray, StringViewArray,
+    Array, ArrayRef, Date64Array, DictionaryArray, FixedSizeBinaryArray, Int64Array,
+    LargeStringArray, NullArray, RecordBatch, RecordBatchIterator, StringArray, StringViewArray,
 };
+use parquet::arrow::arrow_writer::{ArrowWriter, ArrowWriterOptions};
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::schema::parser::parse_message_type;
+use parquet::schema::types::SchemaDescriptor;
 use wordladder::{ArrowSink, Batch, Input};
 
 use crate::support::{Folder, PAIRS, SOLVED, small_solver, solved};
@@ -67,6 +72,41 @@ fn json_keeps_its_types_through_parquet() {
     folder
         .run("solve -d words -o b.parquet", rows)
         .refuses("row 10001 has 1.5 in the column \"n\"");
+}
+
+#[test]
+fn parquet_keeps_the_types_that_arrow_spells_otherwise() {
+    let (folder, text) = (Folder::new(), |text| Arc::new(StringArray::from(vec![text])) as _);
+    let columns: [(_, ArrayRef); 5] = [
+        ("start", text("cat")),
+        ("end", text("bay")),
+        ("day", Arc::new(Date64Array::from(vec![86_400_000]))),
+        ("id", Arc::new(FixedSizeBinaryArray::try_from_iter([[7; 16]].iter()).unwrap())),
+        ("more", text("{}")),
+    ];
+    let types = "message table { required binary start (STRING); required binary end (STRING);
+        required int32 day (DATE); required fixed_len_byte_array(16) id (UUID);
+        required binary more (JSON); }";
+    let types = SchemaDescriptor::new(Arc::new(parse_message_type(types).unwrap()));
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    // With Arrow's schema in the file the day is a 64-bit date. Without it, only Parquet's types tell.
+    for (is_bare, kept) in [(false, 2..3), (true, 0..5)] {
+        let options = ArrowWriterOptions::new().with_parquet_schema(types.clone());
+        let options = options.with_skip_arrow_metadata(is_bare);
+        let mut writer =
+            ArrowWriter::try_new_with_options(Vec::new(), batch.schema(), options).unwrap();
+        writer.write(&batch).unwrap();
+        folder.write("in.parquet", writer.into_inner().unwrap());
+        folder.run("solve in.parquet -d words -o out.parquet", "").exits(0);
+        let file =
+            SerializedFileReader::new(File::open(folder.path("out.parquet")).unwrap()).unwrap();
+        let written = file.metadata().file_metadata().schema_descr();
+        for at in kept {
+            assert_eq!(types.column(at).logical_type_ref(), written.column(at).logical_type_ref());
+        }
+    }
+    let row = folder.run("solve out.parquet -d words", "").exits(0).out;
+    assert!(row.contains("cat,bay,1970-01-02"), "{row}");
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn job_keeps_to(job: &str, folder: &Folder, mebibytes: u64, flags: &str) {
     let peak = measured["peak_memory_bytes"].as_u64().unwrap();
     assert!(peak <= mebibytes << 20, "{} MiB with {flags}", peak >> 20);
     folder.run(&format!("{job} pairs -o free {flags}"), "").exits(0);
-    assert!(folder.read("capped") == folder.read("free"), "{flags}");
+    folder.shell("cmp capped free").exits(0);
 }
 
 #[test]
@@ -26,6 +26,7 @@ fn tables_that_do_not_fit_are_rebuilt() {
     keeps_to(&folder, 96, "--moves edit -d english-common --columns count,path");
     // From this size on, memory comes in huge pages.
     keeps_to(&folder, 128, "--columns count,path -j 6");
+    keeps_to(&folder, 160, "--format parquet -j 8");
 }
 
 #[test]

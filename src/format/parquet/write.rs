@@ -26,8 +26,8 @@ use crate::format::cells::Kind;
 
 /// Before encoding. One lane must fit in the least memory that a run can have.
 const GROUP_BYTES: usize = 4 << 20;
-/// A group, its pages, and the encoders' tables.
-const LANE_BYTES: usize = 2 * GROUP_BYTES;
+/// A group, its pages, the encoders' tables, and what their thread's heap keeps of them.
+const LANE_BYTES: usize = 3 * GROUP_BYTES;
 /// A column with more distinct text than this in one group gains little from a dictionary.
 const DICTIONARY_BYTES: usize = 16 << 10;
 /// Snappy looks back no farther, and buffers of this size are reused by the allocator.
@@ -60,6 +60,8 @@ impl ParquetWriter {
             .set_dictionary_page_size_limit(DICTIONARY_BYTES)
             .set_data_page_size_limit(PAGE_BYTES)
             .set_write_batch_size(256)
+            // Otherwise Arrow's 64-bit dates are written as bare integers.
+            .set_coerce_types(true)
             .set_offset_index_disabled(true);
         // Ladders seldom repeat, and nobody filters by their order.
         for (field, (kind, _)) in layout.schema.fields()[layout.own..].iter().zip(&layout.added) {
