@@ -114,6 +114,13 @@ impl Hints {
         Ok([start, end, answer, by.and_then(|by| names.chosen(by)).unwrap_or(start)])
     }
 
+    /// The names that would have been taken for the answer before the one that was `found`.
+    pub(crate) fn better_answers(&self, found: &str) -> &'static [&'static str] {
+        let is_guessed = self.reads == Reads::Answers && self.answer.is_none();
+        let rank = ANSWER_NAMES.iter().position(|name| is_guessed && *name == plain(found));
+        &ANSWER_NAMES[..rank.unwrap_or(0)]
+    }
+
     /// What is put between the words of an answer that comes as a list. In a reply, words with only
     /// spaces between them may be prose.
     pub(crate) fn list_joiner(&self) -> &'static [u8] {

@@ -95,6 +95,34 @@ fn an_answer_may_be_a_list() {
 }
 
 #[test]
+fn a_reply_in_parts_is_the_text_of_each() {
+    let thought = json!({"type": "thinking", "thinking": "cat -> rat -> ray -> bay"});
+    let text = |text| json!({"type": "text", "text": text});
+    let replies = [
+        json!([thought, text("1. cat\n2. rat"), text("3. ray\n4. bay")]),
+        json!([thought, 7, text("I give up")]),
+    ];
+    let rows = replies.map(|it| json!({"start": "cat", "end": "bay", "answer": it}).to_string());
+    let ran = Folder::new().run("check -d words --extract", rows.join("\n")).exits(0);
+    let verdict = |row| serde_json::from_str::<Value>(row).unwrap()["verdict"].clone();
+    assert_eq!(ran.out.lines().map(verdict).collect::<Vec<_>>(), ["optimal", "unreadable"]);
+}
+
+#[test]
+fn an_answer_key_is_not_graded_in_place_of_answers_that_come_later() {
+    let unanswered = json!({"start": "cat", "end": "bay", "path": "cat rat ray bay"});
+    let mut answered = unanswered.clone();
+    answered["answer"] = "cat bay".into();
+    let (folder, rows) = (Folder::new(), format!("{unanswered}\n{answered}\n"));
+    let refusal = folder.run("check -d words", &rows).exits(2).err;
+    assert!(refusal.contains("line 2") && refusal.contains("--answer"), "{refusal}");
+    for (member, last) in [("answer", "bad_move"), ("path", "optimal")] {
+        let ran = folder.run(&format!("check -d words --answer {member}"), &rows).exits(0);
+        assert!(ran.out.lines().nth(1).unwrap().contains(last), "{}", ran.out);
+    }
+}
+
+#[test]
 fn an_array_on_one_line_is_answered_as_it_arrives() {
     let folder = Folder::new();
     let mut child = folder.start("solve -d words");

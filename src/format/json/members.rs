@@ -32,8 +32,16 @@ pub(super) struct Member {
     pub(super) cells: u8,
     /// Where it is written, if the output has fixed columns.
     pub(super) column: Option<usize>,
-    /// Whether the job adds a member of this name.
-    pub(super) is_added: bool,
+    /// Why no row may have it, if none may.
+    pub(super) clash: Option<Clash>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Clash {
+    /// The job adds a member of this name.
+    Added,
+    /// It would have been the answer, had it come before another member was taken for that.
+    BetterAnswer,
 }
 
 #[derive(Default)]
@@ -51,6 +59,7 @@ impl Members {
         names: &[String],
         places: Option<Vec<usize>>,
         asked: &[Vec<String>; 4],
+        better_answers: &[&str],
         table: &Table,
     ) -> Self {
         let mut members =
@@ -61,7 +70,8 @@ impl Members {
         for (column, name) in table.names.iter().enumerate().filter(|_| places.is_some()) {
             members.entry(name).column.get_or_insert(column);
         }
-        table.added.iter().for_each(|name| members.entry(name).is_added = true);
+        better_answers.iter().for_each(|it| members.entry(it).clash = Some(Clash::BetterAnswer));
+        table.added.iter().for_each(|name| members.entry(name).clash = Some(Clash::Added));
         for (cell, path) in asked.iter().enumerate() {
             members.entry(&path[0]).cells |= 1 << cell;
         }
@@ -95,6 +105,11 @@ impl Members {
         let (member, name) = (self.find(name, 0), excerpt(&String::from_utf8_lossy(name)));
         Error::input(match member {
             Some(Member { column: Some(_), .. }) => message!("the member \"{name}\" comes twice"),
+            Some(Member { clash: Some(Clash::BetterAnswer), .. }) => message!(
+                "the member \"{name}\" is not in the first row, so another was graded; name the \
+                 right one with ",
+                ["answer"]
+            ),
             _ if self.width.is_some() => message!(
                 "the member \"{name}\" is not in the first row, which fixed the columns; from JSON \
                  to JSON, as with ",

@@ -14,7 +14,7 @@ use crate::format::column_names::Hints;
 use crate::format::nested::NestedNames;
 use crate::format::options::Target;
 use crate::format::reader::{Accept, Joint, Reader, Scanned};
-use crate::format::rows::{Rows, Split};
+use crate::format::rows::{ANSWER_CELL, Rows, Split};
 use crate::format::table::{Source, Table};
 use crate::input::feed::Feed;
 use crate::input::lines::{MAX_ROW_BYTES, count_line_ends, line_at};
@@ -71,6 +71,7 @@ pub(crate) struct JsonReader {
     names: Vec<String>,
     asked: [Vec<String>; 4],
     asked_names: [String; 4],
+    better_answers: &'static [&'static str],
     members: Arc<Members>,
     head: Head,
     line_ends: u64,
@@ -126,6 +127,7 @@ impl JsonReader {
             strict: hints.strict,
             names: names.unwrap_or(usual),
             asked_names: asked.each_ref().map(|path| path.join(".")),
+            better_answers: hints.better_answers(&asked[ANSWER_CELL].join(".")),
             asked,
             members,
             line_ends: head.skipped,
@@ -149,7 +151,8 @@ impl Source for JsonReader {
 
     fn fit(&mut self, table: &Table, _: Target) -> Result<Option<Arc<dyn Split>>> {
         let places = (!table.is_ragged).then(|| table.places_of(&self.names)).transpose()?;
-        self.members = Arc::new(Members::new(&self.names, places, &self.asked, table));
+        self.members =
+            Arc::new(Members::new(&self.names, places, &self.asked, self.better_answers, table));
         self.head = Head::default();
         Ok((!table.is_ragged).then(|| Arc::clone(&self.members) as _))
     }

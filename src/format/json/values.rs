@@ -70,6 +70,21 @@ pub(super) fn reach<'a>(value: &'a [u8], path: &[String]) -> &'a [u8] {
     })
 }
 
+/// Appends the `text` of each object in an array, as chat services save a reply, and says whether
+/// any had one.
+pub(super) fn push_parts(array: &[u8], out: &mut TextBuffer) -> bool {
+    let mut has_parts = false;
+    if array[1..].trim_ascii_start().starts_with(b"{") {
+        each_item(array, |item| {
+            if let part @ [b'"', ..] = reach(item, &["text".into()]) {
+                out.push(if std::mem::replace(&mut has_parts, true) { b"\n" } else { b"" });
+                out.push(&text(part));
+            }
+        });
+    }
+    has_parts
+}
+
 /// Appends an array's items as the words of an answer.
 pub(super) fn push_answer(array: &[u8], between: &[u8], out: &mut TextBuffer) {
     let mut joiner = None;
