@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
+use wordladder::cli::Allocator;
 use wordladder::{AnswerKind, Solver, SolverBuilder};
 
 use crate::errors::{choice, exception};
@@ -35,12 +36,14 @@ impl Drop for Owned {
 #[pyclass(frozen, module = "wordladder._engine")]
 pub struct Engine {
     builder: SolverBuilder,
+    memory: usize,
     /// Locked only while the GIL is held, and so never across a `fork`.
     owned: Mutex<Owned>,
 }
 
 impl Engine {
     fn solver(&self) -> PyResult<Solver> {
+        Allocator::keep_under(self.memory);
         let mut owned = self.owned.lock().unwrap_or_else(PoisonError::into_inner);
         if owned.process != std::process::id() {
             *owned = Owned::new(
@@ -71,8 +74,9 @@ impl Engine {
             .strategy(choice("strategy", strategy)?)
             .memory(memory)
             .threads(threads);
+        Allocator::keep_under(memory);
         let solver = py.detach(|| builder.build(words.0.clone())).map_err(exception)?;
-        Ok(Self { builder, owned: Mutex::new(Owned::new(solver)) })
+        Ok(Self { builder, memory, owned: Mutex::new(Owned::new(solver)) })
     }
 
     fn threads(&self) -> PyResult<usize> {

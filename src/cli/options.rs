@@ -153,19 +153,26 @@ impl Common {
 
     /// The words in force.
     pub fn dictionary(&self) -> Result<Dictionary> {
-        self.dictionary_seeing(|_| {})
+        Ok(self.dictionary_for(&[])?.0)
     }
 
-    /// The same, and shows `see` the words as they are before any is avoided.
-    pub fn dictionary_seeing(&self, see: impl FnOnce(&Dictionary)) -> Result<Dictionary> {
-        super::allocator::keep_under(self.memory);
+    /// The same, and a note on each of the typed `endpoints` that is not among them.
+    pub fn dictionary_for(&self, endpoints: &[&String]) -> Result<(Dictionary, Vec<String>)> {
+        super::Allocator::keep_under(self.memory);
         let lists = self.lists();
         let mut words = lists.dictionary(&self.dict)?;
-        see(&words);
+        let listed: Vec<bool> = endpoints.iter().map(|word| words.contains(word)).collect();
         words = self.avoid.iter().try_fold(words, |words, list| lists.avoid(&words, list))?;
         words = self.rarity.iter().try_fold(words, |words, list| lists.rate(&words, list))?;
         self.note(words.notes());
-        Ok(words)
+        let note = |(word, is_listed)| match is_listed {
+            true => format!("{word} is avoided, so it can only be an endpoint"),
+            false => format!("{word} is not listed in {}", self.dict.display()),
+        };
+        let missing = endpoints.iter().zip(listed).filter(|(word, _)| !words.contains(word));
+        let mut notes: Vec<_> = missing.map(note).collect();
+        notes.dedup();
+        Ok((words, notes))
     }
 
     /// The list that another flag, such as `no-shortcut-in`, names.

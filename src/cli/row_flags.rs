@@ -105,7 +105,7 @@ impl RowsIn {
 
 #[derive(Args)]
 pub struct RowsOut {
-    /// The form of the results [default: by the name of -o, else jsonl for JSON input, else csv]
+    /// The form of the results [default: by the name of -o, else csv, or jsonl if rows came as JSON]
     #[arg(long, value_name = "FORMAT", help_heading = "Output")]
     #[arg(value_parser = one_of(Format::ALL, Format::name))]
     format: Option<Format>,

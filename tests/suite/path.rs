@@ -72,6 +72,18 @@ fn an_unlisted_or_avoided_endpoint_gets_a_note() {
 }
 
 #[test]
+fn every_command_notes_a_typed_word_that_is_unlisted() {
+    for command in
+        ["words --to zat", "generate --rows 1 --start zat", "generate --rows 1 --end zat"]
+    {
+        let run =
+            |command: &str| Folder::new().run(&format!("{command} -d words"), "").exits(0).err;
+        assert!(run(command).starts_with("note: zat is not listed in words\n"), "{command}");
+        assert!(!run(&command.replace("zat", "mat")).contains("note"), "{command}");
+    }
+}
+
+#[test]
 fn edits_may_pass_through_words_much_longer_than_either_end() {
     let up = ["ab", "abc", "abcd", "abcde", "abcdef"];
     let over = ["xbcdef", "xycdef", "xyzdef", "xyzwef", "xyzwe", "xyzw", "xyz"];

@@ -108,8 +108,8 @@ impl Arena {
         }
     }
 
-    /// Afterwards, idle pages take at most a thirty-second of what the cap has left. Does nothing in
-    /// a forked child, where a thread that is gone may hold the lock.
+    /// Afterwards, idle pages take at most a frame, or a thirty-second of what the cap has left. Does
+    /// nothing in a forked child, where a thread that is gone may hold the lock.
     fn with_pages<T>(
         &self,
         change: impl FnOnce(&mut Pages<{ ARENA_BYTES / PAGE_BYTES }>) -> T,

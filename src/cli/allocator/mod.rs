@@ -10,7 +10,6 @@ mod pages;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub use self::arena::keep_under;
 use super::output::cleanup;
 
 /// A block of this size that the system gave goes back to it when it is freed.
@@ -22,6 +21,13 @@ static IS_COMMAND: AtomicBool = AtomicBool::new(false);
 /// The system's allocator, beside an arena of huge pages. Once a command has begun, a failure is an
 /// error and not an abort.
 pub struct Allocator;
+
+impl Allocator {
+    /// Gives the memory cap of the work that follows.
+    pub fn keep_under(cap: usize) {
+        arena::keep_under(cap);
+    }
+}
 
 // SAFETY: every block goes back to where it came from, with its own layout. The arena's blocks
 // never overlap, and nothing here unwinds.
@@ -108,7 +114,7 @@ fn checked(block: *mut u8) -> *mut u8 {
 pub fn prepare() {
     IS_COMMAND.store(true, Relaxed);
     // Until the flags are read, the cap may be any.
-    keep_under(0);
+    Allocator::keep_under(0);
     // SAFETY: `mallopt` takes no pointers, and locks what it changes.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {

@@ -125,7 +125,10 @@ impl Generate {
         lists.into_iter().flatten().for_each(|list| claims.add_input(list));
         let (mut out, format) = self.rows_out.open(common, &mut claims)?;
         let recipe = self.recipe()?;
-        let solver = common.solver(common.builder().prefer(self.prefer))?;
+        let fixed: Vec<_> = self.start.iter().chain(&self.end).collect();
+        let (words, notes) = common.dictionary_for(&fixed)?;
+        let solver = common.solver_of(words, common.builder().prefer(self.prefer))?;
+        common.note(&notes);
 
         let written = bar::watch(common.shows_bar(out.is_terminal()), Some("pairs"), |progress| {
             let mut puzzles = solver.generate(&recipe.progress(progress))?;

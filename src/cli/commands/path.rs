@@ -64,7 +64,7 @@ impl Path {
             return Err(format!("{flags}, so they cannot go with --prefer {prefer}").into());
         }
         let mut out = self.common.destination(&mut self.common.claims())?;
-        let (words, notes) = self.words_and_notes()?;
+        let (words, notes) = self.common.dictionary_for(&[&self.start, &self.end])?;
         let (solver, solution) = self.solve(&words)?;
         let solution = solution.upper(self.upper || self.is_in_capitals());
         let reason = self.reason_for_none(&solver, solution.status())?;
@@ -85,21 +85,6 @@ impl Path {
         let Some(reason) = reason else { return Ok(Outcome::Done) };
         self.common.say(&format!("no ladder from {} to {}: {reason}", self.start, self.end));
         Ok(Outcome::No)
-    }
-
-    /// The words in force, and a note on each endpoint that is not among them.
-    fn words_and_notes(&self) -> Result<(Dictionary, Vec<String>)> {
-        let (endpoints, mut listed) = ([&self.start, &self.end], [false; 2]);
-        let see = |all: &Dictionary| listed = endpoints.map(|word| all.contains(word));
-        let words = self.common.dictionary_seeing(see)?;
-        let note = |(word, is_listed): (&String, bool)| match is_listed {
-            true => format!("{word} is avoided, so it can only be an endpoint"),
-            false => format!("{word} is not listed in {}", self.common.dict.display()),
-        };
-        let missing = endpoints.into_iter().zip(listed).filter(|(word, _)| !words.contains(word));
-        let mut notes: Vec<_> = missing.map(note).collect();
-        notes.dedup();
-        Ok((words, notes))
     }
 
     /// Indexes only the lengths that a shortest ladder can reach. Only plain ASCII shows its length

@@ -33,7 +33,7 @@ pub struct Solve {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Output")]
     none_as: Option<String>,
 
-    /// What stands between the words of path
+    /// What stands between the words of path [default: a space]
     #[arg(long, value_name = "TEXT", default_value = " ", allow_hyphen_values = true)]
     #[arg(hide_default_value = true, help_heading = "Output")]
     separator: String,
