@@ -5,7 +5,7 @@
 use std::io::{Cursor, Read};
 use std::sync::LazyLock;
 
-use wordladder::{Batch, Dictionary, Input, Solver};
+use wordladder::{Batch, Dictionary, Format, Input, OutputFormat, Solver};
 
 static SOLVER: LazyLock<Solver> = LazyLock::new(|| {
     Solver::builder()
@@ -17,7 +17,7 @@ static SOLVER: LazyLock<Solver> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [flags, cut, bytes @ ..] = data else { return };
-    let batch = Batch::new(&SOLVER);
+    let batch = Batch::new(&SOLVER).format(OutputFormat::default().format(Format::Csv));
     let batch = match flags % 8 {
         0 => batch.header(true).start("1").end("1"),
         1 => batch.header(false),
