@@ -17,7 +17,7 @@ use crate::solver::scratch::Scratch;
 use crate::solver::terms::{Counting, Prefer, Strategy, Want};
 
 /// What one layer of a band search costs for each link, and for each word.
-const LAYER_COST: [f64; 2] = [0.35, 1.5];
+const LAYER_COST: [f64; 2] = [0.2, 0.8];
 /// What a block's table costs for each link and each word: plain, weighted, and of counts.
 const TABLE_COST: [f64; 2] = [0.4, 2.0];
 const WEIGHTED_TABLE_COST: [f64; 2] = [7.0, 20.0];
