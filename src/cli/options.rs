@@ -204,7 +204,15 @@ impl Common {
     }
 
     pub fn solver(&self, builder: SolverBuilder) -> Result<Solver> {
-        self.solver_of(self.dictionary()?, builder)
+        self.solver_for(&[], builder)
+    }
+
+    /// The same, and notes each of the typed `endpoints` that is not among its words.
+    pub fn solver_for(&self, endpoints: &[&String], builder: SolverBuilder) -> Result<Solver> {
+        let (words, notes) = self.dictionary_for(endpoints)?;
+        let solver = self.solver_of(words, builder)?;
+        self.note(&notes);
+        Ok(solver)
     }
 
     pub fn solver_of(&self, words: Dictionary, builder: SolverBuilder) -> Result<Solver> {

@@ -126,9 +126,7 @@ impl Generate {
         let (mut out, format) = self.rows_out.open(common, &mut claims)?;
         let recipe = self.recipe()?;
         let fixed: Vec<_> = self.start.iter().chain(&self.end).collect();
-        let (words, notes) = common.dictionary_for(&fixed)?;
-        let solver = common.solver_of(words, common.builder().prefer(self.prefer))?;
-        common.note(&notes);
+        let solver = common.solver_for(&fixed, common.builder().prefer(self.prefer))?;
 
         let written = bar::watch(common.shows_bar(out.is_terminal()), Some("pairs"), |progress| {
             let mut puzzles = solver.generate(&recipe.progress(progress))?;

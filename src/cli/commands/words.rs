@@ -68,9 +68,8 @@ impl Words {
         let input = (!files.is_empty()).then(|| self.rows_in.open(files, common, &mut claims));
         let input = input.transpose()?;
         let (mut out, format) = self.rows_out.open(common, &mut claims)?;
-        let (words, notes) = common.dictionary_for(&Vec::from_iter(&self.to))?;
-        let solver = common.solver_of(words, common.builder().prefer(self.preference.prefer))?;
-        common.note(&notes);
+        let builder = common.builder().prefer(self.preference.prefer);
+        let solver = common.solver_for(&Vec::from_iter(&self.to), builder)?;
 
         let mut batch = self.rows_in.apply(Batch::new(&solver)).format(format).upper(self.upper);
         batch = self.word.iter().fold(batch, Batch::word);

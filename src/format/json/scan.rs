@@ -7,7 +7,7 @@ use super::members::Members;
 use super::mould::Mould;
 use super::objects::Objects;
 use super::scanner::Token;
-use super::values::{compact, name_of, push_answer, push_parts, reach, read, try_text};
+use super::values::{compact, name_of, push_answer, reach, read, try_text};
 use crate::base::error::Result;
 use crate::base::text::{Field, GROUP, TextBuffer};
 use crate::format::reader::Accept;
@@ -125,7 +125,6 @@ fn place_of(plan: &Plan, text: &[u8], cell: usize, member: Token, made: &mut Tex
 fn make(plan: &Plan, cell: usize, member: &[u8], made: &mut TextBuffer) {
     let value = reach(member, &plan.asked[cell][1..]);
     match (cell, value.first()) {
-        (ANSWER_CELL, Some(b'[')) if push_parts(value, made) => {}
         (ANSWER_CELL, Some(b'[')) => push_answer(value, plan.list_joiner, made),
         (ANSWER_CELL.., _) | (_, Some(b'-' | b'0'..=b'9')) => made.push(&read(value).1),
         (_, Some(b'"')) => made.push(&try_text(value).unwrap_or_default()),

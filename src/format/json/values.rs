@@ -72,11 +72,12 @@ pub(super) fn reach<'a>(value: &'a [u8], path: &[String]) -> &'a [u8] {
 
 /// Appends the `text` of each object in an array, as chat services save a reply, and says whether
 /// any had one.
-pub(super) fn push_parts(array: &[u8], out: &mut TextBuffer) -> bool {
+fn push_parts(array: &[u8], out: &mut TextBuffer) -> bool {
     let mut has_parts = false;
     if array[1..].trim_ascii_start().starts_with(b"{") {
+        let path = ["text".into()];
         each_item(array, |item| {
-            if let part @ [b'"', ..] = reach(item, &["text".into()]) {
+            if let part @ [b'"', ..] = reach(item, &path) {
                 out.push(if std::mem::replace(&mut has_parts, true) { b"\n" } else { b"" });
                 out.push(&text(part));
             }
@@ -85,8 +86,11 @@ pub(super) fn push_parts(array: &[u8], out: &mut TextBuffer) -> bool {
     has_parts
 }
 
-/// Appends an array's items as the words of an answer.
+/// Appends an array's items as the parts of a reply, or else as the words of an answer.
 pub(super) fn push_answer(array: &[u8], between: &[u8], out: &mut TextBuffer) {
+    if push_parts(array, out) {
+        return;
+    }
     let mut joiner = None;
     each_item(array, |item| {
         out.push(joiner.replace(between).unwrap_or_default());

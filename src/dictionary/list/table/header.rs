@@ -1,6 +1,6 @@
 //! Tells a table's header from its rows.
 
-use super::rows::{Row, SIGNS, Separator, has_prose};
+use super::rows::{Row, SIGNS, Separator, has_prose, is_lone};
 use crate::dictionary::list::sample::{are_in_order, is_number, share, stands_out, tokens};
 
 const COUNT_NAMES: [&str; 6] = ["count", "counts", "freq", "frequency", "occurrences", "n"];
@@ -52,7 +52,6 @@ pub(super) fn with_word(rows: &[Row], separator: Separator) -> Option<usize> {
         return None;
     }
     let has_number = |row: &Row| row.iter().any(|cell| is_number(cell));
-    let is_title = |row: &Row| row.iter().filter(|cell| !cell.is_empty()).count() == 1;
     (0..rows.len().min(MOST_TITLES)).find(|&at| {
         let names = &rows[at];
         let Some(column) = names.iter().position(|name| name.eq_ignore_ascii_case("word")) else {
@@ -71,7 +70,7 @@ pub(super) fn with_word(rows: &[Row], separator: Separator) -> Option<usize> {
             Separator::SPACES => {
                 lines_up && (has_number(row) || at == 0 && (names.len() == 2 || has_usual_name))
             }
-            _ => has_number(row) || has_usual_name || rows[..at].iter().all(is_title),
+            _ => has_number(row) || has_usual_name || rows[..at].iter().all(is_lone),
         };
         row.len() > 1 && (names.len() > 1 || is_indexed) && is_sure
     })

@@ -2,7 +2,7 @@
 
 use super::Table;
 use super::header::{self, cells};
-use super::rows::{MAX_NAMES, Row, Separator, has_number};
+use super::rows::{MAX_NAMES, Row, Separator, has_number, is_lone};
 use super::split::{JUDGED_COLUMNS, Split};
 use crate::base::error::Result;
 use crate::dictionary::list::sample::{
@@ -161,8 +161,4 @@ impl<'a> Split<'a, '_> {
                 .filter(|&width| is_spaced && column > 0 && width - 1 == column),
         }
     }
-}
-
-fn is_lone(row: &Row) -> bool {
-    row.iter().filter(|cell| !cell.is_empty()).count() == 1
 }

@@ -80,6 +80,11 @@ fn has_two_cells(row: &Row) -> bool {
     row.iter().skip_while(|cell| cell.is_empty()).count() > 1
 }
 
+/// Whether just one cell is filled.
+pub(super) fn is_lone(row: &Row) -> bool {
+    row.iter().filter(|cell| !cell.is_empty()).count() == 1
+}
+
 pub(super) fn has_number(row: &Row) -> bool {
     row.len() > 1
         && (row.iter().any(|cell| is_number(cell)) || row.len() == 2 && is_missing(&row[1]))
