@@ -3,8 +3,9 @@
 use super::furniture::{Furniture, is_rule};
 use super::header::{declared_delimiter, has_row_names, is_numbered, named_header};
 use super::layout::Layout;
+use super::line::{Line, Source};
 use super::quotes::{Escape, unclosed};
-use super::sample::{DELIMITERS, Line, Sample, Samples};
+use super::sample::{DELIMITERS, Sample, Samples};
 use super::split::SPACES;
 use crate::base::error::{Result, counted, excerpt};
 use crate::base::message::{Message, message};
@@ -12,7 +13,7 @@ use crate::base::text::Field;
 use crate::format::column_names::{Hints, Names, Reads};
 use crate::input::decode::binary;
 use crate::input::lines::{MAX_ROW_BYTES, line_at, row_too_long};
-use crate::word::spelling::{letter_count, normalise, trim};
+use crate::word::spelling::{normalise, trim};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Confidence {
@@ -31,14 +32,19 @@ pub(super) struct Guess {
     pub(super) confidence: Confidence,
 }
 
-/// `text` starts with a line that is not blank, unless it is empty.
-pub(super) fn guess(text: &[u8], hints: &Hints) -> Guess {
+/// `text` starts with a line that is not blank, unless it is empty. The table's names must fit in
+/// `memory`.
+pub(super) fn guess(text: &[u8], hints: &Hints, memory: usize) -> Guess {
     let declared = declared_delimiter(text, 0);
     let given = hints.delimiter.or(declared.map(|(delimiter, _)| delimiter));
     let delimiters = given.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref);
     let (from, escape) = (declared.map_or(0, |(_, end)| end), Escape::new(hints.escape));
-    let samples = Samples::read(text, from, delimiters, escape);
-    let (layout, confidence) = match (Evidence { text, from, samples: &samples, hints }).weigh() {
+    let (mut samples, source) =
+        (Samples::read(text, from, delimiters, escape), Source { text, escape, memory });
+    let lacks_header = hints.header != Some(false) && named_header(&samples, hints).is_none();
+    let restored = if lacks_header { samples.restore_long_line(source) } else { Ok(()) };
+    let evidence = Evidence { source, from, samples: &samples, hints };
+    let (layout, confidence) = match restored.and_then(|()| evidence.weigh()) {
         Ok((layout, confidence)) => (Ok(layout), confidence),
         Err(error) => (Err(error), Confidence::None),
     };
@@ -46,7 +52,7 @@ pub(super) fn guess(text: &[u8], hints: &Hints) -> Guess {
 }
 
 struct Evidence<'a> {
-    text: &'a [u8],
+    source: Source<'a>,
     /// The end of any `sep=` line.
     from: usize,
     samples: &'a Samples,
@@ -71,7 +77,7 @@ impl Evidence<'_> {
         let Some(first) = sample.lines.iter().position(is_row) else {
             return Ok((self.without_rows(sample), Confidence::None));
         };
-        if sample.lines.iter().any(|line| self.text[line.start..line.end].contains(&0))
+        if sample.lines.iter().any(|line| self.source.text[line.start..line.end].contains(&0))
             && !sample.lines.iter().any(Line::is_pair)
         {
             return Err(binary());
@@ -82,7 +88,7 @@ impl Evidence<'_> {
             return self.without_header(sample, first, width);
         }
         // Titles have fewer cells than the header.
-        let is_header = |line: &Line| is_row(line) && line.cells.len() >= width.min(2);
+        let is_header = |line: &Line| is_row(line) && line.width >= width.min(2);
         self.with_header(sample, sample.lines.iter().position(is_header).unwrap_or(first), false)
     }
 
@@ -93,13 +99,14 @@ impl Evidence<'_> {
         is_known: bool,
     ) -> Result<(Layout, Confidence)> {
         let (header, delimiter) = (&sample.lines[at], sample.delimiter);
-        let here = line_at(self.text, header.start);
+        let here = line_at(self.source.text, header.start);
         if header.is_broken {
             return Err(unclosed(here));
         }
         if header.end - header.start > MAX_ROW_BYTES {
             return Err(row_too_long().at_line(here));
         }
+        let header = &self.source.whole(header, delimiter)?;
         let columns = self.hints.columns(&header.cells).map_err(|error| error.at_line(here))?;
         let mut layout = self.layout(sample, header.cells.clone(), columns, header.end);
         layout.notes = self.skip_note(&sample.lines[..at], "the header");
@@ -149,8 +156,9 @@ impl Evidence<'_> {
         width: usize,
     ) -> Result<(Layout, Confidence)> {
         let (row, hints) = (&sample.lines[first], self.hints);
-        let here = line_at(self.text, row.start);
-        let shown = sample.rows().find(|line| line.cells.len() >= width).unwrap_or(row);
+        let here = line_at(self.source.text, row.start);
+        self.source.check_width(width, row)?;
+        let shown = sample.rows().find(|line| line.width >= width).unwrap_or(row);
         // No choice matches these names, so only a number can choose a column.
         let columns = hints.columns_showing(&vec!["\0".to_owned(); width], &shown.cells);
         let columns = columns
@@ -196,7 +204,7 @@ impl Evidence<'_> {
         columns: [usize; 4],
         body: usize,
     ) -> Layout {
-        let (delimiter, escape) = (sample.delimiter, Escape::new(self.hints.escape));
+        let (delimiter, escape) = (sample.delimiter, self.source.escape);
         let (furniture, notes) = Default::default();
         let is_read = [true, true, self.hints.reads == Reads::Answers, self.hints.by.is_some()];
         Layout { delimiter, escape, names, columns, is_read, furniture, notes, body }
@@ -204,7 +212,7 @@ impl Evidence<'_> {
 
     fn skip_note(&self, skipped: &[Line], above: &str) -> Vec<Message> {
         let note = |first: &Line| {
-            let shown = excerpt(Field::within(self.text, first.start..first.end).text());
+            let shown = excerpt(Field::within(self.source.text, first.start..first.end).text());
             let lines = counted(skipped.len(), "line", "lines");
             message!("skipped {lines} above {above}, from \"{shown}\"")
         };
@@ -213,6 +221,6 @@ impl Evidence<'_> {
 }
 
 fn is_of_one_length(line: &Line, columns: [usize; 2]) -> bool {
-    let [start, end] = columns.map(|column| Some(letter_count(&normalise(&line.cells[column])?)));
+    let [start, end] = columns.map(|column| line.letters_in(column));
     start.is_some() && start == end
 }

@@ -1,11 +1,12 @@
 //! Tells a header from the titles and declarations above it, and from rows that resemble it.
 
-use super::sample::{Line, Sample, Samples};
+use super::line::Line;
+use super::sample::{Sample, Samples};
 use super::split::SPACES;
 use crate::base::formula::is_unsigned_number;
 use crate::format::column_names::{Hints, Names, Reads, column_number};
 use crate::input::lines::end_of_line;
-use crate::word::spelling::{letter_count, normalise, trim};
+use crate::word::spelling::{normalise, trim};
 
 /// The first line that has the names of the columns to read, and only titles above it.
 pub(super) fn named_header<'s>(samples: &'s Samples, hints: &Hints) -> Option<(&'s Sample, usize)> {
@@ -50,13 +51,13 @@ pub(super) fn named_header<'s>(samples: &'s Samples, hints: &Hints) -> Option<(&
 
 /// Whether a row has a number before the header's columns, as R's `write.table` gives it.
 pub(super) fn is_numbered(row: &Line, header: &Line) -> bool {
-    row.cells.len() == header.cells.len() + 1 && is_number(&row.cells[0])
+    row.width == header.width + 1 && is_number(&row.cells[0])
 }
 
 /// An empty last cell is more likely a separator at the line's end.
 pub(super) fn has_row_names(header: &Line, below: &[Line]) -> bool {
-    let rows = || below.iter().filter(|row| row.cells != header.cells);
-    let full = rows().filter(|row| row.filled == row.cells.len()).count();
+    let rows = || below.iter().filter(|row| !row.repeats(header));
+    let full = rows().filter(|row| row.filled == row.width).count();
     rows().all(|row| is_numbered(row, header)) && 2 * full > rows().count()
 }
 
@@ -73,7 +74,7 @@ fn can_head_words(samples: &Samples, sample: &Sample, at: usize) -> bool {
     };
     let fits = match sample.delimiter {
         SPACES => likeliest.delimiter == SPACES && !likeliest.is_mostly_unsplit(),
-        delimiter => header.cells.len() > 1 || delimiter == b',' || samples.all.len() == 1,
+        delimiter => header.width > 1 || delimiter == b',' || samples.all.len() == 1,
     };
     let is_lone_word = |line: &&Line| line.filled == 1 && normalise(&line.cells[0]).is_some();
     fits && above.clone().filter(is_lone_word).count() < 2 && !above.any(is_row)
@@ -83,11 +84,9 @@ fn can_head_words(samples: &Samples, sample: &Sample, at: usize) -> bool {
 fn would_lose_rows(sample: &Sample, at: usize, pair: [usize; 2], by_numbers: bool) -> bool {
     let header = &sample.lines[at];
     let mut above = sample.lines[..at].iter().filter(|line| !line.is_comment(sample.delimiter));
-    let lengths =
-        |line: &Line| pair.map(|column| normalise(&line.cells[column]).map(|it| letter_count(&it)));
-    let alike = above
-        .clone()
-        .filter(|line| line.cells.len() == header.cells.len() && !lengths(line).contains(&None));
+    let lengths = |line: &Line| pair.map(|column| line.letters_in(column));
+    let alike =
+        above.clone().filter(|line| line.width == header.width && !lengths(line).contains(&None));
     let shares_numbers = |line: &Line| {
         line.cells.iter().zip(&header.cells).any(|(a, b)| is_number(a) && is_number(b))
     };
@@ -102,7 +101,7 @@ fn is_prose(samples: &Samples, sample: &Sample, at: usize, [start, end]: [usize;
         return false;
     }
     let (header, below) = (&sample.lines[at], &sample.lines[at + 1..]);
-    let fits = |line: &&Line| line.cells.len() == header.cells.len() || is_numbered(line, header);
+    let fits = |line: &&Line| line.width == header.width || is_numbered(line, header);
     let fitting = below.iter().filter(fits).count();
     if samples.likeliest().delimiter == SPACES {
         return start.abs_diff(end) > 1 && 2 * fitting < below.len();

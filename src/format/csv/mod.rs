@@ -8,6 +8,7 @@ mod furniture;
 mod guess;
 pub(crate) mod header;
 mod layout;
+mod line;
 mod marks;
 mod oddities;
 mod opening;

@@ -7,20 +7,17 @@ use std::time::{Duration, Instant};
 
 use super::guess::{Confidence, Guess, guess};
 use super::layout::Layout;
-use super::sample::{SAMPLE_LINES, next_line};
-use crate::base::error::{Error, ErrorKind, Result};
+use super::sample::next_line;
+use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::base::progress::Progress;
 use crate::format::column_names::{Hints, Reads};
 use crate::input::feed::Feed;
-use crate::input::lines::{count_line_ends, is_line_end, line_at};
+use crate::input::lines::count_line_ends;
 
 /// How long a guess that more lines could change is put off for them.
 const PATIENCE: Duration = Duration::from_millis(200);
 const PATIENCE_AFTER_FAULT: Duration = Duration::from_millis(900);
-
-/// What the names of a table take for each column, with their copies and their plain forms.
-const BYTES_PER_COLUMN: usize = 128;
 
 pub(super) struct Opening {
     pub(super) layout: Layout,
@@ -37,8 +34,8 @@ impl Opening {
         memory: usize,
         progress: &Progress,
     ) -> Result<Self> {
-        let (mut head, mut input_bytes, mut skipped) = (Head::default(), 0, 0);
-        let mut patience = PATIENCE;
+        let mut head = Head { text: Vec::new(), weighed: 0, memory };
+        let (mut input_bytes, mut skipped, mut patience) = (0, 0, PATIENCE);
         let Guess { layout, confidence } = loop {
             feed.wait(progress)?;
             let (began, was_empty) = (Instant::now(), head.text.is_empty());
@@ -47,9 +44,6 @@ impl Opening {
                 let blank = next_line(&head.text, 0).unwrap_or(head.text.len());
                 skipped += count_line_ends(&head.text[..blank]);
                 head.text.drain(..blank);
-            }
-            if head.is_due() {
-                head.check_width(memory).map_err(|error| error.after_lines(skipped))?;
             }
             if feed.has_ended() {
                 break Guess { confidence: Confidence::Final, ..head.guess(hints) };
@@ -91,11 +85,12 @@ fn is_json_list(text: &[u8]) -> bool {
 }
 
 /// A file so far, from its first line that is not blank.
-#[derive(Default)]
 struct Head {
     text: Vec<u8>,
     /// Its size at the last guess.
     weighed: usize,
+    /// The most that the table's names may take.
+    memory: usize,
 }
 
 impl Head {
@@ -104,27 +99,9 @@ impl Head {
         self.text.len() < 4096 || self.text.len() > self.weighed / 2 * 3
     }
 
-    /// Refuses a line that could be the header of more columns than fit `memory`.
-    fn check_width(&self, memory: usize) -> Result<()> {
-        let lines = self.text.split(|&byte| is_line_end(byte)).filter(|line| !line.is_empty());
-        let is_suspect = |line: &&[u8]| line.len() * BYTES_PER_COLUMN > memory;
-        for line in lines.take(SAMPLE_LINES).filter(is_suspect) {
-            let outside_quotes = line.split(|&byte| byte == b'"').step_by(2).flatten();
-            let columns = outside_quotes.filter(|byte| b",;\t|".contains(byte)).count() + 1;
-            if columns * BYTES_PER_COLUMN > memory {
-                let message = message!("a table of {columns} columns needs a larger ", ["memory"]);
-                let at = line.as_ptr().addr() - self.text.as_ptr().addr();
-                return Err(
-                    Error::new(ErrorKind::Resources, message).at_line(line_at(&self.text, at))
-                );
-            }
-        }
-        Ok(())
-    }
-
     fn guess(&mut self, hints: &Hints) -> Guess {
         self.weighed = self.text.len();
-        guess(&self.text, hints)
+        guess(&self.text, hints, self.memory)
     }
 }
 

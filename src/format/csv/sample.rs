@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 
 use super::furniture::is_border;
+use super::line::{Line, Source};
 use super::quotes::Escape;
 use super::split::{OpenQuote, SPACES, Splitter, is_fence};
+use crate::base::error::Result;
 use crate::base::text::Field;
 use crate::input::lines::{MAX_ROW_BYTES, end_of_line, is_line_end};
-use crate::word::spelling::{normalise, trim};
+use crate::word::spelling::trim;
 
 /// The header is sought in this many non-blank lines.
-pub(super) const SAMPLE_LINES: usize = 20;
+const SAMPLE_LINES: usize = 20;
 /// In order of preference. Spaces come last, as any prose has them.
 pub(super) const DELIMITERS: [u8; 5] = [b'\t', b',', b';', b'|', SPACES];
 
@@ -59,20 +61,31 @@ impl Samples {
                 }
             }
         }
-        let is_complete = count == SAMPLE_LINES && !may_close || text.len() > 2 * MAX_ROW_BYTES;
+        let has_all_lines = count == SAMPLE_LINES || at >= MAX_ROW_BYTES;
+        let is_complete = has_all_lines && !may_close || text.len() > 2 * MAX_ROW_BYTES;
         Self { all, is_complete, is_in_quotes }
     }
 
     /// The sample whose delimiter fits best, for a file whose header does not settle it.
     pub(super) fn likeliest(&self) -> &Sample {
         let fit = |sample: &&Sample| {
-            let split = sample.rows().filter(|line| line.cells.len() > 1);
+            let split = sample.rows().filter(|line| line.width > 1);
             let weight = if sample.delimiter == SPACES { 1 } else { 2 };
             let is_clean = |cell: &&String| !cell.contains(['\t', ',', ';', '|']);
             let clean_cells = split.clone().flat_map(|line| &line.cells).filter(is_clean).count();
             Reverse((weight * split.count(), weight, clean_cells))
         };
         self.all.iter().min_by_key(fit).unwrap_or(&self.all[0])
+    }
+
+    /// Reads the likeliest sample's first long line in full, in case it is a wide header.
+    pub(super) fn restore_long_line(&mut self, source: Source) -> Result<()> {
+        let delimiter = self.likeliest().delimiter;
+        let sample = self.all.iter_mut().find(|sample| sample.delimiter == delimiter);
+        if let Some(line) = sample.and_then(|it| it.lines.iter_mut().find(|it| it.is_abridged())) {
+            *line = source.whole(line, delimiter)?;
+        }
+        Ok(())
     }
 }
 
@@ -84,38 +97,6 @@ fn line_end_before(text: &[u8], limit: usize) -> usize {
     }
 }
 
-/// The row that starts on one of those lines.
-pub(super) struct Line {
-    pub(super) start: usize,
-    pub(super) end: usize,
-    pub(super) cells: Vec<String>,
-    /// The number of cells, less any blank ones at the end.
-    pub(super) filled: usize,
-    /// Whether a quote is left open, so that the cells were cut at each delimiter instead.
-    pub(super) is_broken: bool,
-}
-
-impl Line {
-    /// Such a line is never a title.
-    pub(super) fn is_pair(&self) -> bool {
-        self.filled == 2 && self.cells[..2].iter().all(|cell| normalise(cell).is_some())
-    }
-
-    /// A first cell such as `#` or `#12` is a column's name or a row's number.
-    pub(super) fn is_comment(&self, delimiter: u8) -> bool {
-        let first = trim(&self.cells[0]);
-        let is_cell = match delimiter {
-            SPACES => first != "#" && self.is_pair(),
-            _ => self.filled > 1 && normalise(first).is_some(),
-        };
-        first.starts_with('#') && !is_cell
-    }
-
-    pub(super) fn texts(&self) -> impl Iterator<Item = &str> + Clone {
-        self.cells.iter().map(String::as_str)
-    }
-}
-
 pub(super) struct Sample {
     pub(super) delimiter: u8,
     pub(super) lines: Vec<Line>,
@@ -123,26 +104,22 @@ pub(super) struct Sample {
 
 impl Sample {
     /// Returns where the row ends.
-    fn add_line(&mut self, text: &[u8], start: usize, escape: Escape) -> Result<usize, OpenQuote> {
-        // Twenty huge lines under five delimiters would take more memory than a small cap.
-        if self.lines.last().is_some_and(|line| line.cells.len() > 10_000) {
-            return Ok(start);
-        }
+    fn add_line(
+        &mut self,
+        text: &[u8],
+        start: usize,
+        escape: Escape,
+    ) -> std::result::Result<usize, OpenQuote> {
         let mut splitter = Splitter::with_escape(self.delimiter, escape);
         let outcome = splitter.split(text, start);
         self.lines.push(match outcome {
             Ok(_) if splitter.is_droppable() || is_border(&splitter, self.delimiter) => {
                 return outcome;
             }
-            Ok(end) => {
-                let cells = splitter.cells().map(|cell| cell.text().to_owned()).collect();
-                Line { start, end, cells, filled: splitter.filled_len(), is_broken: false }
-            }
+            Ok(end) => Line::of(&splitter, start, end),
             Err(_) => {
-                let end = end_of_line(text, start);
-                let cells = Field::within(text, start..end).text().split(self.delimiter as char);
-                let cells: Vec<_> = cells.map(str::to_owned).collect();
-                Line { start, end, filled: cells.len(), cells, is_broken: true }
+                let line = Field::within(text, start..end_of_line(text, start));
+                Line::broken(line.text(), start, self.delimiter)
             }
         });
         outcome
@@ -155,7 +132,7 @@ impl Sample {
 
     /// The commonest number of cells in the lines that split at all. The earliest breaks a tie.
     pub(super) fn usual_width(&self) -> usize {
-        let widths = self.rows().map(|line| line.cells.len()).filter(|&width| width > 1);
+        let widths = self.rows().map(|line| line.width).filter(|&width| width > 1);
         let times = |width: &usize| Reverse(widths.clone().filter(|other| other == width).count());
         widths.clone().min_by_key(times).unwrap_or(1)
     }
