@@ -4,7 +4,8 @@ use super::counting::ByHops;
 use super::job::Job;
 use super::marking::{Marking, Remarks};
 use super::summary::Graded;
-use crate::base::error::Result;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::text::Snippet;
 use crate::bulk::answers::Answer;
 use crate::bulk::columns::{ColumnChoice, refuse_repeats};
@@ -85,7 +86,7 @@ impl<'a> Check<'a> {
         } else {
             Transcribe::None
         };
-        let grader = Grader::for_many(solver, grading.kind, transcribe);
+        let grader = Grader::for_many(solver, grading.kind, transcribe).within_cap();
         Ok(Self { solver, grader, grading, choice, has_groups, details, optimal: Vec::new() })
     }
 
@@ -163,6 +164,10 @@ impl Job for Check<'_> {
         }
     }
 
+    fn bytes(&self) -> usize {
+        self.grader.bytes()
+    }
+
     fn ask(&self, rows: &[Cells], writer: &mut SheetWriter, kept: &mut Vec<Row>) -> u32 {
         self.grader.read_all(
             rows.iter().map(|row| [row[0], row[1], row[2]]),
@@ -177,6 +182,15 @@ impl Job for Check<'_> {
             },
         );
         writer.ask(rows)
+    }
+
+    fn admit(&self, kept: &[Row]) -> Result<()> {
+        let is_too_long = |row: &Row| row.reading == Reading::TooLong;
+        if self.grading.kind == AnswerKind::Reply && kept.iter().any(is_too_long) {
+            let message = message!("a very long reply needs a larger ", ["memory"]);
+            return Err(Error::new(ErrorKind::Resources, message));
+        }
+        Ok(())
     }
 
     #[inline(never)]

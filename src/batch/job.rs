@@ -29,6 +29,11 @@ pub(super) trait Job: Sync {
     /// Lets the job spell its commonest cells in advance, for an output that is text.
     fn prepare(&mut self, _sample: TextRows) {}
 
+    /// The memory that it may take for itself.
+    fn bytes(&self) -> usize {
+        0
+    }
+
     /// Asks for a group of rows, and keeps something about each. Returns a bit for each invalid one.
     fn ask(&self, rows: &[Cells], writer: &mut SheetWriter, kept: &mut Vec<Self::Row>) -> u32;
 
@@ -39,6 +44,11 @@ pub(super) trait Job: Sync {
 
     /// Sees each sheet's rows together, before any is written, and adds `work` to the progress.
     fn study(&self, _sheet: &Sheet, _kept: &mut [Self::Row], _progress: &Progress, _work: u64) {}
+
+    /// Stops the run before a sheet is written, if one of its rows can have no answer.
+    fn admit(&self, _kept: &[Self::Row]) -> Result<()> {
+        Ok(())
+    }
 
     /// Writes a row's added cells.
     fn write(

@@ -65,8 +65,8 @@ impl Pipeline<'_> {
         let out: &mut (dyn Sink + Send) = &mut out;
         let output =
             Output::start(out, files.format, &files.table, &added, solver.output_resources())?;
-        let window_bytes =
-            budget.windows.saturating_sub(files.bytes() + output.bytes()).max(budget.windows / 4);
+        let taken = files.bytes() + job.bytes() + output.bytes();
+        let window_bytes = budget.windows.saturating_sub(taken).max(budget.windows / 4);
         #[cfg_attr(not(feature = "arrow"), expect(irrefutable_let_patterns))]
         if let Buffer::Text(sample) = output.buffer() {
             job.prepare(sample);
@@ -115,7 +115,7 @@ fn stream<J: Job>(
 ) -> Result<()> {
     let mut searched: Vec<Chunk<J>> = Vec::new();
     while !reading.reader.is_over() || windows.has_waiting_pages() {
-        if windows.is_long() || !(windows.has_waiting_pages() || reading.reader.is_flowing()) {
+        if windows.is_full() || !(windows.has_waiting_pages() || reading.reader.is_flowing()) {
             solver.pool().install(|| writing.write(&searched))?;
             if !searched.is_empty() {
                 reading.recycle(&mut searched);

@@ -49,7 +49,8 @@ impl<'a, J: Job> Reading<'a, J> {
             chunk.scan(run, reader);
             began.elapsed()
         };
-        self.parsing += wave.par_iter_mut().with_max_len(1).map(scan).sum();
+        let unready = usize::from(reader.is_inside_row());
+        self.parsing += wave.par_iter_mut().skip(unready).with_max_len(1).map(scan).sum();
         for mut chunk in wave {
             match reader.join(&mut chunk.rows) {
                 Joint::Clean => {}

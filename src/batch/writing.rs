@@ -49,6 +49,12 @@ impl<J: Job> ChunkFormatter<J> {
         self.fill(run, chunk);
     }
 
+    /// A long row may have stretched its buffers past their share.
+    fn shrink(&mut self, run: Run<J>) {
+        self.rows.shrink_to((BUFFER_IN_CHUNKS + 1) * run.chunk_bytes);
+        self.record.shrink_to(run.chunk_bytes);
+    }
+
     /// Formats the chunk's next rows, until they end or the buffer is full.
     fn fill(&mut self, Run { solver, job, progress, chunk_bytes, .. }: Run<J>, chunk: &Chunk<J>) {
         let (began, full) = (Instant::now(), BUFFER_IN_CHUNKS * chunk_bytes);
@@ -119,6 +125,7 @@ impl<J: Job> Drain<'_, J> {
         formatters: &mut [ChunkFormatter<J>],
     ) -> Result<()> {
         for (chunk, formatter) in chunks.iter().zip(formatters) {
+            run.job.admit(&chunk.kept)?;
             loop {
                 run.progress.check()?;
                 let began = Instant::now();
@@ -129,6 +136,7 @@ impl<J: Job> Drain<'_, J> {
                 }
                 formatter.fill(run, chunk);
             }
+            formatter.shrink(run);
             run.job.review(&chunk.sheet, &chunk.kept, &mut self.tally)?;
             run.progress.add_rows(chunk.rows.len());
             run.progress.add_work(chunk.input_bytes);

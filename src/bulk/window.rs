@@ -44,6 +44,8 @@ pub(crate) struct Windows<'a, P> {
     target: usize,
     kind: WindowKind,
     is_first_window: bool,
+    /// Whether the last window passed its limit, as long rows do under a small cap.
+    is_overfull: bool,
     /// The [`HasSheet::search_work`] that has yet to be searched, if that is known.
     work_left: Option<u64>,
     is_first_run: bool,
@@ -76,6 +78,7 @@ impl<'a, P: HasSheet> Windows<'a, P> {
             target: budget.target_beside(0),
             kind: WindowKind::Modest,
             is_first_window: true,
+            is_overfull: false,
             work_left: None,
             is_first_run: false,
             bytes_per_leg,
@@ -91,7 +94,11 @@ impl<'a, P: HasSheet> Windows<'a, P> {
     }
 
     /// Whether the last window must be dropped before the next is made.
-    pub(crate) fn is_long(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
+        self.is_long() || self.is_overfull
+    }
+
+    fn is_long(&self) -> bool {
         self.kind != WindowKind::Modest
     }
 
@@ -210,6 +217,7 @@ impl<'a, P: HasSheet> Windows<'a, P> {
     fn search(&mut self, pages: &mut [P], plan: &Plan) -> std::result::Result<(), OverBudget> {
         let held: usize = pages.iter_mut().chain(&mut self.waiting).map(held_bytes).sum();
         let limit = self.budget.limit(self.kind);
+        self.is_overfull = held > limit;
         // However much the waiting pages hold, one page must be able to go on.
         let budget = RecordBudget::new(limit.saturating_sub(held).max(limit / 8));
         let work = work_of(pages);

@@ -48,6 +48,15 @@ impl Buffer {
         }
     }
 
+    /// Gives back what it has held beyond `bytes`.
+    pub(crate) fn shrink_to(&mut self, bytes: usize) {
+        match self {
+            Self::Text(rows) => rows.text.shrink_to(bytes),
+            #[cfg(feature = "arrow")]
+            Self::Columns(rows) => rows.shrink_to(bytes),
+        }
+    }
+
     #[inline]
     pub(super) fn has_reached(&mut self, bytes: usize) -> bool {
         match self {

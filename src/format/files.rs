@@ -206,6 +206,10 @@ impl Reader for Files<'_> {
         taken
     }
 
+    fn is_inside_row(&self) -> bool {
+        self.current.as_ref().is_some_and(|file| file.reader.is_inside_row())
+    }
+
     fn scan(&self, rows: &mut Rows, accept: Accept) {
         self.current.iter().for_each(|file| file.reader.scan(rows, accept));
     }

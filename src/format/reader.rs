@@ -38,6 +38,12 @@ pub(crate) trait Reader: Send + Sync {
     /// the end or at a pause. Waiting uses up `patience`.
     fn take(&mut self, rows: &mut Rows, patience: &mut Duration) -> Option<u64>;
 
+    /// Whether the last part that was joined ended inside a row, so that the next one cannot be
+    /// scanned before it is joined.
+    fn is_inside_row(&self) -> bool {
+        false
+    }
+
     /// Finds the part's rows, and spells their cells as the output needs them.
     fn scan(&self, rows: &mut Rows, accept: Accept);
 

@@ -29,6 +29,12 @@ impl Record {
         self.cells.resize(width, Default::default());
     }
 
+    /// Forgets the row, and gives back what it has held beyond `bytes`.
+    pub(crate) fn shrink_to(&mut self, bytes: usize) {
+        self.clear(0);
+        self.text.shrink_to(bytes);
+    }
+
     #[inline]
     pub(super) fn set(&mut self, column: usize, spell: impl FnOnce(&mut TextBuffer) -> Spelling) {
         let from = self.text.len();

@@ -35,6 +35,8 @@ pub(crate) struct Grader<'a> {
     quick: Option<QuickReader<'a>>,
     extractors: SegQueue<Extractor>,
     for_long_replies: Quota,
+    /// The most that one reply may take.
+    for_one_reply: usize,
 }
 
 impl<'a> Grader<'a> {
@@ -50,6 +52,7 @@ impl<'a> Grader<'a> {
             quick: None,
             extractors,
             for_long_replies,
+            for_one_reply: usize::MAX,
         }
     }
 
@@ -58,6 +61,19 @@ impl<'a> Grader<'a> {
         let is_quick = kind == AnswerKind::Bare && transcribe != Transcribe::All;
         let quick = is_quick.then(|| QuickReader::new(solver.index(), has_signs)).flatten();
         Self { has_signs, quick, ..Self::for_one(solver, kind, transcribe) }
+    }
+
+    /// Makes a reply that would pass the memory cap read as [`Reading::TooLong`].
+    pub(crate) fn within_cap(self) -> Self {
+        Self { for_one_reply: self.bytes(), ..self }
+    }
+
+    /// The memory in which long replies are taken apart.
+    pub(crate) fn bytes(&self) -> usize {
+        match self.kind {
+            AnswerKind::Bare => 0,
+            AnswerKind::Reply => self.solver.budget().for_long_replies(),
+        }
     }
 
     /// Reads up to [`GROUP`] rows of a start, an end and an answer. `each` gets the row's number,
@@ -114,15 +130,16 @@ impl<'a> Grader<'a> {
         let most_bytes = reply.len() * Extractor::MOST_BYTES_PER_BYTE;
         let share = (reply.len() > LONG_REPLY).then(|| self.for_long_replies.take(most_bytes));
         let mut extractor = self.extractors.pop().unwrap_or_default();
-        let reading =
-            match extractor.extract(without_guard(reply), &Puzzle { index, ends, has_signs }) {
-                Extracted::Empty => Reading::Empty,
-                Extracted::Claim => Reading::ClaimsNone,
-                Extracted::Unreadable => Reading::Unreadable,
-                Extracted::Ladder(ladder) => {
-                    self.judge(pair, ladder.map(|text| index.read(text.into()).ok_or(text)), words)
-                }
-            };
+        let puzzle = Puzzle { index, ends, has_signs };
+        let reading = match extractor.extract(without_guard(reply), &puzzle, self.for_one_reply) {
+            Extracted::Empty => Reading::Empty,
+            Extracted::Claim => Reading::ClaimsNone,
+            Extracted::Unreadable => Reading::Unreadable,
+            Extracted::TooLong => Reading::TooLong,
+            Extracted::Ladder(ladder) => {
+                self.judge(pair, ladder.map(|text| index.read(text.into()).ok_or(text)), words)
+            }
+        };
         if share.is_none() {
             self.extractors.push(extractor);
         }

@@ -17,6 +17,8 @@ pub(crate) enum Reading {
     Empty,
     ClaimsNone,
     Unreadable,
+    /// A reply that cannot be taken apart in the memory allowed.
+    TooLong,
     Faulty(Verdict, u32),
     /// Faulty as a bare ladder, but it looks like a whole reply.
     Misread(Verdict, u32),
@@ -67,7 +69,7 @@ impl Reading {
         let (verdict, at, moves) = match self {
             Self::Invalid => (Verdict::Invalid, None, None),
             Self::Empty => (Verdict::NoAnswer, None, None),
-            Self::Unreadable => (Verdict::Unreadable, None, None),
+            Self::Unreadable | Self::TooLong => (Verdict::Unreadable, None, None),
             Self::ClaimsNone if best.is_some() => (Verdict::GaveUp, None, None),
             Self::ClaimsNone => (Verdict::Optimal, None, None),
             Self::Faulty(verdict, at) | Self::Misread(verdict, at) => (verdict, Some(at), None),

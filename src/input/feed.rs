@@ -149,7 +149,10 @@ impl Feed {
                 text.extend_from_slice(&piece.text);
             }
             *input_bytes.get_or_insert(0) += piece.input_bytes;
-            self.spare_buffers.try_send(piece.text).ok();
+            // One that a long row has stretched would keep its memory.
+            if piece.text.capacity() <= 4 * self.piece_bytes {
+                self.spare_buffers.try_send(piece.text).ok();
+            }
         }
         input_bytes
     }

@@ -15,6 +15,9 @@ pub(crate) const MIB: usize = 1 << 20;
 /// The least in which a run can stream.
 const LEAST_FOR_A_RUN: usize = 12 * MIB;
 
+/// What it can take to find the answer in the longest row of a text file.
+const LONGEST_REPLY: usize = 24 * MIB;
+
 /// Larger chunks fall out of the processor's cache, and smaller ones scatter a block's legs.
 const CHUNK_BYTES: usize = 256 << 10;
 
@@ -135,9 +138,9 @@ impl Budget {
         self.unused / 32
     }
 
-    /// The bytes in which threads take long replies apart, out of the same margin.
+    /// The bytes in which threads take long replies apart. A run's windows give them up.
     pub(crate) fn for_long_replies(&self) -> usize {
-        self.unused / 16
+        (self.unused / 3).min(LONGEST_REPLY).max(self.unused / 16)
     }
 
     /// Divides a run's bytes for a file whose output buffers each hold `buffer_in_chunks`.

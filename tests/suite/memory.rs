@@ -60,10 +60,41 @@ fn wide_rows_and_padding_take_little() {
 }
 
 #[test]
+fn long_rows_fit_a_small_cap_whatever_they_hold() {
+    let folder = Folder::new();
+    for filler in ["x", ",", "a ", "a;", "a\n", "\"\"", "Some words, and more. "] {
+        let row = format!("cat,bay,\"{}\"\n", filler.repeat(1_000_000 / filler.len()));
+        folder.write("pairs", format!("start,end,note\n{}", row.repeat(8)));
+        keeps_to(&folder, 36, "-d words -j 8");
+        assert_eq!(folder.read("capped").matches(",found,3,").count(), 8, "{filler:?}");
+    }
+}
+
+#[test]
 fn long_replies_take_turns() {
-    let (folder, row) = (Folder::new(), format!("cat,bay,\"cat{}\"\n", ",a".repeat(400_000)));
+    let (folder, row) = (Folder::new(), format!("cat,bay,\"cat{}\"\n", ",a".repeat(250_000)));
     folder.write("pairs", format!("start,end,answer\n{}", row.repeat(24)));
     job_keeps_to("check", &folder, 64, "-d words --extract -j 8");
+}
+
+#[test]
+fn a_reply_too_long_for_the_cap_is_refused() {
+    let folder = Folder::new();
+    let reply = format!("{}\ncat -> mat -> may -> bay", "a,".repeat(500_000));
+    folder.write("pairs", format!("start,end,answer\ncat,bay,\"{reply}\"\n"));
+    let check = "check pairs -d words --extract --columns verdict";
+    let refusal = "a very long reply needs a larger --memory";
+    folder.run(&format!("{check} -o out --memory 32M"), "").refuses(refusal);
+    assert_eq!(folder.names(), ["pairs", "words"]);
+    assert!(folder.run(check, "").exits(0).out.ends_with(",optimal\n"));
+}
+
+#[test]
+fn the_pair_is_found_at_the_far_end_of_a_wide_header() {
+    let names: String = (0..3000).map(|column| format!("extra{column};")).collect();
+    let pairs = format!("A title\n{names}start;end\n{}cat;bay\n", "1;".repeat(3000));
+    let solved = Folder::new().run("solve -d words --memory 32M", pairs).exits(0).out;
+    assert!(solved.ends_with("1,cat,bay,found,3,cat mat may bay\n"));
 }
 
 #[test]

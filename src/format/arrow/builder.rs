@@ -55,6 +55,13 @@ impl Builder {
         self.text.len() + 8 * self.nulls.len() + self.inner.iter().map(Self::bytes).sum::<usize>()
     }
 
+    pub(super) fn shrink_to(&mut self, bytes: usize) {
+        self.text.shrink_to(bytes);
+        self.numbers.shrink_to(bytes / size_of::<i64>());
+        self.ends.shrink_to(bytes / size_of::<i32>());
+        self.inner.iter_mut().for_each(|inner| inner.shrink_to(bytes));
+    }
+
     #[inline(always)]
     pub(super) fn name(&mut self, place: usize) {
         self.places.push(place as u8);

@@ -137,6 +137,11 @@ impl ColumnRows {
         self.own.iter().chain(&self.added).map(Builder::bytes).sum::<usize>() >= bytes
     }
 
+    /// Gives back what any column's text has held beyond `bytes`.
+    pub(crate) fn shrink_to(&mut self, bytes: usize) {
+        self.own.iter_mut().chain(&mut self.added).for_each(|column| column.shrink_to(bytes));
+    }
+
     /// Makes a batch of the rows so far, which came from `input`.
     pub(crate) fn seal(&mut self, input: &Rows) {
         if self.rows > 0 {

@@ -136,6 +136,10 @@ impl Reader for CsvReader {
         Some(input_bytes)
     }
 
+    fn is_inside_row(&self) -> bool {
+        self.unfinished.is_some()
+    }
+
     fn scan(&self, rows: &mut Rows, accept: Accept) {
         let &Self { format, strict, level, .. } = self;
         scan(rows, Dialect { layout: &self.layout, format, strict, level }, accept);

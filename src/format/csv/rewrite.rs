@@ -91,10 +91,12 @@ impl<'a> Rewriter<'a> {
     pub(super) fn rewrite(&mut self) -> (&[u8], usize, Cells<'_>) {
         let (row, width) = (&self.splitter, self.layout.names.len());
         let joined = (row.len() > width && row.filled_len() > width).then(|| {
-            let extra = row.cells().skip(width).filter(|&cell| !is_blank(cell));
-            let cells: Vec<_> =
-                [row.cell(width - 1)].into_iter().chain(extra).map(Field::bytes).collect();
-            cells.join(&self.layout.delimiter)
+            let mut joined = row.cell(width - 1).bytes().to_vec();
+            for extra in row.cells().skip(width).filter(|&cell| !is_blank(cell)) {
+                joined.push(self.layout.delimiter);
+                joined.extend_from_slice(extra.bytes());
+            }
+            joined
         });
         let own = row.cells().take(width - usize::from(joined.is_some())).map(Field::bytes);
         let from = self.writer.csv.get_ref().len();

@@ -83,7 +83,7 @@ pub(super) fn any_sentence(tokens: &[Token], view: &View<impl Pair>) -> bool {
 #[inline]
 fn denies(tokens: &[Token], at: usize, view: &View<impl Pair>) -> bool {
     let Token { kind, span } = tokens[at];
-    let front = view.text.as_bytes()[span.from..].first_chunk().map(|it| it.map(|it| it | 0x20));
+    let front = view.text.as_bytes()[span.from()..].first_chunk().map(|it| it.map(|it| it | 0x20));
     // Few words begin as those below do, which spares the rest the comparisons.
     matches!(front.as_ref(), Some(b"no" | b"im" | b"un" | b"is" | b"do" | b"ca"))
         && kind == Kind::Word

@@ -6,6 +6,8 @@ use super::tokens::{Kind, Sign, Span, Token};
 
 /// How far ahead a word that is listed with its signs may end, in bytes.
 const LONGEST_SIGNED_WORD: usize = 96;
+/// Words that are pieced together may double the text, and a [`Span`] must reach them.
+const LONGEST_SOURCE: usize = u32::MAX as usize / 2;
 
 #[derive(Default)]
 pub(super) struct Lexer {
@@ -13,14 +15,26 @@ pub(super) struct Lexer {
     text: String,
     tokens: Vec<Token>,
     /// For each bracket that is open in this line, its first token and whether it is round.
-    brackets: Vec<(usize, bool)>,
+    brackets: Vec<(u32, bool)>,
     /// The first token of this line.
     line: usize,
+    /// How many more tokens and brackets may be made. Below zero, some have been left out.
+    room: isize,
 }
 
 impl Lexer {
-    /// The tokens, of which the last is a line end, and the text that their spans refer to.
-    pub(super) fn read(&mut self, source: &str, pair: &impl Pair) -> (&str, &[Token]) {
+    /// The tokens, of which the last is a line end, and the text that their spans refer to. Gives
+    /// up past `most_tokens`.
+    pub(super) fn read(
+        &mut self,
+        source: &str,
+        pair: &impl Pair,
+        most_tokens: usize,
+    ) -> Option<(&str, &[Token])> {
+        if source.len() > LONGEST_SOURCE {
+            return None;
+        }
+        self.room = most_tokens.try_into().unwrap_or(isize::MAX);
         self.text.clear();
         self.text.push_str(source);
         self.tokens.clear();
@@ -29,11 +43,11 @@ impl Lexer {
             self.line = self.tokens.len();
             self.brackets.clear();
             let blanks = source[at..].bytes().take_while(|it| matches!(it, b' ' | b'\t')).count();
-            let indentation = Span { from: at, to: at + blanks };
-            at = self.read_line(source, indentation.to, pair);
+            let indentation = Span::new(at, at + blanks);
+            at = self.read_line(source, indentation.to(), pair);
             self.push(Kind::LineEnd, indentation);
         }
-        (&self.text, &self.tokens)
+        (self.room >= 0).then_some((&self.text, &self.tokens))
     }
 
     /// Gives the position of the next line.
@@ -46,18 +60,18 @@ impl Lexer {
             if is_fresh {
                 at = self.read_plain_words(bytes, at);
             }
-            let Some(&byte) = bytes.get(at) else { return at };
+            let Some(&byte) = bytes.get(at).filter(|_| self.room >= 0) else { return bytes.len() };
             if byte == b' ' {
                 (at, is_fresh, is_in_word) = (at + 1, true, false);
                 continue;
             }
-            let mut word = Span { from: at, to: at + signs::letters(&source[at..]) };
+            let mut word = Span::new(at, at + signs::letters(&source[at..]));
             let meets_sign =
-                !matches!(bytes[word.to..], [] | [b'\0'..=b' ', ..] | [b',', b' ', ..]);
+                !matches!(bytes[word.to()..], [] | [b'\0'..=b' ', ..] | [b',', b' ', ..]);
             if is_fresh && meets_sign && pair.has_signs() {
                 signed = signed_word(source, at, pair);
             }
-            word = signed.filter(|it| it.from == at).unwrap_or(word);
+            word = signed.filter(|it| it.from() == at).unwrap_or(word);
             if word.len() > 0 {
                 let is_spaced = byte.is_ascii() || !word.of(source).starts_with(signs::is_unspaced);
                 is_in_word &= is_spaced;
@@ -71,7 +85,7 @@ impl Lexer {
                     None if is_in_word => self.extend_word(word.of(source)),
                     None => self.push(Kind::Word, word),
                 }
-                (at, is_fresh) = (word.to + numbering.unwrap_or(0), false);
+                (at, is_fresh) = (word.to() + numbering.unwrap_or(0), false);
                 is_in_word = numbering.is_none() && is_spaced;
                 continue;
             }
@@ -86,7 +100,7 @@ impl Lexer {
                 // A quotation in Markdown, or the end of a word in angle brackets.
                 _ if byte == b'>' && (begins_line || closes_angle(&source[..at])) => {}
                 Sign::Token(kind) => self.push(kind, word),
-                Sign::Open => self.brackets.push((self.tokens.len(), byte != b'[')),
+                Sign::Open => self.open_bracket(byte != b'['),
                 Sign::Close => self.close_bracket(pair),
                 Sign::Space | Sign::Emphasis => {}
             }
@@ -104,25 +118,35 @@ impl Lexer {
             if to == at || source[to] != b' ' {
                 break;
             }
-            self.push(Kind::Word, Span { from: at, to });
+            self.push(Kind::Word, Span::new(at, to));
             at = to + 1;
         }
         at
     }
 
     fn push(&mut self, kind: Kind, span: Span) {
-        self.tokens.push(Token { kind, span });
+        self.room -= 1;
+        if self.room >= 0 {
+            self.tokens.push(Token { kind, span });
+        }
+    }
+
+    fn open_bracket(&mut self, is_round: bool) {
+        self.room -= 1;
+        if self.room >= 0 {
+            self.brackets.push((self.tokens.len() as u32, is_round));
+        }
     }
 
     fn extend_word(&mut self, letters: &str) {
         let Some(Token { span, .. }) = self.tokens.last_mut() else { return };
-        if span.to != self.text.len() {
-            let from = self.text.len();
-            self.text.extend_from_within(span.from..span.to);
-            span.from = from;
+        let mut from = span.from();
+        if span.to() != self.text.len() {
+            from = self.text.len();
+            self.text.extend_from_within(span.from()..span.to());
         }
         self.text.push_str(letters);
-        span.to = self.text.len();
+        *span = Span::new(from, self.text.len());
     }
 
     /// If the word numbers an item, the size of the sign after it.
@@ -134,8 +158,8 @@ impl Lexer {
             return None;
         }
         let signs: &[&str] = if self.brackets.is_empty() { &[".", ")", "\u{fe0f}"] } else { &[] };
-        let sign = signs.iter().find(|sign| source[word.to..].starts_with(**sign))?;
-        let next = *source.as_bytes().get(word.to + sign.len())?;
+        let sign = signs.iter().find(|sign| source[word.to()..].starts_with(**sign))?;
+        let next = *source.as_bytes().get(word.to() + sign.len())?;
         let has_item = !next.is_ascii_digit() && !matches!(next, b'\n' | b'\r');
         (has_item && !pair.is_end(digits)).then_some(sign.len())
     }
@@ -143,6 +167,7 @@ impl Lexer {
     /// Drops what the bracket held, unless that is a word or a ladder rather than a remark.
     fn close_bracket(&mut self, pair: &impl Pair) {
         let Some((from, is_round)) = self.brackets.pop() else { return };
+        let from = from as usize;
         let word = |token: &Token| (token.kind == Kind::Word).then(|| token.span.of(&self.text));
         let before = self.tokens[self.line..from].last().map(|token| token.kind);
         let is_kept = match (before, &self.tokens[from..]) {
@@ -197,7 +222,7 @@ fn signed_word(source: &str, at: usize, pair: &impl Pair) -> Option<Span> {
     let core = closed - rest[from..closed].iter().rev().take_while(is_ending).count();
     let mut tried = 0;
     [(0, size), (from, closed), (from, core)].into_iter().find_map(|(from, to)| {
-        let span = Span { from: at + from, to: at + to };
+        let span = Span::new(at + from, at + to);
         let is_new = std::mem::replace(&mut tried, span.len()) != span.len();
         let form = span.of(source);
         let is_known =

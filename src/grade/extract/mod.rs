@@ -46,6 +46,8 @@ pub(crate) enum Extracted<'a> {
     Claim,
     /// It has neither a ladder nor a claim.
     Unreadable,
+    /// It cannot be taken apart in the memory allowed.
+    TooLong,
     /// One word or more, spelt as in the reply but without markup or escapes.
     Ladder(Words<'a>),
 }
@@ -76,10 +78,18 @@ pub(crate) struct Extractor {
 }
 
 impl Extractor {
-    /// Each byte of a reply may be a token, and every other one a word in two chains.
-    pub(crate) const MOST_BYTES_PER_BYTE: usize = size_of::<Token>() + size_of::<Span>() + 3;
+    /// Every other token may be a word in two chains.
+    const BYTES_PER_TOKEN: usize = size_of::<Token>() + size_of::<Span>();
+    /// Each byte of a reply may be a token, and its text is copied too.
+    pub(crate) const MOST_BYTES_PER_BYTE: usize = Self::BYTES_PER_TOKEN + 3;
 
-    pub(crate) fn extract(&mut self, reply: &str, pair: &impl Pair) -> Extracted<'_> {
+    /// The reply's tokens and chains must fit in `memory`.
+    pub(crate) fn extract(
+        &mut self,
+        reply: &str,
+        pair: &impl Pair,
+        memory: usize,
+    ) -> Extracted<'_> {
         if signs::trim(reply).is_empty() {
             return Extracted::Empty;
         }
@@ -97,7 +107,10 @@ impl Extractor {
             return Extracted::Claim;
         }
 
-        let (text, tokens) = self.lexer.read(text, pair);
+        let Some((text, tokens)) = self.lexer.read(text, pair, memory / Self::BYTES_PER_TOKEN)
+        else {
+            return Extracted::TooLong;
+        };
         let view = View { text, pair };
         if is_bare_ladder(tokens, &view, place.is_some()) {
             self.chains.take_all(tokens);

@@ -20,10 +20,11 @@ const COLD_TO_WARM: Row = Row("cold", "warm");
 const LADDER: &str = "cold cord card ward warm";
 
 fn read(extractor: &mut Extractor, reply: &str, row: &Row) -> String {
-    match extractor.extract(reply, row) {
+    match extractor.extract(reply, row, usize::MAX) {
         Extracted::Empty => "EMPTY".into(),
         Extracted::Claim => "CLAIM".into(),
         Extracted::Unreadable => "UNREADABLE".into(),
+        Extracted::TooLong => "TOO LONG".into(),
         Extracted::Ladder(words) => words.collect::<Vec<_>>().join(" ").to_lowercase(),
     }
 }
@@ -245,12 +246,26 @@ fn any_jumble_of_markup_gives_words_that_are_not_empty() {
     };
     for _ in 0..50_000 {
         let reply: String = (0..draw(24)).map(|_| pieces[draw(pieces.len())]).collect();
-        if let Extracted::Ladder(mut words) = extractor.extract(&reply, &COLD_TO_WARM) {
+        if let Extracted::Ladder(mut words) = extractor.extract(&reply, &COLD_TO_WARM, usize::MAX) {
             assert!(words.all(|word| !word.is_empty()), "{reply:?}");
             ladders += 1;
         }
     }
     assert!(ladders > 0);
+}
+
+#[test]
+fn a_reply_is_given_up_when_its_tokens_would_not_fit() {
+    let mut extractor = Extractor::default();
+    for filler in ["a ", ",", "(", "\n."] {
+        let reply = format!("Well {}\n{LADDER}", filler.repeat(1000));
+        let within = |extractor: &mut Extractor, tokens: usize| {
+            let memory = tokens * Extractor::BYTES_PER_TOKEN;
+            !matches!(extractor.extract(&reply, &COLD_TO_WARM, memory), Extracted::TooLong)
+        };
+        assert!(!within(&mut extractor, 900) && within(&mut extractor, 2100), "{filler:?}");
+        assert_eq!(read(&mut extractor, LADDER, &COLD_TO_WARM), LADDER);
+    }
 }
 
 #[test]

@@ -44,20 +44,32 @@ pub(super) enum Sign {
     Token(Kind),
 }
 
-/// A range of the lexer's text.
+/// A range of the lexer's text, which is under 4 GiB.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Span {
-    pub(super) from: usize,
-    pub(super) to: usize,
+    from: u32,
+    to: u32,
 }
 
 impl Span {
+    pub(super) fn new(from: usize, to: usize) -> Self {
+        Self { from: from as u32, to: to as u32 }
+    }
+
+    pub(super) fn from(self) -> usize {
+        self.from as usize
+    }
+
+    pub(super) fn to(self) -> usize {
+        self.to as usize
+    }
+
     pub(super) fn of(self, text: &str) -> &str {
-        &text[self.from..self.to]
+        &text[self.from()..self.to()]
     }
 
     pub(super) fn len(self) -> usize {
-        self.to - self.from
+        self.to() - self.from()
     }
 }
 
@@ -99,7 +111,7 @@ impl<P: Pair> View<'_, P> {
     /// Whether the token is one of these English words.
     #[inline]
     pub(super) fn is_any(&self, token: &Token, words: &[&str]) -> bool {
-        let text = &self.text.as_bytes()[token.span.from..token.span.to];
+        let text = &self.text.as_bytes()[token.span.from()..token.span.to()];
         token.kind == Kind::Word && words.iter().any(|it| text.eq_ignore_ascii_case(it.as_bytes()))
     }
 
