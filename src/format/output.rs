@@ -27,6 +27,9 @@ use crate::input::format::Format;
 pub(crate) struct Resources<'a> {
     pub(crate) pool: &'a ThreadPool,
     pub(crate) memory: usize,
+    /// The cap on the whole process.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
+    pub(crate) cap: usize,
 }
 
 /// The last stretch of the way: through compression, to the sink.
@@ -88,8 +91,9 @@ impl<'a, S: DerefMut<Target: Sink>> Output<'a, S> {
         format: OutputFormat,
         table: &Table,
         added: &[AddedColumn],
-        Resources { pool, memory }: Resources<'a>,
+        resources: Resources<'a>,
     ) -> Result<Self> {
+        let Resources { pool, memory, .. } = resources;
         let (threads, mut header) =
             (pool.current_num_threads(), RowWriter::new(Vec::new(), format));
         let (layout, envelope) = match (out.outlet(), format.target()) {
@@ -121,7 +125,7 @@ impl<'a, S: DerefMut<Target: Sink>> Output<'a, S> {
             #[cfg(feature = "parquet")]
             (_, Target::Columns) => {
                 let layout = ColumnLayout::new(table, added, Default::default())?;
-                let writer = Box::new(ParquetWriter::new(&layout, threads, memory)?);
+                let writer = Box::new(ParquetWriter::new(&layout, threads, memory, resources.cap)?);
                 (Layout::Columns(layout), Envelope::Parquet(writer))
             }
             #[cfg(not(feature = "parquet"))]
@@ -177,7 +181,7 @@ impl<'a, S: DerefMut<Target: Sink>> Output<'a, S> {
                 match envelope {
                     #[cfg(feature = "parquet")]
                     Envelope::Parquet(writer) => {
-                        writer.write(&batch, tail.pool, &mut |it| tail.put(it))?
+                        writer.write(batch, tail.pool, &mut |it| tail.put(it))?
                     }
                     _ => tail.give(batch)?,
                 }

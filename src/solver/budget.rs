@@ -48,7 +48,7 @@ pub(crate) struct Budget {
     /// For a run's rows, buffers and cached tables.
     pub(crate) unused: usize,
     /// The cap that was divided.
-    memory: usize,
+    pub(super) memory: usize,
     /// What more the threads would take under a cap that had room for all that they want.
     forgone: usize,
 }

@@ -115,7 +115,8 @@ impl Solver {
 
     /// What a run's output may use to compress and encode.
     pub(crate) fn output_resources(&self) -> Resources<'_> {
-        Resources { pool: self.pool(), memory: self.budget().for_run() / 4 }
+        let budget = self.budget();
+        Resources { pool: self.pool(), memory: budget.for_run() / 4, cap: budget.memory }
     }
 
     pub(crate) fn pool(&self) -> &ThreadPool {

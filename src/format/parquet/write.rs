@@ -6,7 +6,7 @@
 use std::io;
 use std::sync::Arc;
 
-use arrow_array::{Array, RecordBatch};
+use arrow_array::{Array, ArrayRef, RecordBatch};
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::{
     ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves,
@@ -19,21 +19,24 @@ use parquet::schema::types::ColumnPath;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use crate::base::error::{Error, Result};
+use super::cutter::{Cutter, Part, Size};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::format::arrow::layout::ColumnLayout;
-use crate::format::arrow::weight::{of_rows, rows_within};
 use crate::format::cells::Kind;
 
-/// Before encoding. One lane must fit in the least memory that a run can have.
-const GROUP_BYTES: usize = 4 << 20;
+/// A smaller cap has no room for one lane beside the program and its rows.
+const LEAST_CAP: usize = 48 << 20;
+/// Before encoding.
+const GROUP: Size = Size { rows: usize::MAX, bytes: 4 << 20 };
 /// A group, its pages, the encoders' tables, and what their thread's heap keeps of them.
-const LANE_BYTES: usize = 3 * GROUP_BYTES;
+const LANE_BYTES: usize = 3 * GROUP.bytes;
 /// A column with more distinct text than this in one group gains little from a dictionary.
 const DICTIONARY_BYTES: usize = 16 << 10;
 /// Snappy looks back no farther, and buffers of this size are reused by the allocator.
 const PAGE_BYTES: usize = 64 << 10;
-/// The encoders take this many rows at a time.
-const RUN_ROWS: usize = 2048;
+/// The encoders take this much at a time, and copy it more than once.
+const RUN: Size = Size { rows: 2048, bytes: 256 << 10 };
 
 pub(crate) struct ParquetWriter {
     layout: Arc<ColumnLayout>,
@@ -41,9 +44,8 @@ pub(crate) struct ParquetWriter {
     factory: ArrowRowGroupWriterFactory,
     /// How many groups are encoded at once.
     lanes: usize,
-    full: Vec<Vec<RecordBatch>>,
-    open: Vec<RecordBatch>,
-    open_bytes: usize,
+    groups: Cutter,
+    full: Vec<Part>,
 }
 
 pub(crate) type Put<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
@@ -53,7 +55,17 @@ fn failed(cause: parquet::errors::ParquetError) -> Error {
 }
 
 impl ParquetWriter {
-    pub(crate) fn new(layout: &Arc<ColumnLayout>, threads: usize, memory: usize) -> Result<Self> {
+    pub(crate) fn new(
+        layout: &Arc<ColumnLayout>,
+        threads: usize,
+        memory: usize,
+        cap: usize,
+    ) -> Result<Self> {
+        if cap < LEAST_CAP {
+            let least = format!("{}M", LEAST_CAP >> 20);
+            let message = message!("writing Parquet needs ", ["memory", least], " or more");
+            return Err(Error::new(ErrorKind::Resources, message));
+        }
         let mut properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_statistics_enabled(EnabledStatistics::Chunk)
@@ -77,27 +89,22 @@ impl ParquetWriter {
         let (file, factory) =
             writer.and_then(ArrowWriter::into_serialized_writer).map_err(failed)?;
         let lanes = (memory / LANE_BYTES).clamp(1, 2 * threads);
-        let (full, open, open_bytes) = Default::default();
-        Ok(Self { layout: Arc::clone(layout), file, factory, lanes, full, open, open_bytes })
+        let (groups, full) = (Cutter::new(GROUP), Vec::new());
+        Ok(Self { layout: Arc::clone(layout), file, factory, lanes, groups, full })
     }
 
     pub(crate) fn bytes(&self) -> usize {
         self.lanes * LANE_BYTES
     }
 
-    pub(crate) fn write(&mut self, batch: &RecordBatch, pool: &ThreadPool, put: Put) -> Result<()> {
-        let mut from = 0;
-        while from < batch.num_rows() {
-            let (rows, bytes) =
-                match rows_within(batch, from, GROUP_BYTES.saturating_sub(self.open_bytes)) {
-                    (0, _) if self.open.is_empty() => (1, of_rows(batch, from..from + 1)),
-                    fitting => fitting,
-                };
-            self.open.extend((rows > 0).then(|| batch.slice(from, rows)));
-            (from, self.open_bytes) = (from + rows, self.open_bytes + bytes);
-            if from < batch.num_rows() {
-                self.close_group();
-            }
+    pub(crate) fn write(
+        &mut self,
+        mut batch: RecordBatch,
+        pool: &ThreadPool,
+        put: Put,
+    ) -> Result<()> {
+        while let Some(group) = self.groups.next_part(&mut batch) {
+            self.full.push(group);
             if self.full.len() == self.lanes {
                 self.write_full(pool, put)?;
             }
@@ -106,22 +113,17 @@ impl ParquetWriter {
     }
 
     pub(crate) fn finish(&mut self, pool: &ThreadPool, put: Put) -> Result<()> {
-        self.close_group();
+        self.full.extend(self.groups.close());
         self.write_full(pool, put)?;
         self.file.finish().map_err(failed)?;
         self.hand_over(put)
     }
 
-    fn close_group(&mut self) {
-        self.full.extend((!self.open.is_empty()).then(|| std::mem::take(&mut self.open)));
-        self.open_bytes = 0;
-    }
-
     fn write_full(&mut self, pool: &ThreadPool, put: Put) -> Result<()> {
         let full = std::mem::take(&mut self.full);
         let groups = full.into_par_iter().enumerate().with_max_len(1);
-        let encoded: ParquetResult<Vec<_>> = pool
-            .install(|| groups.map(|(number, batches)| self.encode(number, &batches)).collect());
+        let encoded: ParquetResult<Vec<_>> =
+            pool.install(|| groups.map(|(number, group)| self.encode(number, group)).collect());
         for columns in encoded.map_err(failed)? {
             let mut group = self.file.next_row_group().map_err(failed)?;
             let mut chunks = columns.into_iter().flatten();
@@ -140,11 +142,7 @@ impl ParquetWriter {
     }
 
     /// Returns the chunks of each column's leaves.
-    fn encode(
-        &self,
-        number: usize,
-        batches: &[RecordBatch],
-    ) -> ParquetResult<Vec<Vec<ArrowColumnChunk>>> {
+    fn encode(&self, number: usize, group: Part) -> ParquetResult<Vec<Vec<ArrowColumnChunk>>> {
         let leaves =
             self.factory.create_column_writers(self.file.flushed_row_groups().len() + number)?;
         let mut columns: Vec<Vec<ArrowColumnWriter>> =
@@ -152,39 +150,34 @@ impl ParquetWriter {
         for (leaf, writer) in leaves.into_iter().enumerate() {
             columns[self.file.schema_descr().get_column_root_idx(leaf)].push(writer);
         }
-        let runs = runs(batches);
-        let encode = |(column, mut writers): (usize, Vec<ArrowColumnWriter>)| {
-            for run in &runs {
-                let parts: Vec<&dyn Array> =
-                    run.iter().map(|it| it.column(column).as_ref()).collect();
-                let array = arrow_select::concat::concat(&parts)?;
-                let leaves = compute_leaves(self.layout.schema.field(column), &array)?;
-                writers
-                    .iter_mut()
-                    .zip(&leaves)
-                    .try_for_each(|(writer, leaf)| writer.write(leaf))?;
-            }
-            writers.into_iter().map(ArrowColumnWriter::close).collect()
-        };
-        columns.into_par_iter().enumerate().with_max_len(1).map(encode).collect()
+        let runs = runs_by_column(group, columns.len());
+        let encode =
+            |(column, (mut writers, runs)): (usize, (Vec<ArrowColumnWriter>, Vec<Run>))| {
+                for run in runs {
+                    let parts: Vec<&dyn Array> = run.iter().map(AsRef::as_ref).collect();
+                    let array = arrow_select::concat::concat(&parts)?;
+                    let leaves = compute_leaves(self.layout.schema.field(column), &array)?;
+                    writers
+                        .iter_mut()
+                        .zip(&leaves)
+                        .try_for_each(|(writer, leaf)| writer.write(leaf))?;
+                }
+                writers.into_iter().map(ArrowColumnWriter::close).collect()
+            };
+        columns.into_par_iter().zip(runs).enumerate().with_max_len(1).map(encode).collect()
     }
 }
 
-/// The batches' rows in runs of one length. Most runs are a slice of one batch.
-fn runs(batches: &[RecordBatch]) -> Vec<Vec<RecordBatch>> {
-    let (mut runs, mut run, mut room) = (Vec::new(), Vec::new(), RUN_ROWS);
-    for batch in batches {
-        let mut from = 0;
-        while from < batch.num_rows() {
-            let rows = room.min(batch.num_rows() - from);
-            run.push(batch.slice(from, rows));
-            (from, room) = (from + rows, room - rows);
-            if room == 0 {
-                runs.push(std::mem::take(&mut run));
-                room = RUN_ROWS;
-            }
-        }
+/// Some rows of one column. Most runs are a slice of one array.
+type Run = Vec<ArrayRef>;
+
+/// Each column owns its runs, so that they are freed as it is encoded.
+fn runs_by_column(group: Part, columns: usize) -> Vec<Vec<Run>> {
+    let (mut cutter, mut parts) = (Cutter::new(RUN), Vec::new());
+    for mut batch in group {
+        parts.extend(std::iter::from_fn(|| cutter.next_part(&mut batch)));
     }
-    runs.extend((!run.is_empty()).then_some(run));
-    runs
+    parts.extend(cutter.close());
+    let run = |part: &Part, column| part.iter().map(|it| Arc::clone(it.column(column))).collect();
+    (0..columns).map(|column| parts.iter().map(|part| run(part, column)).collect()).collect()
 }
