@@ -71,6 +71,24 @@ fn long_rows_fit_a_small_cap_whatever_they_hold() {
 }
 
 #[test]
+fn parquet_is_written_within_the_cap_or_refused() {
+    let (folder, mut state) = (Folder::new(), 1_u64);
+    // Random digits, which snappy cannot shrink.
+    let mut noise = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        format!("{:08x}", state >> 32)
+    };
+    for (rows, pieces) in [(150_000, 16), (400, 6000)] {
+        let row = |_| format!("cat,bay,x{}\n", (0..pieces).map(|_| noise()).collect::<String>());
+        folder
+            .write("pairs", format!("start,end,note\n{}", (0..rows).map(row).collect::<String>()));
+        keeps_to(&folder, 64, "-d words --format parquet -j 16");
+    }
+    let refusal = "writing Parquet needs --memory 48M or more";
+    folder.run("solve pairs -d words -o out.parquet --memory 47M", "").refuses(refusal);
+}
+
+#[test]
 fn long_replies_take_turns() {
     let (folder, row) = (Folder::new(), format!("cat,bay,\"cat{}\"\n", ",a".repeat(250_000)));
     folder.write("pairs", format!("start,end,answer\n{}", row.repeat(24)));

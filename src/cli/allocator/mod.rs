@@ -16,6 +16,9 @@ use super::output::cleanup;
 #[cfg(target_os = "linux")]
 const LARGE_BYTES: usize = 128 << 10;
 
+/// Each thread's heap keeps a few MiB of what the thread has freed.
+const LEAST_CAP_FOR_MANY_HEAPS: usize = 128 << 20;
+
 static IS_COMMAND: AtomicBool = AtomicBool::new(false);
 
 /// The system's allocator, beside an arena of huge pages. Once a command has begun, a failure is an
@@ -26,6 +29,9 @@ impl Allocator {
     /// Gives the memory cap of the work that follows.
     pub fn keep_under(cap: usize) {
         arena::keep_under(cap);
+        if IS_COMMAND.load(Relaxed) && cap < LEAST_CAP_FOR_MANY_HEAPS {
+            share_one_heap();
+        }
     }
 }
 
@@ -114,7 +120,7 @@ fn checked(block: *mut u8) -> *mut u8 {
 pub fn prepare() {
     IS_COMMAND.store(true, Relaxed);
     // Until the flags are read, the cap may be any.
-    Allocator::keep_under(0);
+    arena::keep_under(0);
     // SAFETY: `mallopt` takes no pointers, and locks what it changes.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
@@ -122,9 +128,18 @@ pub fn prepare() {
         // that growing buffers leave stay resident. A fixed threshold gives each its own mapping.
         libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_BYTES as i32);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
-        // Each further arena reserves 64 MiB of address space.
-        if super::ulimit::room().is_some() {
-            libc::mallopt(libc::M_ARENA_MAX, 1);
-        }
+    }
+    // Each further heap reserves 64 MiB of address space.
+    if super::ulimit::room().is_some() {
+        share_one_heap();
+    }
+}
+
+/// Stops glibc from making a heap for each new thread.
+fn share_one_heap() {
+    // SAFETY: `mallopt` takes no pointers, and locks what it changes.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
     }
 }
