@@ -184,10 +184,12 @@ impl Job for Check<'_> {
         writer.ask(rows)
     }
 
-    fn admit(&self, kept: &[Row]) -> Result<()> {
-        let is_too_long = |row: &Row| row.reading == Reading::TooLong;
-        if self.grading.kind == AnswerKind::Reply && kept.iter().any(is_too_long) {
-            let message = message!("a very long reply needs a larger ", ["memory"]);
+    fn admit(&self, kept: &[Row], rows_before: u64) -> Result<()> {
+        if self.grading.kind == AnswerKind::Reply
+            && let Some(at) = kept.iter().position(|row| row.reading == Reading::TooLong)
+        {
+            let row = rows_before + at as u64 + 1;
+            let message = message!("the very long reply in row {row} needs a larger ", ["memory"]);
             return Err(Error::new(ErrorKind::Resources, message));
         }
         Ok(())

@@ -46,7 +46,7 @@ pub(super) trait Job: Sync {
     fn study(&self, _sheet: &Sheet, _kept: &mut [Self::Row], _progress: &Progress, _work: u64) {}
 
     /// Stops the run before a sheet is written, if one of its rows can have no answer.
-    fn admit(&self, _kept: &[Self::Row]) -> Result<()> {
+    fn admit(&self, _kept: &[Self::Row], _rows_before: u64) -> Result<()> {
         Ok(())
     }
 

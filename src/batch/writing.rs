@@ -114,6 +114,7 @@ impl<J: Job> ChunkFormatter<J> {
 struct Drain<'a, J: Job> {
     output: Output<'a, &'a mut (dyn Sink + Send)>,
     tally: J::Tally,
+    rows: u64,
     busy: Duration,
 }
 
@@ -125,7 +126,8 @@ impl<J: Job> Drain<'_, J> {
         formatters: &mut [ChunkFormatter<J>],
     ) -> Result<()> {
         for (chunk, formatter) in chunks.iter().zip(formatters) {
-            run.job.admit(&chunk.kept)?;
+            run.job.admit(&chunk.kept, self.rows)?;
+            self.rows += chunk.rows.len() as u64;
             loop {
                 run.progress.check()?;
                 let began = Instant::now();
@@ -156,7 +158,7 @@ impl<'a, J: Job> Writing<'a, J> {
     pub(super) fn new(run: Run<'a, J>, output: Output<'a, &'a mut (dyn Sink + Send)>) -> Self {
         let wave = |()| (0..run.wave).map(|_| ChunkFormatter::new(output.buffer())).collect();
         let formatters = [(); 2].map(wave);
-        let sink = Drain { output, tally: J::Tally::default(), busy: Duration::ZERO };
+        let sink = Drain { output, tally: J::Tally::default(), rows: 0, busy: Duration::ZERO };
         Self { run, sink, formatters }
     }
 
@@ -181,7 +183,7 @@ impl<'a, J: Job> Writing<'a, J> {
 
     /// `guarded` counts the input's own cells that were given a `'`.
     pub(super) fn finish(self, guarded: u64) -> Result<Written<J::Tally>> {
-        let Self { sink: Drain { mut output, tally, busy }, formatters, .. } = self;
+        let Self { sink: Drain { mut output, tally, busy, .. }, formatters, .. } = self;
         let all = || formatters.iter().flatten();
         let searching = all().map(|formatter| formatter.reader.searching).sum();
         output.guarded += guarded;

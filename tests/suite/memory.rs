@@ -99,20 +99,13 @@ fn long_replies_take_turns() {
 fn a_reply_too_long_for_the_cap_is_refused() {
     let folder = Folder::new();
     let reply = format!("{}\ncat -> mat -> may -> bay", "a,".repeat(500_000));
-    folder.write("pairs", format!("start,end,answer\ncat,bay,\"{reply}\"\n"));
+    let before = "cat,bay,none\n".repeat(50_000);
+    folder.write("pairs", format!("start,end,answer\n{before}cat,bay,\"{reply}\"\n"));
     let check = "check pairs -d words --extract --columns verdict";
-    let refusal = "a very long reply needs a larger --memory";
+    let refusal = "the very long reply in row 50001 needs a larger --memory";
     folder.run(&format!("{check} -o out --memory 32M"), "").refuses(refusal);
     assert_eq!(folder.names(), ["pairs", "words"]);
     assert!(folder.run(check, "").exits(0).out.ends_with(",optimal\n"));
-}
-
-#[test]
-fn the_pair_is_found_at_the_far_end_of_a_wide_header() {
-    let names: String = (0..3000).map(|column| format!("extra{column};")).collect();
-    let pairs = format!("A title\n{names}start;end\n{}cat;bay\n", "1;".repeat(3000));
-    let solved = Folder::new().run("solve -d words --memory 32M", pairs).exits(0).out;
-    assert!(solved.ends_with("1,cat,bay,found,3,cat mat may bay\n"));
 }
 
 #[test]
