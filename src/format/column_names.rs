@@ -18,6 +18,9 @@ const PAIR_NAMES: [[&str; 2]; 9] = [
 ];
 const ANSWER_NAMES: [&str; 3] = ["answer", "path", "ladder"];
 
+/// An error shows this many of a table's names.
+pub(crate) const NAMES_LISTED: usize = 12;
+
 /// What a job reads from each row.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Reads {
@@ -137,7 +140,7 @@ impl Hints {
 
     /// A table with no columns to spare needs no names.
     fn by_elimination(&self, names: &Names) -> Option<[usize; 2]> {
-        let width = names.cells.iter().rposition(|name| !bare(name).is_empty())? + 1;
+        let width = names.all.iter().rfind(|name| !name.bare.is_empty())?.column + 1;
         match (self.reads, width, self.chosen().map(|choice| names.chosen(choice?))) {
             (Reads::Words, ..) => (width == 1).then_some([0, 0]),
             (_, 2, [Some(start @ ..2), _]) => Some([start, 1 - start]),
@@ -148,15 +151,55 @@ impl Hints {
     }
 }
 
-/// A header's names, and the same without case, spaces and joining signs.
+struct Name<'a> {
+    column: usize,
+    bare: &'a str,
+    /// Without case, spaces and joining signs.
+    plain: String,
+}
+
+impl<'a> Name<'a> {
+    fn new((column, cell): (usize, &'a str)) -> Self {
+        Self { column, bare: bare(cell), plain: plain(cell) }
+    }
+
+    /// With `long`, forms such as `Start Word` and `wordEnd` count too.
+    fn is(&self, usual: &str, long: bool) -> bool {
+        let plain = self.plain.as_str();
+        plain == usual
+            || long
+                && [plain.strip_suffix("word"), plain.strip_prefix("word")].contains(&Some(usual))
+    }
+}
+
+/// A header's names.
 pub(crate) struct Names<'a> {
-    cells: &'a [String],
-    plain: Vec<String>,
+    all: Vec<Name<'a>>,
+    width: usize,
 }
 
 impl<'a> Names<'a> {
     pub(crate) fn new(cells: &'a [String]) -> Self {
-        Self { cells, plain: cells.iter().map(|cell| plain(cell)).collect() }
+        let all = cells.iter().map(String::as_str).enumerate().map(Name::new).collect();
+        Self { all, width: cells.len() }
+    }
+
+    /// Keeps only those that could name a job's columns, as a line of prose may have a great many.
+    pub(crate) fn sought(cells: impl Iterator<Item = &'a str>, hints: &Hints) -> Self {
+        let choices = hints.chosen().into_iter().chain([hints.answer.as_deref(), Some("word")]);
+        let choices: Vec<_> = choices.flatten().map(|it| (it.trim(), plain(it))).collect();
+        let is_sought = |name: &Name| {
+            choices.iter().any(|(exact, loose)| name.bare == *exact || name.plain == *loose)
+                || PAIR_NAMES.as_flattened().iter().any(|usual| name.is(usual, true))
+        };
+        let (mut width, mut seen) = (0, foldhash::HashSet::default());
+        let names = cells.inspect(|_| width += 1).enumerate().map(Name::new);
+        let all = names.filter(|name| is_sought(name) && seen.insert(name.bare)).collect();
+        Self { all, width }
+    }
+
+    fn position(&self, is_wanted: impl Fn(&Name) -> bool) -> Option<usize> {
+        self.all.iter().find(|name| is_wanted(name)).map(|name| name.column)
     }
 
     /// The start and end columns, each as chosen or else by its usual names.
@@ -169,7 +212,7 @@ impl<'a> Names<'a> {
         candidates.find_map(|(names, long)| {
             let column = |side: usize| match chosen[side] {
                 Some(choice) => self.chosen(choice),
-                None => self.usual(names[side], long),
+                None => self.position(|name| name.is(names[side], long)),
             };
             Some([column(0)?, column(1)?])
         })
@@ -178,38 +221,31 @@ impl<'a> Names<'a> {
     pub(crate) fn answer(&self, chosen: Option<&str>) -> Option<usize> {
         match chosen {
             Some(choice) => self.chosen(choice),
-            None => ANSWER_NAMES.iter().find_map(|name| self.usual(name, false)),
+            None => {
+                ANSWER_NAMES.iter().find_map(|usual| self.position(|name| name.is(usual, false)))
+            }
         }
-    }
-
-    /// With `long`, forms such as `Start Word` and `wordEnd` count too.
-    fn usual(&self, name: &str, long: bool) -> Option<usize> {
-        let is_long_form = |cell: &str| {
-            [cell.strip_suffix("word"), cell.strip_prefix("word")].contains(&Some(name))
-        };
-        self.plain.iter().position(|cell| cell == name || long && is_long_form(cell))
     }
 
     /// A number from 1, or a name, matched as exactly as possible.
     pub(crate) fn chosen(&self, choice: &str) -> Option<usize> {
         if let Some(column) = column_number(choice) {
-            return (column < self.cells.len()).then_some(column);
+            return (column < self.width).then_some(column);
         }
         let loose = plain(choice);
-        let exact = self.cells.iter().position(|cell| bare(cell) == choice.trim());
-        exact.or_else(|| self.plain.iter().position(|cell| *cell == loose && !loose.is_empty()))
+        let exact = self.position(|name| name.bare == choice.trim());
+        exact.or_else(|| self.position(|name| name.plain == loose && !loose.is_empty()))
     }
 
     pub(crate) fn is_repeated(&self, column: usize) -> bool {
-        let name = &self.plain[column];
-        !name.is_empty() && self.plain.iter().filter(|other| *other == name).count() > 1
+        let name = self.all.iter().find(|name| name.column == column && !name.plain.is_empty());
+        name.is_some_and(|name| self.all.iter().filter(|it| it.plain == name.plain).count() > 1)
     }
 }
 
 pub(crate) fn listing(names: &[String]) -> String {
-    const SHOWN: usize = 12;
-    let shown = names.iter().take(SHOWN).map(|name| format!("\"{}\"", excerpt(name)));
-    let more = (names.len() > SHOWN).then(|| "…".to_owned());
+    let shown = names.iter().take(NAMES_LISTED).map(|name| format!("\"{}\"", excerpt(name)));
+    let more = (names.len() > NAMES_LISTED).then(|| "…".to_owned());
     shown.chain(more).collect::<Vec<_>>().join(", ")
 }
 

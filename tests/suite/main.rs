@@ -26,5 +26,6 @@ mod signals;
 mod solve;
 mod support;
 mod tables;
+mod wide_tables;
 mod word_lists;
 mod words;

@@ -3,17 +3,20 @@
 use super::furniture::{Furniture, is_rule};
 use super::header::{declared_delimiter, has_row_names, is_numbered, named_header};
 use super::layout::Layout;
-use super::line::{Line, Source};
+use super::line::Line;
 use super::quotes::{Escape, unclosed};
 use super::sample::{DELIMITERS, Sample, Samples};
 use super::split::SPACES;
-use crate::base::error::{Result, counted, excerpt};
+use crate::base::error::{Error, ErrorKind, Result, counted, excerpt};
 use crate::base::message::{Message, message};
 use crate::base::text::Field;
-use crate::format::column_names::{Hints, Names, Reads};
+use crate::format::column_names::{Hints, NAMES_LISTED, Names, Reads};
 use crate::input::decode::binary;
 use crate::input::lines::{MAX_ROW_BYTES, line_at, row_too_long};
-use crate::word::spelling::{normalise, trim};
+use crate::word::spelling::trim;
+
+/// What the names of a table take for each column, with their copies and their plain forms.
+const BYTES_PER_COLUMN: usize = 128;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Confidence {
@@ -39,24 +42,22 @@ pub(super) fn guess(text: &[u8], hints: &Hints, memory: usize) -> Guess {
     let given = hints.delimiter.or(declared.map(|(delimiter, _)| delimiter));
     let delimiters = given.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref);
     let (from, escape) = (declared.map_or(0, |(_, end)| end), Escape::new(hints.escape));
-    let (mut samples, source) =
-        (Samples::read(text, from, delimiters, escape), Source { text, escape, memory });
-    let lacks_header = hints.header != Some(false) && named_header(&samples, hints).is_none();
-    let restored = if lacks_header { samples.restore_long_line(source) } else { Ok(()) };
-    let evidence = Evidence { source, from, samples: &samples, hints };
-    let (layout, confidence) = match restored.and_then(|()| evidence.weigh()) {
-        Ok((layout, confidence)) => (Ok(layout), confidence),
-        Err(error) => (Err(error), Confidence::None),
-    };
+    let samples = Samples::read(text, from, delimiters, escape);
+    let (layout, confidence) =
+        match (Evidence { text, from, samples: &samples, hints, memory }).weigh() {
+            Ok((layout, confidence)) => (Ok(layout), confidence),
+            Err(error) => (Err(error), Confidence::None),
+        };
     Guess { layout, confidence: if samples.is_complete { Confidence::Final } else { confidence } }
 }
 
 struct Evidence<'a> {
-    source: Source<'a>,
+    text: &'a [u8],
     /// The end of any `sep=` line.
     from: usize,
-    samples: &'a Samples,
+    samples: &'a Samples<'a>,
     hints: &'a Hints,
+    memory: usize,
 }
 
 impl Evidence<'_> {
@@ -73,12 +74,12 @@ impl Evidence<'_> {
             // An entry with a space in it is one bad word, not two cells.
             sample = samples.all.iter().find(|it| it.delimiter == b',').unwrap_or(sample);
         }
-        let is_row = |line: &Line| !line.is_comment(sample.delimiter);
+        let is_row = |line: &Line| !line.is_comment;
         let Some(first) = sample.lines.iter().position(is_row) else {
             return Ok((self.without_rows(sample), Confidence::None));
         };
-        if sample.lines.iter().any(|line| self.source.text[line.start..line.end].contains(&0))
-            && !sample.lines.iter().any(Line::is_pair)
+        if sample.lines.iter().any(|line| self.text[line.start..line.end].contains(&0))
+            && !sample.lines.iter().any(|line| line.is_pair)
         {
             return Err(binary());
         }
@@ -99,29 +100,30 @@ impl Evidence<'_> {
         is_known: bool,
     ) -> Result<(Layout, Confidence)> {
         let (header, delimiter) = (&sample.lines[at], sample.delimiter);
-        let here = line_at(self.source.text, header.start);
+        let here = line_at(self.text, header.start);
         if header.is_broken {
             return Err(unclosed(here));
         }
         if header.end - header.start > MAX_ROW_BYTES {
             return Err(row_too_long().at_line(here));
         }
-        let header = &self.source.whole(header, delimiter)?;
-        let columns = self.hints.columns(&header.cells).map_err(|error| error.at_line(here))?;
-        let mut layout = self.layout(sample, header.cells.clone(), columns, header.end);
+        self.check_width(header.width, here)?;
+        let cells = header.names();
+        let columns = self.hints.columns(&cells).map_err(|error| error.at_line(here))?;
+        let mut layout = self.layout(sample, cells.clone(), columns, header.end);
         layout.notes = self.skip_note(&sample.lines[..at], "the header");
-        let names = Names::new(&header.cells);
+        let names = Names::new(&cells);
         if let Some(&column) = columns.iter().find(|&&column| names.is_repeated(column)) {
-            let (name, number) = (excerpt(trim(&header.cells[column])), column + 1);
+            let (name, number) = (excerpt(trim(&cells[column])), column + 1);
             layout
                 .notes
                 .push(message!("several columns are called \"{name}\": read column {number}"));
         }
         let below = &sample.lines[at + 1..];
         layout.furniture = Furniture {
-            header: header.cells[..header.filled].to_vec(),
+            header: cells[..header.filled].to_vec(),
             header_could_be_row: self.could_be_row(header),
-            is_ruled: below.first().is_some_and(|line| is_rule(line.texts(), delimiter)),
+            is_ruled: below.first().is_some_and(|line| is_rule(line.cells().texts(), delimiter)),
         };
         if has_row_names(header, below) {
             layout.names.insert(0, String::new());
@@ -130,12 +132,14 @@ impl Evidence<'_> {
                 .notes
                 .push("the header is one cell short, so each row's first cell is its name".into());
         }
-        let may_be_title = delimiter == SPACES || header.is_comment(delimiter);
+        let may_be_title = delimiter == SPACES || header.is_comment;
         let may_get_rule =
-            delimiter == b'|' && header.texts().any(|it| it.is_empty() || it.contains(' '));
+            delimiter == b'|' && cells.iter().any(|it| it.is_empty() || it.contains(' '));
+        // What follows an open quote may be inside a cell.
+        let is_sure = is_known && !may_be_title && !self.samples.is_in_quotes;
         let confidence = match below.first() {
             None if may_be_title || may_get_rule => Confidence::None,
-            Some(row) if is_known && !may_be_title && !is_numbered(row, header) => Confidence::High,
+            Some(row) if is_sure && !is_numbered(row, header) => Confidence::High,
             _ => Confidence::Likely,
         };
         Ok((layout, confidence))
@@ -143,9 +147,9 @@ impl Evidence<'_> {
 
     fn could_be_row(&self, header: &Line) -> bool {
         match header.filled {
-            1 => normalise(&header.cells[0]).is_some(),
+            1 => header.starts_with_word,
             _ if self.hints.reads == Reads::Words => false,
-            _ => header.is_pair() && (self.hints.joins_lengths || is_of_one_length(header, [0, 1])),
+            _ => header.is_pair && (self.hints.joins_lengths || header.is_of_one_length([0, 1])),
         }
     }
 
@@ -156,11 +160,12 @@ impl Evidence<'_> {
         width: usize,
     ) -> Result<(Layout, Confidence)> {
         let (row, hints) = (&sample.lines[first], self.hints);
-        let here = line_at(self.source.text, row.start);
-        self.source.check_width(width, row)?;
-        let shown = sample.rows().find(|line| line.width >= width).unwrap_or(row);
+        let here = line_at(self.text, row.start);
+        self.check_width(width, here)?;
+        let shown = sample.rows().find(|line| line.width >= width).unwrap_or(row).cells();
+        let shown: Vec<_> = shown.texts().take(NAMES_LISTED + 1).map(str::to_owned).collect();
         // No choice matches these names, so only a number can choose a column.
-        let columns = hints.columns_showing(&vec!["\0".to_owned(); width], &shown.cells);
+        let columns = hints.columns_showing(&vec!["\0".to_owned(); width], &shown);
         let columns = columns
             .map_err(|error| if row.is_broken { unclosed(here) } else { error.at_line(here) })?;
         let name = |column: usize| match columns[..2].iter().position(|&used| used == column) {
@@ -177,12 +182,20 @@ impl Evidence<'_> {
         let [start, end, ..] = columns;
         let looks_like_row = |line: &Line| match sample.delimiter {
             SPACES if self.samples.all.len() > 1 && hints.header.is_none() => {
-                line.filled == width && is_of_one_length(line, [start, end])
+                line.filled == width && line.is_of_one_length([start, end])
             }
-            _ => line.texts().any(|cell| normalise(cell).is_some()),
+            _ => line.has_word(),
         };
         let is_likely = sample.rows().any(looks_like_row) && !self.samples.is_in_quotes;
         Ok((layout, if is_likely { Confidence::Likely } else { Confidence::None }))
+    }
+
+    fn check_width(&self, columns: usize, line: u64) -> Result<()> {
+        if columns * BYTES_PER_COLUMN <= self.memory {
+            return Ok(());
+        }
+        let message = message!("a table of {columns} columns needs a larger ", ["memory"]);
+        Err(Error::new(ErrorKind::Resources, message).at_line(line))
     }
 
     /// For a file with nothing but blanks and comments so far.
@@ -204,7 +217,7 @@ impl Evidence<'_> {
         columns: [usize; 4],
         body: usize,
     ) -> Layout {
-        let (delimiter, escape) = (sample.delimiter, self.source.escape);
+        let (delimiter, escape) = (sample.delimiter, Escape::new(self.hints.escape));
         let (furniture, notes) = Default::default();
         let is_read = [true, true, self.hints.reads == Reads::Answers, self.hints.by.is_some()];
         Layout { delimiter, escape, names, columns, is_read, furniture, notes, body }
@@ -212,15 +225,10 @@ impl Evidence<'_> {
 
     fn skip_note(&self, skipped: &[Line], above: &str) -> Vec<Message> {
         let note = |first: &Line| {
-            let shown = excerpt(Field::within(self.source.text, first.start..first.end).text());
+            let shown = excerpt(Field::within(self.text, first.start..first.end).text());
             let lines = counted(skipped.len(), "line", "lines");
             message!("skipped {lines} above {above}, from \"{shown}\"")
         };
         skipped.first().map(note).into_iter().collect()
     }
-}
-
-fn is_of_one_length(line: &Line, columns: [usize; 2]) -> bool {
-    let [start, end] = columns.map(|column| line.letters_in(column));
-    start.is_some() && start == end
 }

@@ -3,18 +3,20 @@
 use super::line::Line;
 use super::sample::{Sample, Samples};
 use super::split::SPACES;
-use crate::base::formula::is_unsigned_number;
 use crate::format::column_names::{Hints, Names, Reads, column_number};
 use crate::input::lines::end_of_line;
-use crate::word::spelling::{normalise, trim};
 
 /// The first line that has the names of the columns to read, and only titles above it.
-pub(super) fn named_header<'s>(samples: &'s Samples, hints: &Hints) -> Option<(&'s Sample, usize)> {
+pub(super) fn named_header<'s>(
+    samples: &'s Samples,
+    hints: &Hints,
+) -> Option<(&'s Sample<'s>, usize)> {
     // A column number says nothing about which line is the header.
     let is_name = |choice: &&str| column_number(choice).is_none();
     let named = hints.chosen().map(|choice| choice.filter(is_name));
     let columns_of = |line: &Line| {
-        let names = Names::new(&line.cells);
+        let row = line.cells();
+        let names = Names::sought(row.texts(), hints);
         if named == [None; 2] {
             let answer = hints.answer.as_deref().filter(is_name);
             let by_number = || names.chosen(answer?).and(names.words(hints.reads, hints.chosen()));
@@ -34,24 +36,24 @@ pub(super) fn named_header<'s>(samples: &'s Samples, hints: &Hints) -> Option<(&
             }
         })
     };
-    let candidate = |sample: &'s Sample| {
+    let candidate = |sample: &'s Sample<'s>| {
         let mut headers = (0..sample.lines.len()).filter(|&at| is_header(sample, at));
         // A comment may describe the columns, or be the header itself.
         let first = headers.next()?;
-        let is_comment = |&at: &usize| sample.lines[at].is_comment(sample.delimiter);
+        let is_comment = |&at: &usize| sample.lines[at].is_comment;
         let real = is_comment(&first).then(|| headers.find(|at| !is_comment(at))).flatten();
         Some((sample, real.unwrap_or(first)))
     };
     let rank = |&(sample, at): &(&Sample, usize)| {
         let line = &sample.lines[at];
-        (sample.delimiter == SPACES, line.is_comment(sample.delimiter), line.start)
+        (sample.delimiter == SPACES, line.is_comment, line.start)
     };
     samples.all.iter().filter_map(candidate).min_by_key(rank)
 }
 
 /// Whether a row has a number before the header's columns, as R's `write.table` gives it.
 pub(super) fn is_numbered(row: &Line, header: &Line) -> bool {
-    row.width == header.width + 1 && is_number(&row.cells[0])
+    row.width == header.width + 1 && row.starts_with_number
 }
 
 /// An empty last cell is more likely a separator at the line's end.
@@ -61,38 +63,28 @@ pub(super) fn has_row_names(header: &Line, below: &[Line]) -> bool {
     rows().all(|row| is_numbered(row, header)) && 2 * full > rows().count()
 }
 
-fn is_number(cell: &str) -> bool {
-    is_unsigned_number(trim(cell).as_bytes())
-}
-
 /// Whether a line with the word column's name is the header, and not one of the words.
 fn can_head_words(samples: &Samples, sample: &Sample, at: usize) -> bool {
     let (header, likeliest) = (&sample.lines[at], samples.likeliest());
-    let mut above = sample.lines[..at].iter().filter(|line| !line.is_comment(sample.delimiter));
-    let is_row = |line: &Line| {
-        line.filled == header.filled && line.cells.iter().any(|cell| normalise(cell).is_some())
-    };
+    let mut above = sample.lines[..at].iter().filter(|line| !line.is_comment);
+    let is_row = |line: &Line| line.filled == header.filled && line.has_word();
     let fits = match sample.delimiter {
         SPACES => likeliest.delimiter == SPACES && !likeliest.is_mostly_unsplit(),
         delimiter => header.width > 1 || delimiter == b',' || samples.all.len() == 1,
     };
-    let is_lone_word = |line: &&Line| line.filled == 1 && normalise(&line.cells[0]).is_some();
+    let is_lone_word = |line: &&Line| line.filled == 1 && line.starts_with_word;
     fits && above.clone().filter(is_lone_word).count() < 2 && !above.any(is_row)
 }
 
 /// Whether the lines above are rows, and this one is merely a pair such as `from,to`.
 fn would_lose_rows(sample: &Sample, at: usize, pair: [usize; 2], by_numbers: bool) -> bool {
     let header = &sample.lines[at];
-    let mut above = sample.lines[..at].iter().filter(|line| !line.is_comment(sample.delimiter));
-    let lengths = |line: &Line| pair.map(|column| line.letters_in(column));
+    let mut above = sample.lines[..at].iter().filter(|line| !line.is_comment);
     let alike =
-        above.clone().filter(|line| line.width == header.width && !lengths(line).contains(&None));
-    let shares_numbers = |line: &Line| {
-        line.cells.iter().zip(&header.cells).any(|(a, b)| is_number(a) && is_number(b))
-    };
-    above.any(Line::is_pair)
-        || alike.clone().any(|line| by_numbers || shares_numbers(line))
-        || alike.map(lengths).filter(|[start, end]| start == end).count() > 1
+        above.clone().filter(|line| line.width == header.width && line.lengths(pair).is_some());
+    above.any(|line| line.is_pair)
+        || alike.clone().any(|line| by_numbers || line.shares_numbers(header))
+        || alike.filter(|line| line.is_of_one_length(pair)).count() > 1
 }
 
 /// A title such as "Ladders from cat to dog" has the names too, but not the shape of the rows.
@@ -107,7 +99,7 @@ fn is_prose(samples: &Samples, sample: &Sample, at: usize, [start, end]: [usize;
         return start.abs_diff(end) > 1 && 2 * fitting < below.len();
     }
     let mut all_lines = samples.all.iter().flat_map(|other| &other.lines);
-    2 * fitting <= below.len() || all_lines.any(|line| line.start < header.start && line.is_pair())
+    2 * fitting <= below.len() || all_lines.any(|line| line.start < header.start && line.is_pair)
 }
 
 /// Reads Excel's `sep=;` line, and returns the delimiter and the line's end.

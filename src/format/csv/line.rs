@@ -2,123 +2,116 @@
 
 use super::quotes::Escape;
 use super::split::{SPACES, Splitter};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::message::message;
-use crate::input::lines::line_at;
+use crate::base::formula::is_unsigned_number;
 use crate::word::spelling::{letter_count, normalise, trim};
 
-/// A longer line is abridged, since twenty of them under five delimiters could pass a small cap.
-const LONGEST_WHOLE: usize = 4 << 10;
-const CELLS_KEPT: usize = 256;
-const LETTERS_KEPT: usize = 64;
+/// A text and a way to read it.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub(super) text: &'a [u8],
+    pub(super) delimiter: u8,
+    pub(super) escape: Escape,
+}
 
-/// What the names of a table take for each column, with their copies and their plain forms.
-const BYTES_PER_COLUMN: usize = 128;
+impl Source<'_> {
+    pub(super) fn splitter(self) -> Splitter {
+        Splitter::with_escape(self.delimiter, self.escape)
+    }
+}
 
-/// The row that starts on the line.
-#[derive(Clone)]
-pub(super) struct Line {
+/// The row that starts on the line. It keeps no cells, since those of twenty long lines under five
+/// delimiters could pass a small cap.
+pub(super) struct Line<'a> {
+    source: Source<'a>,
     pub(super) start: usize,
     pub(super) end: usize,
-    /// Of an abridged line, only the front of its first cells.
-    pub(super) cells: Vec<String>,
     /// The number of cells.
     pub(super) width: usize,
     /// The same, less any blank ones at the end.
     pub(super) filled: usize,
-    /// Whether a quote is left open, so that the cells were cut at each delimiter instead.
+    /// How many of them hold no other delimiter.
+    pub(super) clean: usize,
+    /// Whether a quote is left open, so that the cells are cut at each delimiter instead.
     pub(super) is_broken: bool,
-}
-
-impl Line {
-    pub(super) fn of(row: &Splitter, start: usize, end: usize) -> Self {
-        let cells = kept(row.cells().map(|cell| cell.text()), end - start);
-        Self { start, end, cells, width: row.len(), filled: row.filled_len(), is_broken: false }
-    }
-
-    pub(super) fn broken(text: &str, start: usize, delimiter: u8) -> Self {
-        let cells = text.split(delimiter as char);
-        let (width, cells) = (cells.clone().count(), kept(cells, text.len()));
-        Self { start, end: start + text.len(), cells, width, filled: width, is_broken: true }
-    }
-
-    pub(super) fn is_abridged(&self) -> bool {
-        self.end - self.start > LONGEST_WHOLE
-    }
-
     /// Such a line is never a title.
-    pub(super) fn is_pair(&self) -> bool {
-        self.filled == 2 && self.cells[..2].iter().all(|cell| normalise(cell).is_some())
-    }
+    pub(super) is_pair: bool,
+    pub(super) is_comment: bool,
+    pub(super) starts_with_word: bool,
+    pub(super) starts_with_number: bool,
+}
 
-    /// A first cell such as `#` or `#12` is a column's name or a row's number.
-    pub(super) fn is_comment(&self, delimiter: u8) -> bool {
-        let first = trim(&self.cells[0]);
-        let is_cell = match delimiter {
-            SPACES => first != "#" && self.is_pair(),
-            _ => self.filled > 1 && normalise(first).is_some(),
+impl<'a> Line<'a> {
+    pub(super) fn new(source: Source<'a>, row: &Splitter, start: usize, end: usize) -> Self {
+        let (first, filled) = (trim(row.cell(0).text()), row.filled_len());
+        let starts_with_word = normalise(first).is_some();
+        let is_pair = filled == 2 && starts_with_word && letters_in(row, 1).is_some();
+        // A first cell such as `#` or `#12` is a column's name or a row's number.
+        let is_cell = match source.delimiter {
+            SPACES => first != "#" && is_pair,
+            _ => filled > 1 && starts_with_word,
         };
-        first.starts_with('#') && !is_cell
-    }
-
-    /// Whether the lines are the same, as far as both were kept.
-    pub(super) fn repeats(&self, other: &Self) -> bool {
-        let are_alike = |(one, other): (&str, &str)| {
-            one.chars().take(LETTERS_KEPT).eq(other.chars().take(LETTERS_KEPT))
-        };
-        self.width == other.width && self.texts().zip(other.texts()).all(are_alike)
-    }
-
-    /// The length of a cell's word, if it holds one and was kept.
-    pub(super) fn letters_in(&self, column: usize) -> Option<usize> {
-        Some(letter_count(&normalise(self.cells.get(column)?)?))
-    }
-
-    pub(super) fn texts(&self) -> impl Iterator<Item = &str> + Clone {
-        self.cells.iter().map(String::as_str)
-    }
-}
-
-fn kept<'a>(cells: impl Iterator<Item = &'a str>, line_bytes: usize) -> Vec<String> {
-    if line_bytes <= LONGEST_WHOLE {
-        return cells.map(str::to_owned).collect();
-    }
-    let front = |cell: &str| match cell.char_indices().nth(LETTERS_KEPT) {
-        // The space keeps the front of a long text from passing for a word.
-        Some((cut, _)) => format!("{} …", &cell[..cut]),
-        None => cell.to_owned(),
-    };
-    cells.take(CELLS_KEPT).map(front).collect()
-}
-
-/// The text that lines were read from, and the memory that a table's names may take.
-#[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
-    pub(super) text: &'a [u8],
-    pub(super) escape: Escape,
-    pub(super) memory: usize,
-}
-
-impl Source<'_> {
-    /// The line with all its cells.
-    pub(super) fn whole(&self, line: &Line, delimiter: u8) -> Result<Line> {
-        self.check_width(line.width, line)?;
-        let mut row = Splitter::with_escape(delimiter, self.escape);
-        Ok(match row.split(&self.text[..line.end], line.start) {
-            Ok(_) => {
-                let cells = row.cells().map(|cell| cell.text().to_owned()).collect();
-                Line { cells, ..*line }
-            }
-            Err(_) => line.clone(),
-        })
-    }
-
-    /// Refuses a table that begins at `line`, if its columns do not fit.
-    pub(super) fn check_width(&self, columns: usize, line: &Line) -> Result<()> {
-        if columns * BYTES_PER_COLUMN <= self.memory {
-            return Ok(());
+        Self {
+            source,
+            start,
+            end,
+            width: row.len(),
+            filled,
+            clean: row.texts().filter(|cell| !cell.contains(['\t', ',', ';', '|'])).count(),
+            is_broken: false,
+            is_pair,
+            is_comment: first.starts_with('#') && !is_cell,
+            starts_with_word,
+            starts_with_number: is_number(first),
         }
-        let message = message!("a table of {columns} columns needs a larger ", ["memory"]);
-        Err(Error::new(ErrorKind::Resources, message).at_line(line_at(self.text, line.start)))
     }
+
+    pub(super) fn broken(source: Source<'a>, start: usize, end: usize) -> Self {
+        let mut row = source.splitter();
+        row.split_despite_quotes(&source.text[start..end]);
+        Self { is_broken: true, ..Self::new(source, &row, start, end) }
+    }
+
+    /// Splits the line again.
+    pub(super) fn cells(&self) -> Splitter {
+        let (mut row, text) = (self.source.splitter(), &self.source.text[self.start..self.end]);
+        if self.is_broken || row.split(text, 0).is_err() {
+            row.split_despite_quotes(text);
+        }
+        row
+    }
+
+    pub(super) fn names(&self) -> Vec<String> {
+        self.cells().texts().map(str::to_owned).collect()
+    }
+
+    pub(super) fn has_word(&self) -> bool {
+        self.cells().texts().any(|cell| normalise(cell).is_some())
+    }
+
+    /// The lengths of the words in two columns, if both hold one.
+    pub(super) fn lengths(&self, [one, other]: [usize; 2]) -> Option<[usize; 2]> {
+        let row = self.cells();
+        Some([letters_in(&row, one)?, letters_in(&row, other)?])
+    }
+
+    pub(super) fn is_of_one_length(&self, columns: [usize; 2]) -> bool {
+        self.lengths(columns).is_some_and(|[one, other]| one == other)
+    }
+
+    pub(super) fn repeats(&self, other: &Self) -> bool {
+        self.width == other.width && self.cells().texts().eq(other.cells().texts())
+    }
+
+    /// Whether both have a number in the same column.
+    pub(super) fn shares_numbers(&self, other: &Self) -> bool {
+        self.cells().texts().zip(other.cells().texts()).any(|(a, b)| is_number(a) && is_number(b))
+    }
+}
+
+fn letters_in(row: &Splitter, column: usize) -> Option<usize> {
+    Some(letter_count(&normalise(row.cell(column).text())?))
+}
+
+fn is_number(cell: &str) -> bool {
+    is_unsigned_number(trim(cell).as_bytes())
 }

@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use super::furniture::is_border;
 use super::line::{Line, Source};
 use super::quotes::Escape;
-use super::split::{OpenQuote, SPACES, Splitter, is_fence};
-use crate::base::error::Result;
+use super::split::{OpenQuote, SPACES, is_fence};
 use crate::base::text::Field;
 use crate::input::lines::{MAX_ROW_BYTES, end_of_line, is_line_end};
 use crate::word::spelling::trim;
@@ -31,17 +30,17 @@ pub(super) fn next_line(text: &[u8], mut at: usize) -> Option<usize> {
 }
 
 /// The same lines under each delimiter.
-pub(super) struct Samples {
-    pub(super) all: Vec<Sample>,
+pub(super) struct Samples<'a> {
+    pub(super) all: Vec<Sample<'a>>,
     /// Whether more text could not change them.
     pub(super) is_complete: bool,
     /// Whether a cell's quote is open that more text may close.
     pub(super) is_in_quotes: bool,
 }
 
-impl Samples {
+impl<'a> Samples<'a> {
     /// Lines inside a cell that any of the delimiters shows to be quoted are left out of all.
-    pub(super) fn read(text: &[u8], mut at: usize, delimiters: &[u8], escape: Escape) -> Self {
+    pub(super) fn read(text: &'a [u8], mut at: usize, delimiters: &[u8], escape: Escape) -> Self {
         let sample = |&delimiter: &u8| Sample { delimiter, lines: Vec::new() };
         let mut all: Vec<_> = delimiters.iter().map(sample).collect();
         let (mut count, mut may_close, mut is_in_quotes) = (0, false, false);
@@ -67,25 +66,14 @@ impl Samples {
     }
 
     /// The sample whose delimiter fits best, for a file whose header does not settle it.
-    pub(super) fn likeliest(&self) -> &Sample {
+    pub(super) fn likeliest(&self) -> &Sample<'a> {
         let fit = |sample: &&Sample| {
             let split = sample.rows().filter(|line| line.width > 1);
             let weight = if sample.delimiter == SPACES { 1 } else { 2 };
-            let is_clean = |cell: &&String| !cell.contains(['\t', ',', ';', '|']);
-            let clean_cells = split.clone().flat_map(|line| &line.cells).filter(is_clean).count();
+            let clean_cells: usize = split.clone().map(|line| line.clean).sum();
             Reverse((weight * split.count(), weight, clean_cells))
         };
         self.all.iter().min_by_key(fit).unwrap_or(&self.all[0])
-    }
-
-    /// Reads the likeliest sample's first long line in full, in case it is a wide header.
-    pub(super) fn restore_long_line(&mut self, source: Source) -> Result<()> {
-        let delimiter = self.likeliest().delimiter;
-        let sample = self.all.iter_mut().find(|sample| sample.delimiter == delimiter);
-        if let Some(line) = sample.and_then(|it| it.lines.iter_mut().find(|it| it.is_abridged())) {
-            *line = source.whole(line, delimiter)?;
-        }
-        Ok(())
     }
 }
 
@@ -97,37 +85,33 @@ fn line_end_before(text: &[u8], limit: usize) -> usize {
     }
 }
 
-pub(super) struct Sample {
+pub(super) struct Sample<'a> {
     pub(super) delimiter: u8,
-    pub(super) lines: Vec<Line>,
+    pub(super) lines: Vec<Line<'a>>,
 }
 
-impl Sample {
+impl<'a> Sample<'a> {
     /// Returns where the row ends.
     fn add_line(
         &mut self,
-        text: &[u8],
+        text: &'a [u8],
         start: usize,
         escape: Escape,
-    ) -> std::result::Result<usize, OpenQuote> {
-        let mut splitter = Splitter::with_escape(self.delimiter, escape);
-        let outcome = splitter.split(text, start);
+    ) -> Result<usize, OpenQuote> {
+        let source = Source { text, delimiter: self.delimiter, escape };
+        let mut row = source.splitter();
+        let outcome = row.split(text, start);
         self.lines.push(match outcome {
-            Ok(_) if splitter.is_droppable() || is_border(&splitter, self.delimiter) => {
-                return outcome;
-            }
-            Ok(end) => Line::of(&splitter, start, end),
-            Err(_) => {
-                let line = Field::within(text, start..end_of_line(text, start));
-                Line::broken(line.text(), start, self.delimiter)
-            }
+            Ok(_) if row.is_droppable() || is_border(&row, self.delimiter) => return outcome,
+            Ok(end) => Line::new(source, &row, start, end),
+            Err(_) => Line::broken(source, start, end_of_line(text, start)),
         });
         outcome
     }
 
     /// The lines that are not comments.
-    pub(super) fn rows(&self) -> impl Iterator<Item = &Line> + Clone {
-        self.lines.iter().filter(|line| !line.is_comment(self.delimiter))
+    pub(super) fn rows(&self) -> impl Iterator<Item = &Line<'a>> + Clone {
+        self.lines.iter().filter(|line| !line.is_comment)
     }
 
     /// The commonest number of cells in the lines that split at all. The earliest breaks a tie.

@@ -86,6 +86,15 @@ impl Splitter {
         }
     }
 
+    /// Cuts a line at each delimiter.
+    pub(super) fn split_despite_quotes(&mut self, line: &[u8]) {
+        *self = Self::with_escape(self.delimiter, self.escape);
+        for cell in line.split(|&byte| byte == self.delimiter) {
+            self.text.extend_from_slice(cell);
+            self.ends.push(self.text.len() as u32);
+        }
+    }
+
     /// Whether a row that is inside quotes where `text` starts is so again where it ends.
     pub(super) fn stays_open(&mut self, text: &[u8]) -> bool {
         let Some(close) = self.escape.closing_quote(text, 0, |_| {}) else { return true };
@@ -167,6 +176,10 @@ impl Splitter {
 
     pub(crate) fn cells(&self) -> impl DoubleEndedIterator<Item = Field<'_>> + ExactSizeIterator {
         (0..self.len()).map(|column| self.cell(column))
+    }
+
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> + Clone {
+        (0..self.len()).map(|column| self.cell(column).text())
     }
 
     /// The number of cells, less any blank ones at the end.
