@@ -90,7 +90,7 @@ fn parquet_is_written_within_the_cap_or_refused() {
 
 #[test]
 fn long_replies_take_turns() {
-    let (folder, row) = (Folder::new(), format!("cat,bay,\"cat{}\"\n", ",a".repeat(250_000)));
+    let (folder, row) = (Folder::new(), format!("cat,bay,\"cat{}\"\n", ",a".repeat(400_000)));
     folder.write("pairs", format!("start,end,answer\n{}", row.repeat(24)));
     job_keeps_to("check", &folder, 64, "-d words --extract -j 8");
 }
