@@ -87,7 +87,7 @@ impl TableMaker<'_> {
         let (level, graph) = (self.solver.level(), &self.solver.index().graph);
         self.search();
         let TableScratch { band, distances, counter, .. } = self.scratch;
-        distances.fill_distances(level, band, block);
+        distances.fill_arrivals(level, band, block);
         counter.fill(level, graph, block, distances, counts);
     }
 }

@@ -8,20 +8,20 @@
 //! distance that is still open, and in a Gray code adding one flips a single bit, so a layer
 //! touches a single plane.
 //!
-//! A word is not visited before the layer in which its nearest end word reaches it.
+//! What is counted is each lane's [arrival](super::layers), which is its distance plus its delay.
 
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 
-use super::graph::{Graph, Id, TILE};
+use super::graph::{Graph, Id};
+use super::layers::OpenWords;
 use crate::base::prefetch::prefetch;
 
 /// The end words of a block, each with a *lane* in its table.
 pub(crate) const LANES: usize = 64;
 pub(crate) const BLOCKS_IN_BAND: usize = 8;
 pub(crate) const BAND: usize = BLOCKS_IN_BAND * LANES;
-const _: () = assert!(BAND == TILE);
 
 /// The end words that share a table.
 pub(crate) struct Block {
@@ -90,7 +90,7 @@ impl Band {
         let plane = self.span.len() * size_of::<BandBits>();
         let for_distances = plane * (DistanceEncoding::Whole.planes(self) + 1);
         let for_steps = plane * 2 + self.steps_bytes;
-        2 * plane + 8 * self.span.len() + for_distances.max(for_steps)
+        2 * plane + OpenWords::BYTES_PER_WORD * self.span.len() + for_distances.max(for_steps)
     }
 }
 
@@ -111,7 +111,7 @@ impl DistanceEncoding {
         }
     }
 
-    fn of(self, distance: u16) -> u16 {
+    fn of(self, distance: u32) -> u32 {
         let count = if matches!(self, Self::Whole) { distance } else { distance % 4 };
         count ^ count >> 1
     }
@@ -130,8 +130,11 @@ impl DistanceEncoding {
 #[repr(align(64))]
 pub(crate) struct BandBits(pub(crate) [u64; BLOCKS_IN_BAND]);
 
-/// The first layer of a word that the plain search has not reached.
-const UNSEEN: u16 = u16::MAX;
+impl BandBits {
+    fn flip(&mut self, end: Id) {
+        self.0[end as usize % BAND / LANES] ^= 1 << (end as usize % LANES);
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct BandSearch {
@@ -141,88 +144,58 @@ pub(crate) struct BandSearch {
     unreached: [Vec<BandBits>; 2],
     planes: Vec<Vec<BandBits>>,
     planes_used: usize,
-    /// By word: the first layer in which it must be visited.
-    first_layers: Vec<u16>,
-    /// The words in order of their first layers.
-    queue: Vec<Id>,
-    /// A bit for each word that this layer must visit.
-    open: Vec<u64>,
+    words: OpenWords,
 }
 
 impl BandSearch {
     pub(crate) fn run(&mut self, level: Level, graph: &Graph, band: &Band, code: DistanceEncoding) {
-        self.find_first_layers(graph, band);
         self.start(graph, band, code);
-        self.open.clear();
-        self.open.resize(band.span.len().div_ceil(64), 0);
-        let mut opened = 0;
-        for distance in 1.. {
-            let places =
-                self.queue[opened..band.span.len()].iter().map(|word| (word - self.first) as usize);
-            for place in places.take_while(|&place| self.first_layers[place] <= distance) {
-                self.open[place / 64] |= 1 << (place % 64);
-                opened += 1;
+        let mut layer = 0;
+        dispatch!(level, simd => while self.words.open_layer(simd, graph, layer) {
+            self.start_counts(simd, code.of(layer.saturating_sub(1)));
+            if layer > 0 {
+                // The last layer only closes words, and may have no plane of its own.
+                self.add_layer(simd, graph, code.plane_for(layer).min(self.planes_used - 1));
+                self.unreached.swap(0, 1);
             }
-            if self.open.iter().all(|&bits| bits == 0) {
-                break;
+            for end in self.words.ends_starting_in(layer) {
+                self.unreached[0][(end - self.first) as usize].flip(end);
             }
-            // The last layer only closes words, and may have no plane of its own.
-            let plane = code.plane_for(distance.into()).min(self.planes_used - 1);
-            dispatch!(level, simd => self.add_layer(simd, graph, plane));
-            self.unreached.swap(0, 1);
-        }
-    }
-
-    /// A plain search from all the ends together.
-    fn find_first_layers(&mut self, graph: &Graph, band: &Band) {
-        let (first, words) = (band.span.start, band.span.len());
-        self.first = first;
-        self.first_layers.clear();
-        self.queue.resize(words + 1, 0);
-        self.first_layers.resize(words, UNSEEN);
-        let (layers, queue) = (&mut self.first_layers[..], &mut self.queue[..]);
-        for (place, end) in queue.iter_mut().zip(band.ends.clone()) {
-            (*place, layers[(end - first) as usize]) = (end, 0);
-        }
-        let (mut done, mut queued) = (0, band.ends.len());
-        while done < queued && queued < words {
-            let next_layer = layers[(queue[done] - first) as usize] + 1;
-            for &next in graph.neighbours(queue[done]) {
-                let layer = &mut layers[(next - first) as usize];
-                queue[queued] = next;
-                queued += usize::from(*layer == UNSEEN);
-                *layer = next_layer.min(*layer);
-            }
-            done += 1;
-        }
+            layer += 1;
+        });
     }
 
     fn start(&mut self, graph: &Graph, band: &Band, code: DistanceEncoding) {
-        self.planes_used = code.planes(band);
+        (self.first, self.planes_used) = (band.span.start, code.planes(band));
+        self.words.reset(graph, &band.ends, &band.span);
         self.planes.resize_with(self.planes.len().max(self.planes_used), Vec::new);
-        for bits in self.planes[..self.planes_used].iter_mut().chain(&mut self.unreached) {
+        for plane in &mut self.planes[..self.planes_used] {
+            plane.reserve_exact(band.span.len().saturating_sub(plane.len()));
+            plane.resize(band.span.len(), BandBits::default());
+        }
+        for bits in &mut self.unreached {
             bits.clear();
             bits.reserve_exact(band.span.len());
         }
-        let flip = |bits: &mut BandBits, end: Id| {
-            bits.0[end as usize % BAND / LANES] ^= 1 << (end as usize % LANES)
-        };
         for component in graph.components_of(&band.ends) {
             // Ends in other components never arrive, so they are left out from the start.
-            let ends =
-                component.ids.start.max(band.ends.start)..component.ids.end.min(band.ends.end);
             let mut all = BandBits::default();
-            ends.clone().for_each(|end| flip(&mut all, end));
-            let places = self.unreached[0].len()..self.unreached[0].len() + component.ids.len();
-            self.unreached.iter_mut().for_each(|bits| bits.resize(places.end, all));
-            ends.for_each(|end| flip(&mut self.unreached[0][(end - self.first) as usize], end));
-            // Every lane has counted the layers that pass before a word's first.
-            let choices = [BandBits::default(), all];
-            for (plane, bits) in self.planes[..self.planes_used].iter_mut().enumerate() {
-                let counted = |&layer: &u16| code.of(layer.saturating_sub(1)) >> plane & 1;
-                let layers = self.first_layers[places.clone()].iter();
-                bits.extend(layers.map(|layer| choices[usize::from(counted(layer))]));
-            }
+            component.among(&band.ends).for_each(|end| all.flip(end));
+            let places = (component.ids.end - self.first) as usize;
+            self.unreached.iter_mut().for_each(|bits| bits.resize(places, all));
+        }
+    }
+
+    /// Every lane of a word that has just opened has `counted` the layers before.
+    #[inline(always)]
+    fn start_counts<S: Simd>(&mut self, simd: S, counted: u32) {
+        let unreached = &self.unreached[0][..];
+        for (bit, plane) in self.planes[..self.planes_used].iter_mut().enumerate() {
+            let lanes = u64::from(counted >> bit & 1).wrapping_neg();
+            self.words.for_each_new(
+                #[inline(always)]
+                |place| (load(simd, &unreached[place]) & lanes).store_array(&mut plane[place].0),
+            );
         }
     }
 
@@ -231,14 +204,12 @@ impl BandSearch {
     fn add_layer<S: Simd>(&mut self, simd: S, graph: &Graph, plane: usize) {
         let ([before, after], first) = (&mut self.unreached, self.first);
         let (before, after, plane) = (&before[..], &mut after[..], &mut self.planes[plane][..]);
-        for (number, open) in self.open.iter_mut().enumerate() {
-            let mut unvisited = *open;
-            while unvisited != 0 {
-                let place = 64 * number + unvisited.trailing_zeros() as usize;
-                unvisited &= unvisited - 1;
+        self.words.visit(
+            #[inline(always)]
+            |place| {
                 let (word, own) = (first + place as Id, load(simd, &before[place]));
-                let mut unreached = own;
-                if own.simd_ne(0).any_true() {
+                let (mut unreached, is_open) = (own, own.simd_ne(0).any_true());
+                if is_open {
                     for (&next, &later) in
                         graph.neighbours(word).iter().zip(graph.links_ahead(word))
                     {
@@ -246,12 +217,15 @@ impl BandSearch {
                         unreached &= load(simd, &before[(next - first) as usize]);
                     }
                     (load(simd, &plane[place]) ^ own).store_array(&mut plane[place].0);
-                } else {
-                    *open ^= 1 << (place % 64);
                 }
                 unreached.store_array(&mut after[place].0);
-            }
-        }
+                !is_open
+            },
+        );
+    }
+
+    pub(super) fn delay(&self, end: Id) -> u8 {
+        self.words.delay(end)
     }
 
     /// The two bits of the distance, [modulo four](DistanceEncoding::ModFour), from each word of the span.

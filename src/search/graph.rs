@@ -6,15 +6,22 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::order::TileOrder;
+use rayon::prelude::*;
+
+use super::order::{Tree, find_trees};
+use super::remoteness::remoteness_of;
 use super::step_layout::StepRowLayout;
 
 pub(crate) type Id = u32;
 pub(crate) type SpellingRank = u32;
 
 /// Within each run of this many ids, a component's words are sorted by their number of neighbours.
-/// Loops over neighbours then repeat their length, which makes block search a third quicker.
-pub(crate) const TILE: usize = 512;
+/// Loops over neighbours then repeat their length, which makes block search a third quicker. Longer
+/// runs would scatter a block's end words over more branches of their [tree](super::order).
+const TILE: usize = 128;
+
+/// A component of no more words than this is searched so quickly that its ends start together.
+const SMALL_COMPONENT: usize = 512;
 
 /// How far ahead loops over links prefetch. The links are padded by as many.
 const LINKS_AHEAD: usize = 32;
@@ -36,8 +43,16 @@ impl Adjacency {
 /// Two or more words that ladders join to each other and to no other word.
 pub(crate) struct Component {
     pub(crate) ids: Range<Id>,
-    /// No shortest ladder here has more hops. At most twice the true figure.
+    /// No shortest ladder here has more hops, and no [arrival](super::layers) is later. At most twice
+    /// the hops of the longest.
     pub(crate) hops_bound: u32,
+}
+
+impl Component {
+    /// Its share of some `words`.
+    pub(super) fn among(&self, words: &Range<Id>) -> Range<Id> {
+        self.ids.start.max(words.start)..self.ids.end.min(words.end)
+    }
 }
 
 pub(crate) struct Graph {
@@ -47,6 +62,8 @@ pub(crate) struct Graph {
     pub(super) row_layouts: Vec<StepRowLayout>,
     /// The first id of each word's component.
     labels: Vec<Id>,
+    /// Each linked word's [remoteness](super::remoteness), or zero in a small component.
+    remoteness: Vec<u8>,
     ranks: Vec<SpellingRank>,
     ids: Vec<Id>,
 }
@@ -55,24 +72,22 @@ impl Graph {
     /// Renumbers `by_rank`, whose lists are sorted but may hold repeats.
     pub(crate) fn new(by_rank: &Adjacency) -> Self {
         let words = by_rank.offsets.len() - 1;
-        let (order, mut components) = find_components(by_rank);
-        components.sort_by_key(|component| Reverse(component.ids.len()));
+        let (order, mut trees) = find_trees(by_rank);
+        trees.sort_by_key(|tree| Reverse(tree.places.len()));
 
         let (mut ranks, mut labels) = (Vec::with_capacity(words), Vec::with_capacity(words));
-        let mut tile_order = TileOrder::new(by_rank);
-        for component in &mut components {
-            let first = ranks.len() as Id;
-            let found = &order[component.ids.start as usize..component.ids.end as usize];
-            tile_order.append(found, &mut ranks);
-            let own = &mut ranks[first as usize..];
-            let (head, tiles) = own.split_at_mut(own.len().min(TILE - first as usize % TILE));
+        let mut components = Vec::with_capacity(trees.len());
+        for Tree { places, depth } in trees {
+            let (first, hops_bound) = (ranks.len(), u32::min(2 * depth, places.len() as u32 - 1));
+            ranks.extend(&order[places]);
+            let own = &mut ranks[first..];
+            let (head, tiles) = own.split_at_mut(own.len().min(TILE - first % TILE));
             for tile in tiles.chunks_mut(TILE).chain([head]) {
                 tile.sort_by_key(|&rank| by_rank.of(rank).len());
             }
-            labels.resize(ranks.len(), first);
-            component.ids = first..ranks.len() as Id;
+            labels.resize(ranks.len(), first as Id);
+            components.push(Component { ids: first as Id..ranks.len() as Id, hops_bound });
         }
-        drop(tile_order);
         ranks.extend((0..words as SpellingRank).filter(|&rank| by_rank.of(rank).is_empty()));
         labels.extend(labels.len() as Id..words as Id);
 
@@ -92,7 +107,9 @@ impl Graph {
         targets.resize(targets.len() + LINKS_AHEAD, 0);
         let links = Adjacency { offsets, targets };
         let row_layouts = StepRowLayout::all_of(&links.offsets[..=order.len()]);
-        Self { links, row_layouts, components, labels, ranks, ids }
+        let mut remoteness = measure_large(&links, &mut components);
+        remoteness.resize(order.len(), 0);
+        Self { links, row_layouts, components, labels, remoteness, ranks, ids }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -138,6 +155,10 @@ impl Graph {
         self.labels[word as usize]
     }
 
+    pub(super) fn remoteness(&self, words: Range<Id>) -> &[u8] {
+        &self.remoteness[words.start as usize..words.end as usize]
+    }
+
     /// The components that hold any of `words`.
     pub(crate) fn components_of(&self, words: &Range<Id>) -> &[Component] {
         let first = self.components.partition_point(|component| component.ids.end <= words.start);
@@ -155,31 +176,13 @@ impl Graph {
     }
 }
 
-/// The linked words in breadth-first order, and each component as a range of that order.
-fn find_components(links: &Adjacency) -> (Vec<SpellingRank>, Vec<Component>) {
-    let mut seen = vec![false; links.offsets.len() - 1];
-    let (mut order, mut components) = (Vec::new(), Vec::new());
-    for root in 0..seen.len() as SpellingRank {
-        if seen[root as usize] || links.of(root).is_empty() {
-            continue;
-        }
-        let first = order.len();
-        seen[root as usize] = true;
-        order.push(root);
-        let (mut layer, mut layers) = (first..order.len(), 0);
-        while !layer.is_empty() {
-            for at in layer.clone() {
-                for &next in links.of(order[at]) {
-                    if !std::mem::replace(&mut seen[next as usize], true) {
-                        order.push(next);
-                    }
-                }
-            }
-            (layer, layers) = (layer.end..order.len(), layers + 1);
-        }
-        let ids = first as Id..order.len() as Id;
-        let hops_bound = u32::min(2 * (layers - 1), ids.len() as u32 - 1);
-        components.push(Component { ids, hops_bound });
-    }
-    (order, components)
+/// The remoteness of the words of the large components, which it gives their `hops_bound`.
+fn measure_large(links: &Adjacency, components: &mut [Component]) -> Vec<u8> {
+    let large = components.partition_point(|it| it.ids.len() > SMALL_COMPONENT);
+    let measure = |component: &mut Component| {
+        let remoteness = remoteness_of(links, &component.ids);
+        component.hops_bound = 2 * remoteness.iter().fold(0, |most, &it| it.max(most));
+        remoteness.into_iter().map(|it| it.try_into().unwrap_or(u8::MAX))
+    };
+    components[..large].par_iter_mut().with_max_len(1).flat_map_iter(measure).collect()
 }

@@ -3,8 +3,7 @@
 //! [`pair`] finds how far words are from one end word. Block search does so for many: it searches
 //! a [`band`] and unpacks it into [`table`]s of distances, or of [`steps`]. [`dag`] turns distances
 //! into ladders and counts, and [`walk`] reads many ladders from steps. A [`multi_source`] search
-//! keeps no
-//! distances, only their [`DistanceTotals`], and a [`guided`] search needs none.
+//! keeps no distances, only their [`DistanceTotals`], and a [`guided`] search needs none.
 
 pub(crate) mod band;
 pub(crate) mod counts;
@@ -12,9 +11,11 @@ pub(crate) mod dag;
 pub(crate) mod graph;
 pub(crate) mod guided;
 pub(crate) mod ids;
+mod layers;
 pub(crate) mod multi_source;
 mod order;
 pub(crate) mod pair;
+mod remoteness;
 pub(crate) mod step_layout;
 pub(crate) mod steps;
 pub(crate) mod table;

@@ -1,62 +1,81 @@
-//! The order of a large component's words, which decides the end words that share a search.
+//! The order of a component's words, which decides the end words that share a search.
 //!
-//! A band's search visits a word once for each different distance that it has to the band's end
-//! words. Ends that lie close together give fewer distances, so each tile is grown around a word
-//! with many links. In English that saves a fifth of the visits that breadth-first order needs, and
-//! most links then stay within a tile, which suits the processor's cache.
+//! A search visits a word once for each different layer in which its end words arrive there. Ends
+//! that come by the same way can arrive together, so words are listed branch by branch of a
+//! breadth-first tree.
 
-use std::cmp::Reverse;
+use std::ops::Range;
 
-use super::graph::{Adjacency, SpellingRank, TILE};
+use super::graph::{Adjacency, SpellingRank};
 
-/// The links that one tile may follow through the words of earlier tiles. It keeps the work linear.
-const DETOUR_LINKS: usize = 32 * TILE;
-
-pub(super) struct TileOrder<'a> {
-    links: &'a Adjacency,
-    is_placed: Vec<bool>,
-    /// By word: one more than the hub whose search last queued it.
-    queued_by: Vec<u32>,
+/// The words of a component, as a range of the order.
+pub(super) struct Tree {
+    pub(super) places: Range<usize>,
+    /// The hops from its root to its farthest word.
+    pub(super) depth: u32,
 }
 
-impl<'a> TileOrder<'a> {
-    pub(super) fn new(links: &'a Adjacency) -> Self {
-        let words = links.offsets.len() - 1;
-        Self { links, is_placed: vec![false; words], queued_by: vec![0; words] }
+/// The linked words, a component at a time.
+pub(super) fn find_trees(links: &Adjacency) -> (Vec<SpellingRank>, Vec<Tree>) {
+    let words = links.offsets.len() - 1;
+    let (mut search, mut unlisted) = (TreeSearch::new(0..words as u32), Vec::new());
+    let (mut order, mut trees) = (Vec::new(), Vec::new());
+    for root in 0..words as SpellingRank {
+        if search.is_seen[root as usize] || links.of(root).is_empty() {
+            continue;
+        }
+        let (first, mut depth) = (order.len(), 0);
+        search.run(links, root, |_, hops| depth = hops);
+        unlisted.push(0);
+        while let Some(place) = unlisted.pop() {
+            order.push(search.queue[place as usize]);
+            unlisted.extend(search.children_of(place));
+        }
+        trees.push(Tree { places: first..order.len(), depth });
+    }
+    (order, trees)
+}
+
+/// A breadth-first search that remembers which word found each other.
+pub(super) struct TreeSearch {
+    first: u32,
+    is_seen: Vec<bool>,
+    /// The words of the last search. The children of each are a run of later ones.
+    queue: Vec<u32>,
+    first_children: Vec<u32>,
+}
+
+impl TreeSearch {
+    /// No link may lead out of `words`.
+    pub(super) fn new(words: Range<u32>) -> Self {
+        let (is_seen, queue) = (vec![false; words.len()], vec![0; words.len() + 1]);
+        Self { first: words.start, is_seen, queue, first_children: Vec::new() }
     }
 
-    /// Appends one component's `words` to `order`, whose tiles begin at multiples of [`TILE`].
-    pub(super) fn append(&mut self, words: &[SpellingRank], order: &mut Vec<SpellingRank>) {
-        if words.len() <= TILE {
-            return order.extend(words);
-        }
-        let (links, mut hubs) = (self.links, words.to_vec());
-        hubs.sort_by_key(|&word| Reverse(links.of(word).len()));
-        let (mut queue, mut detour) = (Vec::new(), DETOUR_LINKS);
-        for hub in hubs {
-            if self.is_placed[hub as usize] {
-                continue;
+    /// Gives each word of a component that is yet unseen to `visit`, with its hops from `root`.
+    pub(super) fn run(&mut self, links: &Adjacency, root: u32, mut visit: impl FnMut(u32, u32)) {
+        let (first, is_seen, queue) = (self.first, &mut self.is_seen[..], &mut self.queue[..]);
+        self.first_children.clear();
+        (queue[0], is_seen[(root - first) as usize]) = (root, true);
+        let (mut done, mut queued, mut layer_end, mut hops) = (0, 1, 1, 0);
+        while done < queued {
+            if done == layer_end {
+                (layer_end, hops) = (queued, hops + 1);
             }
-            [hub][..].clone_into(&mut queue);
-            let mut done = 0;
-            while let Some(&word) = queue.get(done) {
-                done += 1;
-                if std::mem::replace(&mut self.is_placed[word as usize], true) {
-                    let Some(left) = detour.checked_sub(links.of(word).len()) else { continue };
-                    detour = left;
-                } else {
-                    order.push(word);
-                    if order.len().is_multiple_of(TILE) {
-                        detour = DETOUR_LINKS;
-                        break;
-                    }
-                }
-                for &next in links.of(word) {
-                    if std::mem::replace(&mut self.queued_by[next as usize], hub + 1) != hub + 1 {
-                        queue.push(next);
-                    }
-                }
+            visit(queue[done], hops);
+            self.first_children.push(queued as u32);
+            for &next in links.of(queue[done]) {
+                // A word that was seen is overwritten by the next, without a branch.
+                queue[queued] = next;
+                queued +=
+                    usize::from(!std::mem::replace(&mut is_seen[(next - first) as usize], true));
             }
+            done += 1;
         }
+        self.first_children.push(queued as u32);
+    }
+
+    fn children_of(&self, place: u32) -> Range<u32> {
+        self.first_children[place as usize]..self.first_children[place as usize + 1]
     }
 }

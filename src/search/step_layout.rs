@@ -7,7 +7,8 @@
 ///
 /// Eight lanes, a byte each, make a *unit*. A full row has eight units. A narrower one is folded in
 /// half, and perhaps again, with the second half shifted into the spare bits of the first.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
+#[repr(align(16))]
 pub(crate) struct StepRowLayout {
     /// The units of all the words before.
     pub(super) first_unit: u32,

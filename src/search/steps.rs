@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 
 use super::band::{BLOCKS_IN_BAND, Band, BandBits, BandSearch, Block, LANES, load};
 use super::graph::{Graph, Id};
-use super::step_layout::width;
+use super::step_layout::{StepRowLayout, width};
 use crate::base::prefetch::prefetch;
 
 /// An end word's lane, with its last three bits again above it. A row's layout masks this into a
@@ -80,19 +80,16 @@ impl StepTable {
         }
     }
 
-    /// Gives the word after any other on the way to a lane's end word. After that end word, or in
-    /// another component, it is just some neighbour.
+    /// Gives the link from a word towards a lane's end word. From that end word, or in another
+    /// component, it is just some link.
     #[inline(always)]
-    pub(super) fn stepper<'a>(&'a self, graph: &'a Graph) -> impl Fn(Id, LaneIndex) -> Id + 'a {
-        let (layouts, targets) = (&graph.row_layouts[..], &graph.links.targets[..]);
+    pub(super) fn link_finder(&self) -> impl Fn(&StepRowLayout, LaneIndex) -> u32 {
         let (units, first_unit) = (&self.units[..], self.first_unit);
         #[inline(always)]
-        move |word, lane| {
-            let layout = &layouts[word as usize];
+        move |layout, lane| {
             let at = lane.0 & layout.lane_bits;
             let unit = units[(layout.first_unit - first_unit + at / u64::BITS) as usize];
-            let place = unit.wrapping_shr(at) as u32 & layout.place_bits;
-            targets[(layout.first_link + place) as usize]
+            layout.first_link + (unit.wrapping_shr(at) as u32 & layout.place_bits)
         }
     }
 }

@@ -74,6 +74,16 @@ impl BlockTable {
     /// Sets each lane to the hops to its end word, or 0 in another component. The search must have
     /// counted [whole](super::band::DistanceEncoding::Whole) distances.
     pub(crate) fn fill_distances(&mut self, level: Level, search: &BandSearch, block: &Block) {
+        self.fill_arrivals(level, search, block);
+        let mut delays = [0; LANES];
+        delays.iter_mut().zip(block.ends.clone()).for_each(|(it, end)| *it = search.delay(end));
+        for row in &mut self.rows {
+            row.0 = std::array::from_fn(|lane| row.0[lane].saturating_sub(delays[lane]));
+        }
+    }
+
+    /// The same with each lane's [delay](super::layers) added.
+    pub(crate) fn fill_arrivals(&mut self, level: Level, search: &BandSearch, block: &Block) {
         self.reset(block).resize(block.span.len(), BlockRow([0; LANES]));
         for plane in 0..search.planes_used() {
             // A bit of a Gray code flips that bit and all lower ones of the number.
@@ -145,11 +155,9 @@ pub(crate) mod tests {
                     assert_eq!(u32::from(distances.get(word, end)), hops, "{level:?}");
                     let mut neighbours = graph.neighbours(word).iter().copied();
                     if let Some(step) = neighbours.find(|&next| flood.distance(next) < hops) {
-                        assert_eq!(
-                            steps.stepper(graph)(word, LaneIndex::of(end)),
-                            step,
-                            "{level:?}"
-                        );
+                        let row = &graph.row_layouts[word as usize];
+                        let link = steps.link_finder()(row, LaneIndex::of(end));
+                        assert_eq!(graph.links.targets[link as usize], step, "{level:?}");
                     }
                 }
             }

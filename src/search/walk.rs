@@ -1,12 +1,13 @@
 //! Reads many ladders from one table of steps, in lockstep.
 //!
-//! Each step of a ladder waits on three loads that depend on the step before. Taking one step of
-//! every ladder in turn lets the processor overlap those waits. A ladder is only checked for its
+//! Each step of a ladder waits on three loads, each of which needs the one before. Making one load
+//! for every ladder in turn lets the processor overlap those waits. A ladder is only checked for its
 //! end after a stride of a few steps: a step past the end is harmless, and cheaper than a check.
 
 use fearless_simd::{prelude::*, u32x4};
 
 use super::graph::{Graph, Id};
+use super::step_layout::StepRowLayout;
 use super::steps::{LaneIndex, StepTable};
 
 const STRIDE: usize = 4;
@@ -64,11 +65,20 @@ impl StepWalker {
             },
         );
 
-        let (step_from, mut length) = (steps.stepper(graph), 1);
+        let (link_from, mut length) = (steps.link_finder(), 1);
+        let (layouts, targets) = (&graph.row_layouts[..], &graph.links.targets[..]);
+        let (mut rows, mut links) = ([StepRowLayout::default(); Self::WIDTH], [0; Self::WIDTH]);
         while walking > 0 {
+            let walkers = &mut cursors[..walking];
             for step in 0..STRIDE {
-                for LadderCursor { stride, lane, .. } in &mut cursors[..walking] {
-                    stride[step] = step_from(stride[(step + STRIDE - 1) % STRIDE], *lane);
+                for (row, cursor) in rows.iter_mut().zip(&*walkers) {
+                    *row = layouts[cursor.stride[(step + STRIDE - 1) % STRIDE] as usize];
+                }
+                for ((link, row), cursor) in links.iter_mut().zip(&rows).zip(&*walkers) {
+                    *link = link_from(row, cursor.lane);
+                }
+                for (cursor, &link) in walkers.iter_mut().zip(&links) {
+                    cursor.stride[step] = targets[link as usize];
                 }
             }
             let mut unfinished = 0;

@@ -6,22 +6,27 @@
 //!
 //! Lanes are 16 bits wide if that is enough, as it is for ladders of up to 62 hops.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::band::{Block, LANES};
 use super::graph::{Graph, Id};
+use super::layers::OpenWords;
 use super::steps::{StepTable, byte_of};
 use super::table::BlockRow;
 use super::weights::RarityWeights;
+use crate::base::prefetch::prefetch_all;
 
 trait LaneCost: Copy + Ord + Into<u32> {
     const MAX: Self;
     /// The rest hold a rarity of up to 16 for each hop.
     const HOP_BITS: u32;
+    const MOST_HOPS: u32 = (1 << Self::HOP_BITS) - 1;
 
     fn new(cost: u32) -> Self;
 
     fn plus(self, other: Self) -> Self;
+
+    fn minus(self, other: Self) -> Self;
 }
 
 macro_rules! lane {
@@ -41,6 +46,11 @@ macro_rules! lane {
             fn plus(self, other: Self) -> Self {
                 self.saturating_add(other)
             }
+
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self {
+                self.saturating_sub(other)
+            }
         }
     };
 }
@@ -55,13 +65,20 @@ pub(crate) struct TooManyHops;
 pub(crate) struct WeightedBlockSearch {
     narrow: Vec<BlockRow<u16>>,
     wide: Vec<BlockRow<u32>>,
+    schedule: Schedule,
+}
+
+/// What tells which words to relax.
+#[derive(Default)]
+struct Schedule {
+    words: OpenWords,
     /// By word: whether a neighbour has changed since it was last relaxed.
     is_stale: Vec<bool>,
 }
 
 impl WeightedBlockSearch {
     pub(crate) const BYTES_PER_WORD: usize =
-        size_of::<BlockRow<u16>>() + size_of::<BlockRow<u32>>() + 1;
+        size_of::<BlockRow<u16>>() + size_of::<BlockRow<u32>>() + OpenWords::BYTES_PER_WORD + 1;
 
     /// Sets each lane to the place, among the word's neighbours, of the first on a lightest ladder.
     pub(crate) fn fill_steps(
@@ -72,118 +89,184 @@ impl WeightedBlockSearch {
         block: &Block,
         steps: &mut StepTable,
     ) -> Result<(), TooManyHops> {
-        let mut search = CostRelaxation { graph, weights, block, is_stale: &mut self.is_stale };
-        dispatch!(level, _simd => {
-            match search.fill(&mut self.narrow, steps) {
-                Err(TooManyHops) => search.fill(&mut self.wide, steps),
+        let Self { narrow, wide, schedule } = self;
+        dispatch!(level, simd => {
+            match CostRows::new(graph, weights, block, narrow).fill(simd, schedule, steps) {
+                Err(TooManyHops) => CostRows::new(graph, weights, block, wide).fill(simd, schedule, steps),
                 done => done,
             }
         })
     }
 }
 
-struct CostRelaxation<'a> {
+/// The least cost yet found from each word of a block's span, by its place there.
+struct CostRows<'a, L> {
     graph: &'a Graph,
-    weights: RarityWeights<'a>,
     block: &'a Block,
-    is_stale: &'a mut Vec<bool>,
+    first: Id,
+    rarities: &'a [u8],
+    hops_first: bool,
+    rows: &'a mut [BlockRow<L>],
 }
 
-impl CostRelaxation<'_> {
+impl<'a, L: LaneCost> CostRows<'a, L> {
+    /// One hop, when hops come first.
+    const HOP: u32 = 1 << (L::HOP_BITS + 4);
+
     #[inline(always)]
-    fn fill<L: LaneCost>(
-        &mut self,
-        costs: &mut Vec<BlockRow<L>>,
+    fn new(
+        graph: &'a Graph,
+        RarityWeights { rarities, hops_first }: RarityWeights<'a>,
+        block: &'a Block,
+        rows: &'a mut Vec<BlockRow<L>>,
+    ) -> Self {
+        let first = block.span.start;
+        rows.clear();
+        rows.reserve_exact(block.span.len());
+        for component in graph.components_of(&block.ends) {
+            // Ends in other components never arrive, so their lanes start as if they had.
+            let mut row = BlockRow([L::new(0); LANES]);
+            component.among(&block.ends).for_each(|end| row.0[byte_of(end)] = L::MAX);
+            rows.resize((component.ids.end - first) as usize, row);
+        }
+        Self { graph, block, first, rarities: &rarities[first as usize..], hops_first, rows }
+    }
+
+    #[inline(always)]
+    fn fill<S: Simd>(
+        mut self,
+        simd: S,
+        schedule: &mut Schedule,
         steps: &mut StepTable,
     ) -> Result<(), TooManyHops> {
-        let (graph, span) = (self.graph, self.block.span.clone());
-        // The shifts of a hop and of a rarity.
-        let (hop, rarity) =
-            if self.weights.hops_first { (L::HOP_BITS + 4, 0) } else { (0, L::HOP_BITS) };
-        costs.clear();
-        costs.reserve_exact(span.len());
-        costs.resize(span.len(), BlockRow([L::MAX; LANES]));
-        self.is_stale.clear();
-        self.is_stale.resize(span.len(), false);
-        for end in self.block.ends.clone() {
-            costs[(end - span.start) as usize].0[byte_of(end)] = L::new(0);
-            self.wake_neighbours(end);
+        match self.hops_first {
+            true => self.relax_by_layers(simd, &mut schedule.words)?,
+            false => self.relax_until_settled(&mut schedule.is_stale)?,
         }
+        steps.reset(self.graph, self.block);
+        for (place, word) in self.block.span.clone().enumerate() {
+            steps.push(self.graph.neighbours(word).len(), self.first_lightest(place));
+        }
+        Ok(())
+    }
 
+    /// When hops come first, a lane's cost is final from the layer of its arrival.
+    #[inline(always)]
+    fn relax_by_layers<S: Simd>(
+        &mut self,
+        simd: S,
+        words: &mut OpenWords,
+    ) -> Result<(), TooManyHops> {
+        words.reset(self.graph, &self.block.ends, &self.block.span);
+        for layer in 0..L::MOST_HOPS {
+            if !words.open_layer(simd, self.graph, layer) {
+                return Ok(());
+            }
+            words.ends_starting_in(layer).for_each(|end| self.start(end, layer * Self::HOP));
+            let next_layer = L::new((layer + 1) * Self::HOP);
+            words.visit(
+                #[inline(always)]
+                |place| {
+                    self.relax(place);
+                    self.rows[place].0.iter().fold(true, |all, &cost| all & (cost < next_layer))
+                },
+            );
+        }
+        Err(TooManyHops)
+    }
+
+    /// Sweeps up and down the ids, as Bellman and Ford do. Neighbours have close ids, so a change
+    /// can travel many hops in one sweep.
+    #[inline(always)]
+    fn relax_until_settled(&mut self, is_stale: &mut Vec<bool>) -> Result<(), TooManyHops> {
+        let (graph, first, words) = (self.graph, self.first, self.rows.len());
+        is_stale.clear();
+        is_stale.resize(words, false);
+        let wake_neighbours = |word: Id, is_stale: &mut [bool]| {
+            graph.neighbours(word).iter().for_each(|next| is_stale[(next - first) as usize] = true);
+        };
+        for end in self.block.ends.clone() {
+            self.start(end, 0);
+            wake_neighbours(end, is_stale);
+        }
         let (mut has_changed, mut is_upwards) = (true, true);
         while std::mem::take(&mut has_changed) {
-            for at in 0..span.len() {
-                let place = if is_upwards { at } else { span.len() - 1 - at };
-                if !std::mem::take(&mut self.is_stale[place]) {
-                    continue;
-                }
-                let word = span.start + place as Id;
-                let weight = 1 << hop | u32::from(self.weights.rarities[word as usize]) << rarity;
-                if relax(costs, span.start, graph.neighbours(word), place, L::new(weight)) {
+            for at in 0..words {
+                let place = if is_upwards { at } else { words - 1 - at };
+                if std::mem::take(&mut is_stale[place]) && self.relax(place) {
                     has_changed = true;
-                    self.wake_neighbours(word);
+                    wake_neighbours(first + place as Id, is_stale);
                 }
             }
             is_upwards = !is_upwards;
         }
-
         // A ladder too long to count passes through the greatest number of hops on its way.
-        let (all_ones, mut most_hops) = ((1 << L::HOP_BITS) - 1, 0);
-        steps.reset(graph, self.block);
-        for (word, own) in span.clone().zip(costs.iter()) {
-            for &cost in &own.0 {
-                most_hops =
-                    most_hops.max(if cost == L::MAX { 0 } else { cost.into() >> hop & all_ones });
+        let mut is_too_long = false;
+        for row in &*self.rows {
+            for &cost in &row.0 {
+                is_too_long |= cost.into() & L::MOST_HOPS == L::MOST_HOPS;
             }
-            let neighbours = graph.neighbours(word);
-            steps.push(neighbours.len(), first_lightest(costs, span.start, neighbours));
         }
-        if most_hops < all_ones { Ok(()) } else { Err(TooManyHops) }
+        if is_too_long { Err(TooManyHops) } else { Ok(()) }
     }
 
     #[inline(always)]
-    fn wake_neighbours(&mut self, word: Id) {
-        let (first, is_stale) = (self.block.span.start, &mut self.is_stale[..]);
-        for &next in self.graph.neighbours(word) {
-            is_stale[(next - first) as usize] = true;
-        }
+    fn start(&mut self, end: Id, cost: u32) {
+        self.rows[(end - self.first) as usize].0[byte_of(end)] = L::new(cost);
     }
-}
 
-/// Says whether any lane of the word at `place` fell.
-#[inline(always)]
-fn relax<L: LaneCost>(
-    costs: &mut [BlockRow<L>],
-    first: Id,
-    neighbours: &[Id],
-    place: usize,
-    weight: L,
-) -> bool {
-    let mut least = [L::MAX; LANES];
-    for &next in neighbours {
-        let theirs = &costs[(next - first) as usize].0;
-        for lane in 0..LANES {
-            least[lane] = least[lane].min(theirs[lane]);
-        }
+    #[inline(always)]
+    fn weight(&self, place: usize) -> L {
+        let rarity = u32::from(self.rarities[place]);
+        L::new(if self.hops_first { Self::HOP | rarity } else { rarity << L::HOP_BITS | 1 })
     }
-    let (own, mut has_fallen) = (&mut costs[place].0, false);
-    for lane in 0..LANES {
-        let offered = least[lane].plus(weight);
-        has_fallen |= offered < own[lane];
-        own[lane] = own[lane].min(offered);
-    }
-    has_fallen
-}
 
-#[inline(always)]
-fn first_lightest<L: LaneCost>(costs: &[BlockRow<L>], first: Id, neighbours: &[Id]) -> [u8; LANES] {
-    let (mut least, mut places) = ([L::MAX; LANES], [L::new(0); LANES]);
-    for (place, &next) in (0..).zip(neighbours) {
-        let theirs = &costs[(next - first) as usize].0;
-        for lane in 0..LANES {
-            places[lane] = if theirs[lane] < least[lane] { L::new(place) } else { places[lane] };
-            least[lane] = least[lane].min(theirs[lane]);
-        }
+    /// Each neighbour's row, while later ones are fetched.
+    #[inline(always)]
+    fn of_neighbours(
+        &self,
+        place: usize,
+    ) -> impl DoubleEndedIterator<Item = &[L; LANES]> + ExactSizeIterator {
+        let (first, rows, word) = (self.first, &*self.rows, self.first + place as Id);
+        let links = self.graph.neighbours(word).iter().zip(self.graph.links_ahead(word));
+        links.map(
+            #[inline(always)]
+            move |(&next, &later)| {
+                prefetch_all(rows, later.wrapping_sub(first) as usize);
+                &rows[(next - first) as usize].0
+            },
+        )
     }
-    std::array::from_fn(|lane| places[lane].into() as u8)
+
+    /// Says whether any lane of the word fell.
+    #[inline(always)]
+    fn relax(&mut self, place: usize) -> bool {
+        let (mut least, weight) = ([L::MAX; LANES], self.weight(place));
+        for theirs in self.of_neighbours(place) {
+            for lane in 0..LANES {
+                least[lane] = least[lane].min(theirs[lane]);
+            }
+        }
+        let (own, mut has_fallen) = (&mut self.rows[place].0, false);
+        for lane in 0..LANES {
+            let offered = least[lane].plus(weight);
+            has_fallen |= offered < own[lane];
+            own[lane] = own[lane].min(offered);
+        }
+        has_fallen
+    }
+
+    /// For each lane, the place among the word's neighbours of the first that gave it its cost.
+    #[inline(always)]
+    fn first_lightest(&self, place: usize) -> [u8; LANES] {
+        let (own, weight) = (&self.rows[place].0, self.weight(place));
+        let least: [L; LANES] = std::array::from_fn(|lane| own[lane].minus(weight));
+        let mut places = [0; LANES];
+        for (place, theirs) in self.of_neighbours(place).enumerate().rev() {
+            for lane in 0..LANES {
+                places[lane] = if theirs[lane] == least[lane] { place as u8 } else { places[lane] };
+            }
+        }
+        places
+    }
 }

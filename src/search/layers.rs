@@ -1,0 +1,112 @@
+//! Which words each layer of a search from many end words must visit.
+//!
+//! The ends do not start together. Each waits one layer for each hop by which it is less
+//! [remote](super::remoteness) than the remotest. They then reach most words within fewer layers of each
+//! other. A lane's *arrival* at a word is its delay plus its distance.
+//!
+//! A word opens in the layer of its first arrival, and the search closes it after its last.
+
+use std::ops::Range;
+
+use fearless_simd::{prelude::*, u8x64};
+
+use super::graph::{Graph, Id};
+
+#[derive(Default)]
+pub(super) struct OpenWords {
+    /// Places are counted from this word.
+    first: Id,
+    ends: Range<Id>,
+    /// By end word.
+    delays: Vec<u8>,
+    /// By place: whether a neighbour has opened, so that the word is due in the next layer.
+    is_due: Vec<[u8; 64]>,
+    /// A bit for each place: the words that are open, that have ever been, and that have just opened.
+    open: Vec<u64>,
+    seen: Vec<u64>,
+    new: Vec<u64>,
+}
+
+impl OpenWords {
+    pub(super) const BYTES_PER_WORD: usize = 2;
+
+    /// Leaves every word of `span` closed. It must be the components of `ends`.
+    pub(super) fn reset(&mut self, graph: &Graph, ends: &Range<Id>, span: &Range<Id>) {
+        (self.first, self.ends) = (span.start, ends.clone());
+        self.delays.clear();
+        for component in graph.components_of(ends) {
+            let remoteness = graph.remoteness(component.among(ends));
+            let remotest = remoteness.iter().fold(0, |most, &it| it.max(most));
+            self.delays.extend(remoteness.iter().map(|it| remotest - it));
+        }
+        let groups = span.len().div_ceil(64);
+        self.is_due.clear();
+        self.is_due.resize(groups, [0; 64]);
+        for bits in [&mut self.open, &mut self.seen, &mut self.new] {
+            bits.clear();
+            bits.resize(groups, 0);
+        }
+    }
+
+    pub(super) fn delay(&self, end: Id) -> u8 {
+        self.delays[(end - self.ends.start) as usize]
+    }
+
+    pub(super) fn ends_starting_in(&self, layer: u32) -> impl Iterator<Item = Id> {
+        let ends = self.ends.clone().zip(&self.delays);
+        ends.filter(move |&(_, &delay)| u32::from(delay) == layer).map(|(end, _)| end)
+    }
+
+    /// Opens the words whose first arrival is `layer`, and says whether any word is open.
+    /// Layers must come in order, from zero.
+    #[inline(always)]
+    pub(super) fn open_layer<S: Simd>(&mut self, simd: S, graph: &Graph, layer: u32) -> bool {
+        let (first, mut is_due) = (self.first, std::mem::take(&mut self.is_due));
+        for end in self.ends_starting_in(layer) {
+            is_due.as_flattened_mut()[(end - first) as usize] = u8::MAX;
+        }
+        let mut any_open = 0;
+        let bits = self.open.iter_mut().zip(&mut self.seen).zip(&mut self.new);
+        for (((open, seen), new), is_due) in bits.zip(&is_due) {
+            *new = !u8x64::load_array_ref(simd, is_due).simd_eq(0).to_bitmask() & !*seen;
+            (*open, *seen) = (*open | *new, *seen | *new);
+            any_open |= *open;
+        }
+        let flags = is_due.as_flattened_mut();
+        self.for_each_new(
+            #[inline(always)]
+            |place| {
+                for &next in graph.neighbours(first + place as Id) {
+                    flags[(next - first) as usize] = u8::MAX;
+                }
+            },
+        );
+        self.is_due = is_due;
+        any_open != 0
+    }
+
+    /// Gives the place of each word that this layer opened.
+    #[inline(always)]
+    pub(super) fn for_each_new(&self, mut visit: impl FnMut(usize)) {
+        for (group, &(mut unvisited)) in self.new.iter().enumerate() {
+            while unvisited != 0 {
+                visit(64 * group + unvisited.trailing_zeros() as usize);
+                unvisited &= unvisited - 1;
+            }
+        }
+    }
+
+    /// Gives the place of each open word to `visit`, which says whether to close it.
+    #[inline(always)]
+    pub(super) fn visit(&mut self, mut visit: impl FnMut(usize) -> bool) {
+        for (group, open) in self.open.iter_mut().enumerate() {
+            let (mut unvisited, mut closed) = (*open, 0);
+            while unvisited != 0 {
+                let bit = unvisited.trailing_zeros();
+                unvisited &= unvisited - 1;
+                closed |= u64::from(visit(64 * group + bit as usize)) << bit;
+            }
+            *open ^= closed;
+        }
+    }
+}
