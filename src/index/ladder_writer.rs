@@ -3,6 +3,8 @@
 //! Whether a word needs an escape, and its capitals, are worked out once for each word and not for
 //! each row.
 
+use std::ops::Range;
+
 use super::Index;
 use crate::base::cells::needs_no_escape;
 use crate::base::text::{PaddedStr, TextBuffer};
@@ -88,6 +90,13 @@ impl Index {
 impl LadderWriter<'_> {
     pub(super) fn graph(&self) -> &Graph {
         &self.index.graph
+    }
+
+    /// The size of each of some linked words, if they have one size and are in the table.
+    pub(super) fn size_of_each(self, words: Range<Id>) -> Option<usize> {
+        let mut sizes = words.map(|word| self.entries[word as usize] as u8);
+        let first = sizes.next().filter(|&size| size > 0)?;
+        sizes.all(|size| size == first).then_some(first.into())
     }
 
     /// Writes each word and `separator` into `room` from `at`, and returns where they end. `None`

@@ -1,40 +1,39 @@
-//! The fastest way to write a ladder of short words: one 16-byte store for a word and its separator.
+//! The fastest way to write a ladder: one load and one store for a word and its separator.
 //!
-//! It takes half the time of [`LadderWriter::copy_words`], which needs two loads and two stores.
+//! In most lists a component's words all have one size, so a word's place follows from its id.
+//! Other ladders go to [`LadderWriter::copy_words`], which takes twice as long.
 
-use std::num::NonZero;
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::ladder_writer::{LadderWriter, ShortSeparator};
 use crate::search::graph::Id;
 use crate::search::ids::ShortLadder;
 
-/// A table has at least this many slots, so that a 16-bit number needs no bounds check.
-const NARROW_IDS: usize = 1 << u16::BITS;
+/// The most that a word and its separator may take, and what most do.
+const WIDE: usize = 32;
+const NARROW: usize = 16;
+/// The text has this much on either side, so that no 16-bit number needs a bounds check.
+const MARGIN: usize = WIDE << u16::BITS;
+/// So many ids share a [`WordPlaces`], which keeps those few enough for the first-level cache.
+const GROUP: usize = 64;
 const MOST_WORDS: usize = 64;
 /// Places are taken modulo this, which also spares a bounds check.
-const LADDER_BYTES: usize = MOST_WORDS * size_of::<PackedWord>();
+const LADDER_BYTES: usize = MOST_WORDS * WIDE;
 /// Fewer rows than this are written sooner without a table.
 const ROWS_WORTH_A_TABLE: usize = 32;
 
-/// A word and its separator, with their size in the last byte. All zeros if they do not fit.
-#[derive(Clone, Copy, Default)]
-#[repr(align(16))]
-struct PackedWord([u8; 16]);
-
-impl PackedWord {
-    #[inline(always)]
-    fn size(&self) -> usize {
-        usize::from(self.0[15] % 16)
-    }
+/// Where the words of some ids' components lie: each at `origin + id * size`.
+#[derive(Clone, Copy)]
+struct WordPlaces {
+    origin: i32,
+    /// With the separator. Zero if the words differ in size or were not packed.
+    size: u8,
 }
 
 struct PackedWords {
-    /// By id.
-    slots: Vec<PackedWord>,
-    /// Below this id, all the words of a component are packed and have one size.
-    even_words: Id,
+    text: Vec<u8>,
+    /// For each whole [`GROUP`] of linked words.
+    places: Vec<WordPlaces>,
 }
 
 /// Writes one run's ladders, with one separator.
@@ -51,7 +50,7 @@ impl<'a> PackedLadderWriter<'a> {
     }
 
     pub(crate) fn bytes_for(linked_words: Id) -> usize {
-        NARROW_IDS.max(linked_words as usize) * size_of::<PackedWord>()
+        2 * MARGIN + linked_words as usize * WIDE
     }
 
     /// Gives a function that writes a ladder into some room from a place, and returns where its last
@@ -65,15 +64,10 @@ impl<'a> PackedLadderWriter<'a> {
             ..ROWS_WORTH_A_TABLE => self.table.get(),
             _ => Some(self.table.get_or_init(|| self.pack())),
         };
-        let (slots, even_words) = table.map_or((&[][..], 0), |it| (&it.slots, it.even_words));
+        let (text, places) = table.map_or((&[][..], &[][..]), |it| (&it.text, &it.places));
         let separator = self.separator.len();
         #[inline(always)]
-        move |ladder, room, at| match copy_packed(
-            slots,
-            even_words,
-            ladder,
-            room.get_mut(at..)?.first_chunk_mut()?,
-        ) {
+        move |ladder, room, at| match copy_packed(text, places, ladder, room.get_mut(at..)?) {
             Some(size) => Some(at + size - separator),
             None => Some(self.copy_unpacked(ladder, room, at)? - separator),
         }
@@ -86,55 +80,68 @@ impl<'a> PackedLadderWriter<'a> {
 
     #[cold]
     fn pack(&self) -> PackedWords {
-        let (graph, mut room) = (self.writer.graph(), [0; 512]);
-        let pack = |word: Id| {
-            let mut packed = PackedWord::default();
-            if let Some(size @ ..16) =
-                self.writer.copy_words([word].into_iter(), self.separator, &mut room, 0)
+        let (graph, mut places) = (self.writer.graph(), Vec::<WordPlaces>::new());
+        let (mut text, mut at) = (vec![0; Self::bytes_for(graph.linked_words())], MARGIN);
+        for ids in graph.components.iter().map(|it| it.ids.clone()) {
+            let size = self.writer.size_of_each(ids.clone()).map(|it| it + self.separator.len());
+            let size = size.filter(|&size| size <= WIDE).unwrap_or(0);
+            let origin = at as i32 - ids.start as i32 * size as i32;
+            if let Some(shared) = places.get_mut(ids.start as usize / GROUP)
+                && usize::from(shared.size) != size
             {
-                packed.0.copy_from_slice(&room[..16]);
-                packed.0[15] = size as u8;
+                shared.size = 0;
             }
-            packed
-        };
-        let mut slots = Vec::with_capacity(NARROW_IDS.max(graph.linked_words() as usize));
-        slots.extend((0..graph.linked_words()).map(pack));
-        slots.resize(slots.len().max(NARROW_IDS), PackedWord::default());
-        let is_even = |ids: &Range<Id>| {
-            let slots = &slots[ids.start as usize..ids.end as usize];
-            slots.iter().all(|slot| slot.size() == slots[0].size() && slot.size() > 0)
-        };
-        let even = graph.components.iter().take_while(|it| is_even(&it.ids));
-        PackedWords { even_words: even.last().map_or(0, |it| it.ids.end), slots }
+            places.resize(
+                (ids.end as usize).div_ceil(GROUP),
+                WordPlaces { origin, size: size as u8 },
+            );
+            if size > 0 {
+                at = self
+                    .writer
+                    .copy_words(ids, self.separator, &mut text, at)
+                    .expect("there is room");
+            }
+        }
+        places.truncate(graph.linked_words() as usize / GROUP);
+        PackedWords { text, places }
     }
 }
 
-/// Returns the size of the words, each with its separator, unless any was not packed.
+/// Returns the size of the words, each with its separator, unless they were not packed.
 #[inline(always)]
 fn copy_packed(
-    slots: &[PackedWord],
-    even_words: Id,
+    text: &[u8],
+    places: &[WordPlaces],
     ladder: ShortLadder,
-    room: &mut [u8; LADDER_BYTES + 4 * size_of::<PackedWord>()],
+    room: &mut [u8],
 ) -> Option<usize> {
-    let slots: &[PackedWord; NARROW_IDS] = slots.get(ladder.base as usize..)?.first_chunk()?;
-    let (words, length) = (ladder.units.first_chunk::<MOST_WORDS>()?, ladder.len());
-    let (slot, mut at) = (|word: u16| &slots[usize::from(word)], 0);
-    if ladder.base + Id::from(words[0]) >= even_words {
-        for &word in words.get(..length)? {
-            room[at % LADDER_BYTES..][..16].copy_from_slice(&slot(word).0);
-            at += NonZero::new(slot(word).size())?.get();
-        }
-        return Some(at);
-    }
+    let words = ladder.units.first_chunk::<MOST_WORDS>()?;
+    let WordPlaces { origin, size } =
+        *places.get((ladder.base + Id::from(words[0])) as usize / GROUP)?;
+    let from = origin + ladder.base as i32 * i32::from(size);
+    let (text, size) = (text.get(from as usize..)?.first_chunk()?, usize::from(size));
     // Copying a few words too many costs less than a test after each.
-    let size = slot(words[0]).size();
-    for four in words.as_chunks::<4>().0.get(..length.div_ceil(4))? {
-        let room = &mut room[at % LADDER_BYTES..];
-        for (place, &word) in four.iter().enumerate() {
-            room[place * size..][..16].copy_from_slice(&slot(word).0);
-        }
-        at += 4 * size;
+    let fours = words.as_chunks().0.get(..ladder.len().div_ceil(4))?;
+    match size {
+        1..=NARROW => copy_fours::<NARROW>(text, size, fours, room.first_chunk_mut()?),
+        1..=WIDE => copy_fours::<WIDE>(text, size, fours, room.first_chunk_mut()?),
+        _ => return None,
     }
-    Some(length * size)
+    Some(ladder.len() * size)
+}
+
+#[inline(always)]
+fn copy_fours<const WIDTH: usize>(
+    text: &[u8; MARGIN],
+    size: usize,
+    fours: &[[u16; 4]],
+    room: &mut [u8; LADDER_BYTES + 4 * WIDE],
+) {
+    for (number, four) in fours.iter().enumerate() {
+        let room = &mut room[4 * number * size % LADDER_BYTES..];
+        for (place, &word) in four.iter().enumerate() {
+            room[place * size..][..WIDTH]
+                .copy_from_slice(&text[usize::from(word) * size..][..WIDTH]);
+        }
+    }
 }
