@@ -3,11 +3,7 @@
 /// Starts to bring `items[at]` into the cache. `at` may be out of bounds.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], at: usize) {
-    fetch(items.as_ptr().wrapping_add(at).cast());
-}
-
-#[inline(always)]
-fn fetch(address: *const u8) {
+    let address = items.as_ptr().wrapping_add(at);
     #[cfg(target_arch = "x86_64")]
     #[allow(unsafe_code)]
     // SAFETY: a prefetch is a hint that never faults, and every x86-64 processor has it.
@@ -17,11 +13,4 @@ fn fetch(address: *const u8) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
-}
-
-/// The same for an item of several cache lines.
-#[inline(always)]
-pub(crate) fn prefetch_all<T>(items: &[T], at: usize) {
-    let address = items.as_ptr().wrapping_add(at).cast::<u8>();
-    (0..size_of::<T>()).step_by(64).for_each(|offset| fetch(address.wrapping_add(offset)));
 }

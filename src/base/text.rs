@@ -177,9 +177,11 @@ impl TextBuffer {
         &mut self.bytes[self.len..self.len + size]
     }
 
+    /// Takes a little more than is asked, where that needs no allocation, so that it is seldom called.
     #[inline(never)]
     fn grow(&mut self, size: usize) {
-        self.bytes.resize(self.len + size, 0);
+        let needed = self.len + size;
+        self.bytes.resize(needed.max(self.bytes.capacity().min(needed + 4096)), 0);
     }
 
     #[inline]

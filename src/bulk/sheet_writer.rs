@@ -14,10 +14,10 @@ use crate::solver::route::{EndpointSeeds, SearchDecision};
 use crate::solver::scratch::{SearchScratch, UnsortedLeg};
 use crate::solver::terms::{AnswerNeeds, CountMode, Prefer, Status};
 
-/// A row with more legs than this is cheaper as one pair search from all its seeds.
-const MOST_LEGS_IN_A_ROW: usize = 1024;
-/// Bounds a sheet's memory when most of its endpoints are unlisted.
-const MEAN_LEGS_IN_A_ROW: usize = 40;
+/// A row with more pairs of seeds than this is cheaper as one pair search from them all.
+const MOST_PAIRINGS: usize = 1024;
+/// The same for the pairs that must be walked. It also bounds a sheet's memory.
+const LEGS_IN_A_ROW: usize = 40;
 
 impl Sheet {
     /// Clears the sheet and lets `write` ask for each row.
@@ -188,8 +188,7 @@ impl SheetWriter<'_> {
         let (needs, row) = (self.sheet.needs, self.sheet.rows());
         let pairings = self.seeds.starts.len().saturating_mul(self.seeds.ends.len());
         // The records of easy ladders do not tell which legs are shortest, and so count.
-        if pairings > MOST_LEGS_IN_A_ROW
-            || needs.prefer == Prefer::Easy && needs.count != CountMode::No
+        if pairings > MOST_PAIRINGS || needs.prefer == Prefer::Easy && needs.count != CountMode::No
         {
             return;
         }
@@ -204,7 +203,12 @@ impl SheetWriter<'_> {
             if let Some(hops) = hops.filter(|_| !needs.ladder && needs.count == CountMode::No) {
                 return records.push_direct(row as usize, usize::from(hops) + 1, &[]);
             }
-            if legs.len() + pairs.len() > MOST_LEGS_IN_A_ROW + MEAN_LEGS_IN_A_ROW * row as usize {
+            // A weighted pair search is so slow that a row may take what earlier ones left.
+            let most = match needs.prefer {
+                Prefer::Spelling => LEGS_IN_A_ROW,
+                _ => (MOST_PAIRINGS + LEGS_IN_A_ROW * row as usize).saturating_sub(legs.len()),
+            };
+            if pairs.len() > most {
                 return;
             }
             for &SeedPair { start, end, .. } in pairs {

@@ -30,11 +30,13 @@ pub(super) struct WordTexts {
 /// What stands between two words, if it is short enough to be written in one store.
 #[derive(Clone, Copy)]
 pub(super) struct ShortSeparator {
-    bytes: [u8; 8],
+    bytes: [u8; Self::MOST],
     len: usize,
 }
 
 impl ShortSeparator {
+    pub(super) const MOST: usize = 8;
+
     #[inline]
     pub(super) fn new(text: &[u8]) -> Option<Self> {
         let bytes = PaddedStr::within(text, 0..text.len()).first_8().to_le_bytes();
@@ -90,6 +92,10 @@ impl Index {
 impl LadderWriter<'_> {
     pub(super) fn graph(&self) -> &Graph {
         &self.index.graph
+    }
+
+    pub(super) fn text_bytes(self) -> usize {
+        self.text.len()
     }
 
     /// The size of each of some linked words, if they have one size and are in the table.

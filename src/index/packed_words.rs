@@ -49,8 +49,11 @@ impl<'a> PackedLadderWriter<'a> {
         Some(Self { writer, separator: ShortSeparator::new(separator)?, table: OnceLock::new() })
     }
 
-    pub(crate) fn bytes_for(linked_words: Id) -> usize {
-        2 * MARGIN + linked_words as usize * WIDE
+    /// The most that a table takes, with any separator.
+    pub(crate) fn bytes_for(writer: LadderWriter) -> usize {
+        2 * MARGIN
+            + writer.text_bytes()
+            + writer.graph().linked_words() as usize * ShortSeparator::MOST
     }
 
     /// Gives a function that writes a ladder into some room from a place, and returns where its last
@@ -81,7 +84,7 @@ impl<'a> PackedLadderWriter<'a> {
     #[cold]
     fn pack(&self) -> PackedWords {
         let (graph, mut places) = (self.writer.graph(), Vec::<WordPlaces>::new());
-        let (mut text, mut at) = (vec![0; Self::bytes_for(graph.linked_words())], MARGIN);
+        let (mut text, mut at) = (vec![0; Self::bytes_for(self.writer)], MARGIN);
         for ids in graph.components.iter().map(|it| it.ids.clone()) {
             let size = self.writer.size_of_each(ids.clone()).map(|it| it + self.separator.len());
             let size = size.filter(|&size| size <= WIDE).unwrap_or(0);
@@ -116,15 +119,19 @@ fn copy_packed(
     room: &mut [u8],
 ) -> Option<usize> {
     let words = ladder.units.first_chunk::<MOST_WORDS>()?;
-    let WordPlaces { origin, size } =
-        *places.get((ladder.base + Id::from(words[0])) as usize / GROUP)?;
+    // A group that straddles two components says nothing, so a few words are tried.
+    let places_of = |word: &u16| {
+        places.get((ladder.base + Id::from(*word)) as usize / GROUP).filter(|it| it.size > 0)
+    };
+    let &WordPlaces { origin, size } =
+        words.get(..ladder.len())?.iter().take(3).find_map(places_of)?;
     let from = origin + ladder.base as i32 * i32::from(size);
     let (text, size) = (text.get(from as usize..)?.first_chunk()?, usize::from(size));
     // Copying a few words too many costs less than a test after each.
     let fours = words.as_chunks().0.get(..ladder.len().div_ceil(4))?;
     match size {
-        1..=NARROW => copy_fours::<NARROW>(text, size, fours, room.first_chunk_mut()?),
-        1..=WIDE => copy_fours::<WIDE>(text, size, fours, room.first_chunk_mut()?),
+        ..=NARROW => copy_fours::<NARROW>(text, size, fours, room.first_chunk_mut()?),
+        ..=WIDE => copy_fours::<WIDE>(text, size, fours, room.first_chunk_mut()?),
         _ => return None,
     }
     Some(ladder.len() * size)

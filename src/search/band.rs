@@ -259,17 +259,10 @@ impl BandSearch {
         graph.neighbours(word).iter().copied().find(|&next| bit(plane, next) != own)
     }
 
-    pub(super) fn planes_used(&self) -> usize {
-        self.planes_used
-    }
-
-    /// One bit of the distance from each word of the block's span to each of its ends.
-    #[inline]
-    pub(super) fn plane(&self, plane: usize, block: &Block) -> impl Iterator<Item = u64> {
-        let words =
-            (block.span.start - self.first) as usize..(block.span.end - self.first) as usize;
-        let part = block.number % BLOCKS_IN_BAND;
-        self.planes[plane][words].iter().map(move |bits| bits.0[part])
+    /// Each bit of the arrivals at some `words`, from the lowest.
+    pub(super) fn planes_of(&self, words: &Range<Id>) -> Vec<&[BandBits]> {
+        let places = (words.start - self.first) as usize..(words.end - self.first) as usize;
+        self.planes[..self.planes_used].iter().map(|plane| &plane[places.clone()]).collect()
     }
 }
 

@@ -4,7 +4,7 @@
 
 use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
 
-use super::band::{BandSearch, Block, LANES};
+use super::band::{BLOCKS_IN_BAND, BandSearch, Block, LANES};
 use super::graph::Id;
 use crate::base::prefetch::prefetch;
 
@@ -74,27 +74,32 @@ impl BlockTable {
     /// Sets each lane to the hops to its end word, or 0 in another component. The search must have
     /// counted [whole](super::band::DistanceEncoding::Whole) distances.
     pub(crate) fn fill_distances(&mut self, level: Level, search: &BandSearch, block: &Block) {
-        self.fill_arrivals(level, search, block);
         let mut delays = [0; LANES];
         delays.iter_mut().zip(block.ends.clone()).for_each(|(it, end)| *it = search.delay(end));
-        for row in &mut self.rows {
-            row.0 = std::array::from_fn(|lane| row.0[lane].saturating_sub(delays[lane]));
-        }
+        self.fill_less(delays, level, search, block);
     }
 
     /// The same with each lane's [delay](super::layers) added.
     pub(crate) fn fill_arrivals(&mut self, level: Level, search: &BandSearch, block: &Block) {
-        self.reset(block).resize(block.span.len(), BlockRow([0; LANES]));
-        for plane in 0..search.planes_used() {
-            // A bit of a Gray code flips that bit and all lower ones of the number.
-            let flipped = u8::MAX >> (7 - plane);
-            dispatch!(level, simd => {
-                for (row, bits) in self.rows.iter_mut().zip(search.plane(plane, block)) {
-                    let own = u8x64::load_array_ref(simd, &row.0);
-                    mask8x64::from_bitmask(simd, bits).select(own ^ flipped, own).store_array(&mut row.0);
+        self.fill_less([0; LANES], level, search, block);
+    }
+
+    fn fill_less(&mut self, less: [u8; LANES], level: Level, search: &BandSearch, block: &Block) {
+        let (rows, part) = (self.reset(block), block.number % BLOCKS_IN_BAND);
+        let planes = search.planes_of(&block.span);
+        dispatch!(level, simd => {
+            let less = u8x64::load_array(simd, less);
+            for place in 0..block.span.len() {
+                let (mut own, mut flipped) = (u8x64::splat(simd, 0), u8x64::splat(simd, 1));
+                for plane in &planes {
+                    // A bit of a Gray code flips that bit and all lower ones of the number.
+                    let is_set = mask8x64::from_bitmask(simd, plane[place].0[part]);
+                    own ^= is_set.select(flipped, u8x64::splat(simd, 0));
+                    flipped = (flipped + flipped) | 1;
                 }
-            });
-        }
+                rows.push(BlockRow(own.saturating_sub(less).into()));
+            }
+        });
     }
 }
 

@@ -1,10 +1,10 @@
 //! The lightest ladders to a block of end words, as the same table of steps that plain search makes.
 //!
-//! Each word has a lane for each end word: the least [`RarityWeights`] on a ladder to it. Sweeps up and
-//! down the ids relax `min(own, min(neighbours) + weight)`, as Bellman and Ford do, over the words
-//! whose neighbours have changed. Neighbours have close ids, so a change can travel many hops in one sweep.
+//! Each word has a lane for each end word: the least [`RarityWeights`] on a ladder to it. *Relaxing*
+//! a word makes that `min(own, min(neighbours) + weight)`. Where hops come first, words are relaxed
+//! in the [layers](super::layers) in which lanes arrive. Otherwise they are relaxed until none changes.
 //!
-//! Lanes are 16 bits wide if that is enough, as it is for ladders of up to 62 hops.
+//! Lanes are 16 bits wide if that is enough, as it is for ladders of up to 60 hops.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
@@ -14,7 +14,6 @@ use super::layers::OpenWords;
 use super::steps::{StepTable, byte_of};
 use super::table::BlockRow;
 use super::weights::RarityWeights;
-use crate::base::prefetch::prefetch_all;
 
 trait LaneCost: Copy + Ord + Into<u32> {
     const MAX: Self;
@@ -167,6 +166,10 @@ impl<'a, L: LaneCost> CostRows<'a, L> {
             words.visit(
                 #[inline(always)]
                 |place| {
+                    // No ladder passes through a word with one neighbour, and its step is known.
+                    if self.neighbours(place).len() == 1 {
+                        return true;
+                    }
                     self.relax(place);
                     self.rows[place].0.iter().fold(true, |all, &cost| all & (cost < next_layer))
                 },
@@ -221,28 +224,22 @@ impl<'a, L: LaneCost> CostRows<'a, L> {
         L::new(if self.hops_first { Self::HOP | rarity } else { rarity << L::HOP_BITS | 1 })
     }
 
-    /// Each neighbour's row, while later ones are fetched.
     #[inline(always)]
-    fn of_neighbours(
-        &self,
-        place: usize,
-    ) -> impl DoubleEndedIterator<Item = &[L; LANES]> + ExactSizeIterator {
-        let (first, rows, word) = (self.first, &*self.rows, self.first + place as Id);
-        let links = self.graph.neighbours(word).iter().zip(self.graph.links_ahead(word));
-        links.map(
-            #[inline(always)]
-            move |(&next, &later)| {
-                prefetch_all(rows, later.wrapping_sub(first) as usize);
-                &rows[(next - first) as usize].0
-            },
-        )
+    fn neighbours(&self, place: usize) -> &'a [Id] {
+        self.graph.neighbours(self.first + place as Id)
+    }
+
+    #[inline(always)]
+    fn row(&self, word: Id) -> &[L; LANES] {
+        &self.rows[(word - self.first) as usize].0
     }
 
     /// Says whether any lane of the word fell.
     #[inline(always)]
     fn relax(&mut self, place: usize) -> bool {
         let (mut least, weight) = ([L::MAX; LANES], self.weight(place));
-        for theirs in self.of_neighbours(place) {
+        for &next in self.neighbours(place) {
+            let theirs = self.row(next);
             for lane in 0..LANES {
                 least[lane] = least[lane].min(theirs[lane]);
             }
@@ -262,11 +259,49 @@ impl<'a, L: LaneCost> CostRows<'a, L> {
         let (own, weight) = (&self.rows[place].0, self.weight(place));
         let least: [L; LANES] = std::array::from_fn(|lane| own[lane].minus(weight));
         let mut places = [0; LANES];
-        for (place, theirs) in self.of_neighbours(place).enumerate().rev() {
+        for (place, &next) in self.neighbours(place).iter().enumerate().rev() {
+            let theirs = self.row(next);
             for lane in 0..LANES {
                 places[lane] = if theirs[lane] == least[lane] { place as u8 } else { places[lane] };
             }
         }
         places
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dictionary::Dictionary;
+    use crate::search::steps::LaneIndex;
+    use crate::search::table::tests::every_level;
+    use crate::search::weighted_pair::WeightedPairSearch;
+    use crate::solver::Solver;
+
+    #[test]
+    fn every_instruction_set_gives_the_ladders_of_a_pair_search() {
+        let solver = Solver::new(Dictionary::built_in("english-common").unwrap()).unwrap();
+        let (graph, rarities) = (&solver.index().graph, solver.index().rarities().unwrap());
+        let (mut search, mut pair, mut steps) =
+            <(WeightedBlockSearch, WeightedPairSearch, StepTable)>::default();
+        let blocks = solver.bands().iter().flat_map(|band| &band.blocks).step_by(11);
+        for (block, hops_first) in blocks.flat_map(|block| [(block, true), (block, false)]) {
+            let weights = RarityWeights { rarities, hops_first };
+            for level in every_level() {
+                assert!(search.fill_steps(level, graph, weights, block, &mut steps).is_ok());
+                for end in block.ends.clone() {
+                    let words = &graph.components_of(&(end..end + 1))[0].ids;
+                    let start = words.start + end * 37 % words.len() as Id;
+                    let step = |&word: &Id| {
+                        let row = &graph.row_layouts[word as usize];
+                        let link = steps.link_finder()(row, LaneIndex::of(end));
+                        (word != end).then(|| graph.links.targets[link as usize])
+                    };
+                    let walked: Vec<Id> =
+                        std::iter::successors(Some(start), step).take(999).collect();
+                    assert_eq!(walked, pair.run(graph, weights, &[start], &[end]), "{level:?}");
+                }
+            }
+        }
     }
 }

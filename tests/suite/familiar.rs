@@ -127,7 +127,7 @@ fn several_bands_and_windows_and_a_full_cache_change_no_answer() {
     Game { rarities, moves: Moves::Change }.agrees(&pairs, 2500, &builders);
 }
 
-/// A band's search skips layers only in a component of many thousand words.
+/// Only in a large component do a block's ends start in different layers.
 #[test]
 fn block_search_agrees_with_pair_search_in_a_large_component() {
     let words = Dictionary::built_in("english-common").unwrap();
@@ -142,11 +142,18 @@ fn block_search_agrees_with_pair_search_in_a_large_component() {
     for (words, moves, file) in
         [(words.clone(), Moves::Edit, file), (codes, Moves::Change, code_file)]
     {
-        for columns in [&[Column::Path][..], &[Column::Hops]] {
+        let words = words.clone().with_rarities((0..words.len()).map(|it| (it * it % 17) as u8));
+        let words = words.unwrap();
+        for (prefer, columns) in [
+            (Prefer::Spelling, &[Column::Path][..]),
+            (Prefer::Spelling, &[Column::Hops]),
+            (Prefer::Spelling, &[Column::Count, Column::Path]),
+            (Prefer::Common, &[Column::Path]),
+        ] {
             let [by_block, by_pair] = [wordladder::Strategy::Block, wordladder::Strategy::Pair]
                 .map(|it| {
-                    let solver =
-                        Solver::builder().moves(moves).strategy(it).build(words.clone()).unwrap();
+                    let builder = Solver::builder().moves(moves).prefer(prefer).strategy(it);
+                    let solver = builder.build(words.clone()).unwrap();
                     solved(&Batch::new(&solver).columns(columns), input(&file))
                 });
             assert_eq!(by_block, by_pair);
@@ -156,7 +163,7 @@ fn block_search_agrees_with_pair_search_in_a_large_component() {
 
 #[test]
 fn ladders_too_long_for_narrow_lanes_are_still_the_lightest() {
-    for hops in [62, 63, 64, 120] {
+    for hops in [60, 61, 62, 63, 64, 120] {
         let words = chain(hops);
         let pairs = [
             (words[0].clone(), words[hops as usize].clone()),

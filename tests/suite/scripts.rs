@@ -2,6 +2,7 @@
 //! word, with signs that formats must escape, and however the words are typed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
@@ -33,17 +34,33 @@ const COLUMNS: [&[Column]; 5] = [
 ];
 const SEPARATORS: [&str; 6] = [" ", " ", " -> ", ",", "\"", " and after that "];
 
-fn games() -> impl Strategy<Value = (BTreeSet<String>, Vec<[String; 2]>)> {
-    select(&SHAPES[..]).prop_flat_map(|shape| {
-        (btree_set(shape, 12..24), vec(shape, 3), vec(any::<[Index; 2]>(), 60)).prop_map(
-            |(words, others, picks)| {
-                let all: Vec<&String> = words.iter().chain(&others).collect();
-                let pairs =
-                    picks.iter().map(|pair| pair.map(|it| it.get(&all).to_string())).collect();
-                (words, pairs)
-            },
-        )
-    })
+type Game = (BTreeSet<String>, Vec<[String; 2]>);
+
+fn small_games() -> impl Strategy<Value = Game> {
+    select(&SHAPES[..]).prop_flat_map(|shape| game(shape, 12..24, 60))
+}
+
+/// Only a list with many linked words has them packed. These have a few components of several
+/// sizes, which meet within a group of ids.
+fn large_games() -> impl Strategy<Value = Game> {
+    let shapes = [
+        "[a-e]{3}(xx)?",
+        "[a-e]{3}x{12}(xx)?",
+        "[а-д]{3}(яя)?",
+        "[क-ङ]{3}म{4}(ममम)?",
+        "[a-d][a-d][abé字]{2}",
+    ];
+    select(shapes.to_vec()).prop_flat_map(|shape| game(shape, 130..170, 120))
+}
+
+fn game(shape: &'static str, words: Range<usize>, pairs: usize) -> impl Strategy<Value = Game> {
+    (btree_set(shape, words), vec(shape, 3), vec(any::<[Index; 2]>(), pairs)).prop_map(
+        |(words, others, picks)| {
+            let all: Vec<&String> = words.iter().chain(&others).collect();
+            let pairs = picks.iter().map(|pair| pair.map(|it| it.get(&all).to_string())).collect();
+            (words, pairs)
+        },
+    )
 }
 
 fn typed(word: &str, style: usize) -> String {
@@ -81,7 +98,7 @@ proptest! {
 
     #[test]
     fn every_script_and_format_gives_the_slow_solvers_cells(
-        (words, pairs) in games(),
+        (words, pairs) in prop_oneof![7 => small_games(), 1 => large_games()],
         (columns, separator) in (select(&COLUMNS[..]), select(&SEPARATORS[..])),
         (is_json, upper, edit) in any::<(bool, bool, bool)>(),
     ) {

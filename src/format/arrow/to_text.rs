@@ -122,13 +122,19 @@ fn plain_strings(values: &dyn Array, rows: Range<usize>, out: &mut TextBuffer) -
         if rows.is_empty() || !is_plain(all) {
             return None;
         }
-        out.push(b"[\"");
+        let (room, mut at) = (out.room(all.len() + 3 * rows.len() + 18), 2);
+        room[..at].copy_from_slice(b"[\"");
         for item in ends.windows(2) {
-            out.push_padded::<16>(PaddedStr::within(text, item[0].as_usize()..item[1].as_usize()));
-            out.push(b"\",\"");
+            let item = PaddedStr::within(text, item[0].as_usize()..item[1].as_usize());
+            match item.padded::<16>() {
+                Some(padded) => room[at..at + 16].copy_from_slice(padded),
+                None => room[at..at + item.len()].copy_from_slice(item.bytes()),
+            }
+            at += item.len() + 3;
+            room[at - 3..at].copy_from_slice(b"\",\"");
         }
-        out.truncate(out.len() - 2);
-        out.push(b"]");
+        room[at - 2] = b']';
+        out.keep(at - 1);
         Some(())
     }
     if values.nulls().is_some_and(|nulls| rows.clone().any(|row| nulls.is_null(row))) {

@@ -39,17 +39,29 @@ impl TextSyntax for OutputFormat {
         let cell = &*out.since(from);
         let guarded = self.guards(cell);
         let quoted = cell.iter().any(|byte| [self.delimiter(), b'"', b'\n', b'\r'].contains(byte));
-        if guarded || quoted {
-            let cell = [&[GUARD][..usize::from(guarded)], cell].concat();
-            let quote = &b"\""[..usize::from(quoted)];
-            out.truncate(from);
-            out.push(quote);
-            let (_, _, size) = csv_core::quote(&cell, out.room(2 * cell.len()), b'"', b'"', true);
-            out.keep(size);
-            out.push(quote);
+        if guarded {
+            out.push(&[GUARD]);
+            out.since(from).rotate_right(1);
+        }
+        if quoted {
+            quote_last(out, from);
         }
         guarded
     }
+}
+
+/// The csv crate searches for each quote, which takes several times as long on a JSON list.
+fn quote_last(out: &mut TextBuffer, from: usize) {
+    let size = out.len() - from;
+    out.room(2 * size + 2).fill(b'"');
+    out.keep(2 * size + 2);
+    let ((cell, quoted), mut at) = (out.since(from).split_at_mut(size), 1);
+    for &mut byte in cell {
+        quoted[at] = byte;
+        at += 1 + usize::from(byte == b'"');
+    }
+    out.since(from).copy_within(size..=size + at, 0);
+    out.truncate(from + at + 1);
 }
 
 /// Writes whole rows through the csv crate.

@@ -149,7 +149,7 @@ impl Job for SolveJob<'_> {
     }
 
     fn bytes(&self) -> usize {
-        PackedLadderWriter::bytes_for(self.solver.index().graph.linked_words())
+        PackedLadderWriter::bytes_for(self.ladder_writer)
     }
 
     fn ask(&self, rows: &[JobCells], writer: &mut SheetWriter, _: &mut Vec<()>) -> u32 {
