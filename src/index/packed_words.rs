@@ -129,10 +129,12 @@ fn copy_packed(
     let (text, size) = (text.get(from as usize..)?.first_chunk()?, usize::from(size));
     // Copying a few words too many costs less than a test after each.
     let fours = words.as_chunks().0.get(..ladder.len().div_ceil(4))?;
-    match size {
-        ..=NARROW => copy_fours::<NARROW>(text, size, fours, room.first_chunk_mut()?),
-        ..=WIDE => copy_fours::<WIDE>(text, size, fours, room.first_chunk_mut()?),
-        _ => return None,
+    if size <= NARROW {
+        copy_fours::<NARROW>(text, size, fours, room.first_chunk_mut()?);
+    } else if size <= WIDE {
+        copy_fours::<WIDE>(text, size, fours, room.first_chunk_mut()?);
+    } else {
+        return None;
     }
     Some(ladder.len() * size)
 }

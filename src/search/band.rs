@@ -4,8 +4,8 @@
 //! Each word has 512 bits, one for each end word that has not reached it yet. A layer of the search
 //! is `own & neighbour & neighbour…`: one vector instruction for each link.
 //!
-//! Distances are counted bit-sliced, in *planes* of the same shape. Each layer adds one to every
-//! distance that is still open, and in a Gray code adding one flips a single bit, so a layer
+//! Layers are counted bit-sliced, in *planes* of the same shape. Each layer adds one to every
+//! count that is still open, and in a Gray code adding one flips a single bit, so a layer
 //! touches a single plane.
 //!
 //! What is counted is each lane's [arrival](super::layers), which is its distance plus its delay.
@@ -74,7 +74,7 @@ impl Band {
         bands
     }
 
-    /// Whether a lane can hold every distance.
+    /// Whether a lane can hold every arrival, and so every distance.
     pub(crate) fn fits_distances(&self) -> bool {
         self.hops_bound <= u8::MAX.into()
     }
@@ -97,9 +97,9 @@ impl Band {
 /// How the planes count.
 #[derive(Clone, Copy)]
 pub(crate) enum DistanceEncoding {
-    /// Whole distances, in the reflected binary code.
+    /// Whole arrivals, in the reflected binary code.
     Whole,
-    /// Distances modulo four, as 00, 01, 11, 10: enough to tell which neighbours are nearer.
+    /// Arrivals modulo four, as 00, 01, 11, 10: enough to tell which neighbours are nearer.
     ModFour,
 }
 
@@ -228,13 +228,13 @@ impl BandSearch {
         self.words.delay(end)
     }
 
-    /// The two bits of the distance, [modulo four](DistanceEncoding::ModFour), from each word of the span.
+    /// The two bits of the arrival, [modulo four](DistanceEncoding::ModFour), at each word of the span.
     pub(super) fn codes(&mut self) -> [&[BandBits]; 2] {
         let [low, high, rest @ ..] = &self.planes[..self.planes_used] else { return [&[]; 2] };
         if rest.is_empty() {
             return [low, high];
         }
-        // The second bit of a whole distance is the sum of all its code's bits but the first.
+        // The second bit of a whole arrival is the sum of all its code's bits but the first.
         let sum = &mut self.unreached[0];
         sum.copy_from_slice(high);
         for (at, sum) in sum.iter_mut().enumerate() {

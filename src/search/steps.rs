@@ -165,7 +165,7 @@ static PLACE_BITS: [[u64; 8]; 256] = {
 
 struct SearchedBand<'a> {
     graph: &'a Graph,
-    /// The low and the high bits of each word's distances, from word `first` on.
+    /// The low and the high bits of each word's arrivals, from word `first` on.
     codes: [&'a [BandBits]; 2],
     first: Id,
 }

@@ -72,7 +72,7 @@ impl BlockTable {
     }
 
     /// Sets each lane to the hops to its end word, or 0 in another component. The search must have
-    /// counted [whole](super::band::DistanceEncoding::Whole) distances.
+    /// counted [whole](super::band::DistanceEncoding::Whole) arrivals.
     pub(crate) fn fill_distances(&mut self, level: Level, search: &BandSearch, block: &Block) {
         let mut delays = [0; LANES];
         delays.iter_mut().zip(block.ends.clone()).for_each(|(it, end)| *it = search.delay(end));

@@ -4,7 +4,7 @@
 //! a word makes that `min(own, min(neighbours) + weight)`. Where hops come first, words are relaxed
 //! in the [layers](super::layers) in which lanes arrive. Otherwise they are relaxed until none changes.
 //!
-//! Lanes are 16 bits wide if that is enough, as it is for ladders of up to 60 hops.
+//! Lanes are 16 bits wide if that is enough, as it is for about 60 hops, less any delay.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
@@ -57,7 +57,7 @@ macro_rules! lane {
 lane!(u16, 6);
 lane!(u32, 8);
 
-/// A ladder has more hops than a lane can count.
+/// A lane cannot count a ladder's hops and its delay.
 pub(crate) struct TooManyHops;
 
 #[derive(Default)]

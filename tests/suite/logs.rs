@@ -305,3 +305,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_path_that_misses_a_whole_group_gets_a_note() {
+    let rows = [
+        ("a", json!({"output": "cat mat may bay"})),
+        ("b", json!({"text": "cat mat may bay"})),
+    ]
+    .map(|(model, reply)| json!({"start": "cat", "end": "bay", "model": model, "reply": reply}));
+    let folder = Folder::with_words(&["mat", "may"]);
+    let notes = |copies: usize, by: &str| {
+        let file = format!("{}\n{}\n", rows[0], rows[1]).repeat(copies);
+        let ran = folder.run(&format!("check -d words --answer reply.output --by {by}"), &file);
+        ran.exits(0).err.matches("no answer of \"b\" is sound; check that --answer").count()
+    };
+    assert_eq!([notes(20, "model"), notes(19, "model"), notes(20, "start")], [1, 0, 0]);
+}

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, excerpt};
-use crate::base::message::message;
+use crate::base::message::{Message, message};
 use crate::grade::score::{PairScore, Score};
 use crate::grade::terms::{Grade, Verdict};
 use crate::jobs::results::Graded;
@@ -28,6 +28,20 @@ fn add<const N: usize>(counts: &mut [u64; N], more: [u64; N]) {
 
 fn score([rows, optimal, sound]: RowCounts) -> Score {
     Score { rows, optimal, sound }
+}
+
+/// Logs of several services keep their replies in different places, so one path can miss a whole group.
+pub(super) fn unsound_note(groups: &[(String, Score)]) -> Option<Message> {
+    const LEAST_ROWS: u64 = 20;
+    let (value, _) = groups.iter().find(|(_, it)| it.sound == 0 && it.rows >= LEAST_ROWS)?;
+    let value = excerpt(value);
+    groups.iter().any(|(_, it)| it.sound > 0).then(|| {
+        message!(
+            "no answer of \"{value}\" is sound; check that ",
+            ["answer"],
+            " reaches its replies"
+        )
+    })
 }
 
 #[derive(Default, Serialize, Deserialize)]

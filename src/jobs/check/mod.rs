@@ -336,10 +336,13 @@ impl MergeableJob for CheckJob<'_> {
             " or in a part's record, so the figures by pair are left out and intervals count rows"
         );
         let lacks_pairs = !graded.by.is_empty() && graded.shared_pairs.is_none();
-        (graded.replies > 0)
-            .then_some(replies)
-            .into_iter()
-            .chain(lacks_pairs.then_some(pairs))
-            .collect()
+        [
+            (graded.replies > 0).then_some(replies),
+            lacks_pairs.then_some(pairs),
+            groups::unsound_note(&graded.by),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }
