@@ -245,3 +245,11 @@ fn a_closed_pipe_is_a_quiet_end() {
     assert_eq!(folder.shell(line).prints("start,end,status,hops,path\n").err, "exit 0\n");
     assert_eq!(folder.names(), ["words"]);
 }
+
+#[test]
+fn a_compressor_can_be_moved_into_catch_unwind() {
+    let compressor = wordladder::Compressor::new(Vec::new(), Some(wordladder::Compression::Gzip));
+    let compressor = compressor.unwrap();
+    let packed = std::panic::catch_unwind(move || compressor.finish().unwrap()).unwrap();
+    assert_eq!(packed[..2], [0x1f, 0x8b]);
+}

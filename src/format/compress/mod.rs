@@ -8,6 +8,7 @@ mod members;
 mod queue;
 
 use std::io::{self, Write};
+use std::panic::UnwindSafe;
 use std::path::Path;
 
 use rayon::ThreadPool;
@@ -106,6 +107,9 @@ pub struct Compressor<W> {
     out: W,
     compressor: ParallelCompressor,
 }
+
+// It has no pool, so its queue shares nothing with another thread.
+impl<W: UnwindSafe> UnwindSafe for Compressor<W> {}
 
 impl<W: Write> Compressor<W> {
     /// With no `compression`, bytes go straight to `out`.
