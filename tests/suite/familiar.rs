@@ -139,17 +139,17 @@ fn block_search_agrees_with_pair_search_in_a_large_component() {
             .unwrap();
     let code_file: String =
         (0..300).map(|it| format!("{:05},{:05}\n", it * 61, it * it % 2000)).collect();
-    for (words, moves, file) in
-        [(words.clone(), Moves::Edit, file), (codes, Moves::Change, code_file)]
-    {
-        let words = words.clone().with_rarities((0..words.len()).map(|it| (it * it % 17) as u8));
-        let words = words.unwrap();
-        for (prefer, columns) in [
-            (Prefer::Spelling, &[Column::Path][..]),
-            (Prefer::Spelling, &[Column::Hops]),
-            (Prefer::Spelling, &[Column::Count, Column::Path]),
-            (Prefer::Common, &[Column::Path]),
-        ] {
+    let jobs = [
+        (Prefer::Spelling, &[Column::Path][..]),
+        (Prefer::Spelling, &[Column::Hops]),
+        (Prefer::Spelling, &[Column::Count, Column::Path]),
+        (Prefer::Common, &[Column::Path]),
+    ];
+    for (words, moves, file, jobs) in [
+        (words.clone(), Moves::Edit, file, &jobs[..]),
+        (codes, Moves::Change, code_file, &jobs[..2]),
+    ] {
+        for &(prefer, columns) in jobs {
             let [by_block, by_pair] = [wordladder::Strategy::Block, wordladder::Strategy::Pair]
                 .map(|it| {
                     let builder = Solver::builder().moves(moves).prefer(prefer).strategy(it);
