@@ -277,7 +277,7 @@ impl Input {
     pub(crate) fn into_text(self, read_size: usize) -> Result<TextReader> {
         let (mut bytes, encoding, consumed) = self.into_bytes()?;
         let decoder = TextDecoder::new(bytes.peek()?, encoding)?;
-        Ok(TextReader { bytes, decoder, consumed, buffer: vec![0; read_size] })
+        Ok(TextReader { bytes, decoder, consumed, buffer: vec![0; BUFFER_OFFSET + read_size] })
     }
 }
 
@@ -317,6 +317,10 @@ impl Read for CountingReader {
     }
 }
 
+/// Text is copied to just after the end of a line that was left over. On AMD's Zen 3, a copy to a
+/// few bytes past the source's place in its page is ten times slower, so the source starts here.
+const BUFFER_OFFSET: usize = 2048;
+
 /// An input as UTF-8.
 pub(crate) struct TextReader {
     bytes: DecompressedReader,
@@ -329,8 +333,9 @@ impl TextReader {
     /// Appends the text of one read, and says whether there may be more. On an error, the good
     /// text before it has been appended.
     pub(crate) fn read(&mut self, out: &mut Vec<u8>) -> Result<bool> {
-        let size = self.bytes.read(&mut self.buffer)?;
-        self.decoder.decode(&self.buffer[..size], size == 0, out)?;
+        let buffer = &mut self.buffer[BUFFER_OFFSET..];
+        let size = self.bytes.read(buffer)?;
+        self.decoder.decode(&buffer[..size], size == 0, out)?;
         Ok(size > 0)
     }
 
