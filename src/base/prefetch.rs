@@ -14,3 +14,22 @@ pub(crate) fn prefetch<T>(items: &[T], at: usize) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
 }
+
+/// Fetches some bytes a line at a time, between the steps of other work.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Prefetcher<'a> {
+    unfetched: &'a [[u8; 64]],
+}
+
+impl<'a> Prefetcher<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        Self { unfetched: bytes.as_chunks().0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn fetch_line(&mut self) {
+        if let Some(line) = self.unfetched.split_off_first() {
+            prefetch(line, 0);
+        }
+    }
+}

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::{prelude::*, u8x16};
+
 /// Rows are looked up this many at a time.
 pub(crate) const GROUP: usize = 32;
 const _: () = assert!(GROUP <= u32::BITS as usize, "a group's invalid rows are the bits of a u32");
@@ -74,6 +76,15 @@ impl<'a> PaddedStr<'a> {
     #[inline]
     pub(crate) fn first_16(self) -> [u8; 16] {
         self.tail.first_chunk().copied().unwrap_or_else(|| zero_padded(self.tail).to_le_bytes())
+    }
+
+    /// The same, without a visit to the general registers.
+    #[inline(always)]
+    pub(crate) fn first_vector<S: Simd>(self, simd: S) -> u8x16<S> {
+        match self.tail.first_chunk() {
+            Some(bytes) => u8x16::load_array_ref(simd, bytes),
+            None => u8x16::load_array(simd, std::hint::black_box(self.first_16())),
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 
 pub(crate) mod answer_reader;
 pub(crate) mod answers;
+mod block_legs;
 pub(crate) mod columns;
 mod plan;
 mod records;

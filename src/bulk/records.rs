@@ -8,10 +8,13 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
+use fearless_simd::{prelude::*, u32x4};
+
 use crate::base::prefetch::prefetch;
 use crate::memory::capacity::capacity_bytes;
 use crate::search::graph::Id;
 use crate::search::ids::{IdSlice, ShortLadder};
+use crate::search::walk::{STRIDE, StepWalker};
 use crate::solver::terms::{AnswerNeeds, CountMode};
 
 type RecordUnit = u16;
@@ -27,8 +30,9 @@ const WIDE: Id = Id::MAX;
 
 const USUAL_WORDS: usize = 12;
 
-/// Words are copied this many at a time, so there is always this much room after the last record.
-pub(super) const STRIDE: usize = 16;
+/// Records are read and written in runs of a fixed size, so this many units follow the last.
+const PADDING: usize = 4 + ShortLadder::MOST_WORDS;
+const UNITS_IN_LINE: usize = 64 / size_of::<RecordUnit>();
 
 /// The bytes by which a window's records may still grow.
 pub(super) struct RecordBudget(AtomicIsize);
@@ -57,8 +61,7 @@ pub(super) struct LadderRecord {
 pub(super) struct LadderRecords {
     units: Vec<RecordUnit>,
     len: usize,
-    has_counts: bool,
-    has_words: bool,
+    layout: RecordLayout,
     /// Where the records that needed no search end.
     direct: usize,
     /// By block: whether all its legs have records.
@@ -68,14 +71,12 @@ pub(super) struct LadderRecords {
 impl LadderRecords {
     /// An estimate of the size of a record.
     pub(super) fn usual_bytes(needs: AnswerNeeds, largest_span: &Range<Id>) -> usize {
-        let words =
-            if needs.ladder { USUAL_WORDS << u32::from(base_for(largest_span) == WIDE) } else { 0 };
-        size_of::<RecordUnit>() * (3 + words)
+        let layout = RecordLayout::new(needs).within(largest_span);
+        size_of::<RecordUnit>() * (3 + layout.word_units(USUAL_WORDS))
     }
 
     pub(super) fn clear(&mut self, needs: AnswerNeeds) {
-        (self.len, self.has_counts, self.has_words) =
-            (0, needs.count != CountMode::No, needs.ladder);
+        (self.len, self.layout) = (0, RecordLayout::new(needs));
     }
 
     /// Marks the records so far as needing no search, and expects those of `blocks` blocks.
@@ -88,7 +89,7 @@ impl LadderRecords {
     /// Forgets what searches found, and gives back the memory.
     pub(super) fn forget_searches(&mut self) {
         self.len = self.direct;
-        self.units.truncate(self.len + STRIDE);
+        self.units.truncate(self.len + PADDING);
         self.units.shrink_to_fit();
         self.complete.fill(false);
     }
@@ -109,20 +110,22 @@ impl LadderRecords {
         }
     }
 
-    /// Makes room for `records` more, which have `words` words among them, all in `span`.
-    #[inline(always)]
-    pub(super) fn reserve(
+    /// Adds the records of a group that have these `numbers`.
+    #[inline]
+    pub(super) fn append(
         &mut self,
-        [records, words]: [usize; 2],
-        span: &Range<Id>,
+        group: &RecordGroup,
+        numbers: Range<usize>,
         budget: &RecordBudget,
     ) -> Result<(), OverBudget> {
-        let more =
-            records * (self.head_units() + 2) + self.word_units(words, base_for(span)) + STRIDE;
-        match self.units.len() - self.len >= more {
-            true => Ok(()),
-            false => self.grow_to(self.len + more.max(self.len / 4), budget),
+        let units = group.units_of(numbers);
+        let more = units.len() + PADDING;
+        if self.units.len() - self.len < more {
+            self.grow_to(self.len + more.max(self.len / 4), budget)?;
         }
+        self.units[self.len..][..units.len()].copy_from_slice(units);
+        self.len += units.len();
+        Ok(())
     }
 
     #[cold]
@@ -138,78 +141,59 @@ impl LadderRecords {
 
     /// Adds a record that needed no search. Without ladders, `words` may be left out.
     pub(super) fn push_direct(&mut self, row: usize, length: usize, words: &[Id]) {
-        let most = self.len + self.head_units() + 2 + self.word_units(length, WIDE) + STRIDE;
-        self.units.resize(self.units.len().max(most), 0);
         let span = 0..words.iter().max().map_or(0, |last| last + 1);
-        self.writer(&span).push(row, 1, length, words);
-    }
-
-    /// For records whose words are all in `span`. There must be room for them.
-    #[inline(always)]
-    pub(super) fn writer(&mut self, span: &Range<Id>) -> RecordWriter<'_> {
-        let base = if self.has_words { base_for(span) } else { 0 };
-        RecordWriter {
-            head_units: self.head_units(),
-            units_in_word: self.word_units(1, base),
-            base,
-            room: &mut self.units,
-            len: self.len,
-            final_len: &mut self.len,
-        }
-    }
-
-    #[inline(always)]
-    fn head_units(&self) -> usize {
-        2 + usize::from(self.has_counts)
-    }
-
-    #[inline(always)]
-    fn word_units(&self, words: usize, base: Id) -> usize {
-        if self.has_words { words << u32::from(base == WIDE) } else { 0 }
+        let layout = self.layout.within(&span);
+        let end = self.len + layout.units(length);
+        self.units.resize(self.units.len().max(end + PADDING), 0);
+        layout.write_words(&mut self.units[self.len..], 0, words);
+        layout.write_head(&mut self.units[self.len..], row as u32, 1, length as u32);
+        self.len = end;
     }
 
     #[inline(always)]
     pub(super) fn get(&self, offset: u32) -> LadderRecord {
-        record_at(&self.units, self.head_units(), offset as usize)
+        record_at(&self.units, self.layout.head_units(), offset as usize)
     }
 
     /// Starts to fetch a record that will soon be read. Any offset will do.
     #[inline(always)]
     pub(super) fn prefetch(&self, offset: u32) {
         prefetch(&self.units, offset as usize);
-        prefetch(&self.units, offset as usize + STRIDE);
+        prefetch(&self.units, offset as usize + UNITS_IN_LINE / 2);
     }
 
     /// Starts to fetch the memory that so many more records will probably fill.
     #[inline]
     pub(super) fn prefetch_room(&self, records: usize) {
-        let units = records * (self.head_units() + self.word_units(USUAL_WORDS, 0));
-        let line = 64 / size_of::<RecordUnit>();
-        (0..units.min(16 * line)).step_by(line).for_each(|at| prefetch(&self.units, self.len + at));
+        let units = records * self.layout.units(USUAL_WORDS);
+        let lines = (0..units.min(16 * UNITS_IN_LINE)).step_by(UNITS_IN_LINE);
+        lines.for_each(|at| prefetch(&self.units, self.len + at));
     }
 
-    /// A record's words, unless they take two units each. It must have words and no count.
+    /// A record's words, unless they are many or take two units each. It must have words and no count.
     #[inline(always)]
     pub(super) fn short_ladder(&self, offset: u32) -> Option<ShortLadder<'_>> {
-        let units = self.units.get(offset as usize..)?;
-        let &[low, high, base_low, base_high] = units.first_chunk()?;
-        let head = whole([low, high]);
+        let units = self.units.get(offset as usize..offset as usize + PADDING)?;
+        let head = whole([units[0], units[1]]);
         let (has_base, length) = (head >> ROW_BITS & 1, (head >> LENGTH_SHIFT) as usize);
-        let base = whole([base_low, base_high]) & has_base.wrapping_neg();
-        let units = &units[2 + 2 * has_base as usize..];
-        (base != WIDE).then_some(ShortLadder { base, units, length })
+        let base = whole([units[2], units[3]]) & has_base.wrapping_neg();
+        let units = units[2 + 2 * has_base as usize..].first_chunk()?;
+        (base != WIDE && length <= units.len()).then_some(ShortLadder { base, units, length })
     }
 
     #[inline]
     pub(super) fn iter(&self) -> impl Iterator<Item = (u32, LadderRecord)> {
-        let (units, head_units, mut next) = (&self.units[..], self.head_units(), 0);
-        let (len, units_in_word) = (self.len, self.word_units(1, 0));
+        let (units, head_units, mut next) = (&self.units[..], self.layout.head_units(), 0);
+        let (len, has_words) = (self.len, self.layout.has_words);
         std::iter::from_fn(move || {
             let (offset, record) =
                 (next < len).then(|| (next, record_at(units, head_units, next)))?;
-            prefetch(units, offset + 16 * STRIDE);
-            next = record.words_at
-                + ((record.length * units_in_word) << u32::from(record.base == WIDE));
+            prefetch(units, offset + 8 * UNITS_IN_LINE);
+            // Each record waits for this, so the usual case takes no more than an addition.
+            next = record.words_at + if has_words { record.length } else { 0 };
+            if record.base == WIDE {
+                next = std::hint::black_box(next + record.length);
+            }
             Some((offset as u32, record))
         })
     }
@@ -221,7 +205,8 @@ impl LadderRecords {
         record: LadderRecord,
         buffer: &'a mut Vec<Id>,
     ) -> IdSlice<'a> {
-        let units = &self.units[record.words_at..][..self.word_units(record.length, record.base)];
+        let layout = RecordLayout { base: record.base, ..self.layout };
+        let units = &self.units[record.words_at..][..layout.word_units(record.length)];
         if record.base == 0 {
             return IdSlice::narrow(units);
         }
@@ -234,65 +219,144 @@ impl LadderRecords {
     }
 }
 
-/// Appends records. It copies the fields that it needs, so that they can stay in registers.
-pub(super) struct RecordWriter<'a> {
-    head_units: usize,
-    units_in_word: usize,
+/// The records of some legs of one block, by their number in the group. They are made here, where
+/// their parts can be written in any order, and then copied to their sheets.
+#[derive(Default)]
+pub(super) struct RecordGroup {
+    layout: RecordLayout,
+    units: Vec<RecordUnit>,
+    /// Where each record starts, and then where the last ends.
+    starts: Vec<u32>,
+}
+
+impl RecordGroup {
+    pub(super) fn new(needs: AnswerNeeds, span: &Range<Id>) -> Self {
+        Self { layout: RecordLayout::new(needs).within(span), ..Self::default() }
+    }
+
+    /// Makes room for ladders of these `lengths`, in place of the group before.
+    #[inline(always)]
+    pub(super) fn lay_out(&mut self, lengths: &[u32]) {
+        let (layout, mut end) = (self.layout, 0);
+        self.starts.resize(lengths.len() + 1, 0);
+        for (next_start, &length) in self.starts[1..].iter_mut().zip(lengths) {
+            end += layout.units(length as usize);
+            *next_start = end as u32;
+        }
+        self.units.resize(self.units.len().max(end + PADDING), 0);
+    }
+
+    /// Gives a record all its words.
+    #[inline]
+    pub(super) fn write_words(&mut self, number: usize, words: &[Id]) {
+        self.layout.write_words(&mut self.units[self.starts[number] as usize..], 0, words);
+    }
+
+    /// Gives each record the words of its number in a walk.
+    #[inline(always)]
+    pub(super) fn write_walk<S: Simd>(&mut self, simd: S, walk: &StepWalker) {
+        let (layout, starts, units) = (self.layout, &self.starts[..], &mut self.units[..]);
+        if layout.word_units(1) != 1 {
+            return walk.for_each_stride(|number, place, words| {
+                layout.write_words(&mut units[starts[number] as usize..], place, words);
+            });
+        }
+        walk.for_each_stride(
+            #[inline(always)]
+            |number, place, words| {
+                let words = u32x4::load_array_ref(simd, words) - layout.base;
+                let at = starts[number] as usize + layout.units(0) + place;
+                let narrow = simd.relaxed_narrow_u32x4(words, words);
+                units[at..at + STRIDE].copy_from_slice(&narrow.as_slice()[..STRIDE]);
+            },
+        );
+    }
+
+    /// Completes the records that have these `numbers`, once all words are written.
+    #[inline(always)]
+    pub(super) fn write_heads(
+        &mut self,
+        numbers: Range<usize>,
+        rows: impl Iterator<Item = u32>,
+        counts: &[u16],
+        lengths: &[u32],
+    ) {
+        let (layout, units) = (self.layout, &mut self.units[..]);
+        let figures = counts[numbers.clone()].iter().zip(&lengths[numbers.clone()]);
+        for ((&start, (&count, &length)), row) in self.starts[numbers].iter().zip(figures).zip(rows)
+        {
+            layout.write_head(&mut units[start as usize..], row, count, length);
+        }
+    }
+
+    fn units_of(&self, numbers: Range<usize>) -> &[RecordUnit] {
+        &self.units[self.starts[numbers.start] as usize..self.starts[numbers.end] as usize]
+    }
+}
+
+/// The parts that a record has.
+#[derive(Clone, Copy, Default)]
+struct RecordLayout {
+    has_count: bool,
+    has_words: bool,
     base: Id,
-    room: &'a mut [RecordUnit],
-    len: usize,
-    final_len: &'a mut usize,
 }
 
-impl RecordWriter<'_> {
-    /// Adds the first `length` of `words`. It is quickest if they go on to a multiple of [`STRIDE`].
+impl RecordLayout {
+    fn new(needs: AnswerNeeds) -> Self {
+        Self { has_count: needs.count != CountMode::No, has_words: needs.ladder, base: 0 }
+    }
+
+    /// For words that are all in `span`.
+    fn within(self, span: &Range<Id>) -> Self {
+        const NARROW: Id = 1 << RecordUnit::BITS;
+        let base = match span.end {
+            end if end <= NARROW || !self.has_words => 0,
+            end if end - span.start <= NARROW => span.start,
+            _ => WIDE,
+        };
+        Self { base, ..self }
+    }
+
+    /// The units before the base.
     #[inline(always)]
-    pub(super) fn push(&mut self, row: usize, count: u16, length: usize, words: &[Id]) {
-        let (base, mut words_at) = (self.base, self.len + self.head_units);
-        let head = (length as u32) << LENGTH_SHIFT | u32::from(base != 0) << ROW_BITS | row as u32;
-        self.room[self.len..][..3].copy_from_slice(&[
-            head as RecordUnit,
-            (head >> 16) as RecordUnit,
-            count,
-        ]);
-        if base != 0 {
-            self.room[words_at..][..2].copy_from_slice(&halves(base));
-            words_at += 2;
+    fn head_units(self) -> usize {
+        2 + usize::from(self.has_count)
+    }
+
+    #[inline(always)]
+    fn word_units(self, words: usize) -> usize {
+        words * (usize::from(self.has_words) << u32::from(self.base == WIDE))
+    }
+
+    /// The size of a record with so many words.
+    #[inline(always)]
+    fn units(self, words: usize) -> usize {
+        self.head_units() + 2 * usize::from(self.base != 0) + self.word_units(words)
+    }
+
+    #[inline(always)]
+    fn write_head(self, record: &mut [RecordUnit], row: u32, count: u16, length: u32) {
+        let head = length << LENGTH_SHIFT | u32::from(self.base != 0) << ROW_BITS | row;
+        record[..2].copy_from_slice(&halves(head));
+        if self.has_count {
+            record[2] = count;
         }
-        self.len = words_at + length * self.units_in_word;
-        let (room, unit) =
-            (&mut self.room[words_at..], |word: Id| word.wrapping_sub(base) as RecordUnit);
-        match (self.units_in_word, words.first_chunk::<STRIDE>(), room.first_chunk_mut()) {
-            (0, ..) => {}
-            (1, Some(first), Some(place)) => {
-                *place = std::array::from_fn::<_, STRIDE, _>(|at| unit(first[at]));
-                if length > STRIDE {
-                    narrow(&words[STRIDE..], length - STRIDE, &mut room[STRIDE..], unit);
-                }
-            }
-            (1, ..) => narrow(words, length, room, unit),
-            _ => {
-                let places = room.as_chunks_mut().0.iter_mut().zip(&words[..length]);
-                places.for_each(|(place, &word)| *place = halves(word));
-            }
+        if self.base != 0 {
+            record[self.head_units()..][..2].copy_from_slice(&halves(self.base));
         }
     }
-}
 
-#[inline(always)]
-fn narrow(words: &[Id], length: usize, room: &mut [RecordUnit], unit: impl Fn(Id) -> RecordUnit) {
-    let Some(padded) = words.get(..length.next_multiple_of(STRIDE)) else {
-        return room.iter_mut().zip(&words[..length]).for_each(|(to, &word)| *to = unit(word));
-    };
-    for (place, words) in room.as_chunks_mut().0.iter_mut().zip(padded.as_chunks::<STRIDE>().0) {
-        *place = std::array::from_fn::<_, STRIDE, _>(|at| unit(words[at]));
-    }
-}
-
-impl Drop for RecordWriter<'_> {
     #[inline(always)]
-    fn drop(&mut self) {
-        *self.final_len = self.len;
+    fn write_words(self, record: &mut [RecordUnit], place: usize, words: &[Id]) {
+        let room = &mut record[self.units(place)..][..self.word_units(words.len())];
+        if self.base == WIDE {
+            let places = room.as_chunks_mut().0.iter_mut().zip(words);
+            places.for_each(|(units, &word)| *units = halves(word));
+        } else {
+            let places = room.iter_mut().zip(words);
+            places.for_each(|(unit, word)| *unit = (word - self.base) as RecordUnit);
+        }
     }
 }
 
@@ -306,16 +370,6 @@ fn record_at(units: &[RecordUnit], head_units: usize, offset: usize) -> LadderRe
     };
     let (row, length) = (head as usize % MOST_ROWS, (head >> LENGTH_SHIFT) as usize);
     LadderRecord { row, length, count: units[2], base, words_at }
-}
-
-#[inline(always)]
-fn base_for(span: &Range<Id>) -> Id {
-    const NARROW: Id = 1 << RecordUnit::BITS;
-    match span.end {
-        ..=NARROW => 0,
-        end if end - span.start <= NARROW => span.start,
-        _ => WIDE,
-    }
 }
 
 #[inline(always)]
@@ -336,15 +390,15 @@ mod tests {
     fn words_come_back_from_a_span_of_any_place_and_size() {
         let spans = [0..9, 0..65_536, 65_000..65_537, 70_000..135_536, 70_000..135_537, 0..1 << 24];
         let (mut records, budget) = (LadderRecords::default(), RecordBudget::new(1 << 20));
-        records.clear(AnswerNeeds {
-            ladder: true,
-            count: CountMode::Exact,
-            ..AnswerNeeds::default()
-        });
+        let needs = AnswerNeeds { ladder: true, count: CountMode::Exact, ..AnswerNeeds::default() };
+        records.clear(needs);
         let words_of = |span: &Range<Id>| [span.end - 1, span.start, span.start + 5].repeat(11);
         for (row, span) in spans.iter().enumerate() {
-            assert!(records.reserve([1, 17 + row], span, &budget).is_ok());
-            records.writer(span).push(row, 7, 17 + row, &words_of(span));
+            let (mut group, lengths) = (RecordGroup::new(needs, span), [17 + row as u32]);
+            group.lay_out(&lengths);
+            group.write_words(0, &words_of(span)[..17 + row]);
+            group.write_heads(0..1, [row as u32].into_iter(), &[7], &lengths);
+            assert!(records.append(&group, 0..1, &budget).is_ok());
         }
         assert_eq!(records.iter().count(), spans.len());
         for (row, (_, record)) in records.iter().enumerate() {

@@ -155,6 +155,10 @@ impl Sheet {
         Some(PaddedStr::within(&self.unlisted_text, place))
     }
 
+    pub(super) fn has_unlisted(&self) -> bool {
+        !self.unlisted_ends.is_empty()
+    }
+
     /// Each unlisted endpoint of the valid rows, in order.
     pub(crate) fn all_unlisted(&self) -> impl Iterator<Item = &str> {
         let numbers = 0..self.unlisted_ends.len() as u32;

@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::answers::RowEndpoints;
 use super::records::LadderRecords;
 use super::sheet::Sheet;
-use crate::base::prefetch::prefetch;
 use crate::index::Index;
 use crate::search::ids::ShortLadder;
 use crate::solver::terms::Status;
@@ -50,17 +49,17 @@ impl<'a> ShortAnswers<'a> {
         let (records, rows) = (self.records, self.rows.clone());
         let (pairs, statuses) =
             (&self.sheet.pairs[rows.clone()], &self.sheet.statuses[rows.clone()]);
+        let has_unlisted = self.sheet.has_unlisted();
         let ahead = &self.best[rows.start + ROWS_AHEAD..];
         self.best[rows].iter().zip(ahead).zip(pairs).zip(statuses).map(
             #[inline(always)]
             move |(((&offset, &later), pair), status)| {
                 records.prefetch(later);
-                prefetch(pair, 128);
                 match offset {
                     NO_RECORD => {
                         (*status != Status::Found).then_some(ShortAnswer::NoLadder(*status))
                     }
-                    _ if pair[0].id().is_none() | pair[1].id().is_none() => None,
+                    _ if has_unlisted && pair.iter().any(|it| it.id().is_none()) => None,
                     _ => records.short_ladder(offset).map(ShortAnswer::Ladder),
                 }
             },

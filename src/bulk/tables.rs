@@ -1,31 +1,23 @@
 //! One rayon task of block search: gets a band's tables and answers their legs on every sheet.
 
-use fearless_simd::dispatch;
-
+use super::block_legs::BlockLegs;
 use super::plan::{BandMethod, BandTask};
-use super::records::{LadderRecords, OverBudget, RecordBudget};
-use super::sheet::{Leg, Sheet};
-use crate::base::prefetch::prefetch;
-use crate::search::band::{BLOCKS_IN_BAND, BandSearch, Block, DistanceEncoding};
-use crate::search::dag::ShortestLadderDag;
+use super::records::{OverBudget, RecordBudget};
+use super::sheet::Sheet;
+use crate::base::prefetch::Prefetcher;
+use crate::search::band::{BAND, BLOCKS_IN_BAND, BandSearch, Block, DistanceEncoding, LANES};
 use crate::search::graph::Id;
 use crate::search::steps::{StepTable, fill_band};
 use crate::search::table::BlockTable;
-use crate::search::walk::StepWalker;
 use crate::search::weighted_block::TooManyHops;
+use crate::search::weights::RarityWeights;
 use crate::solver::Solver;
 use crate::solver::cache::TableKind;
 use crate::solver::scratch::{SearchScratch, TableScratch};
 use crate::solver::terms::{AnswerNeeds, CountMode, Prefer};
 
-type BudgetResult = std::result::Result<(), OverBudget>;
-
-/// Some of a block's legs on one sheet.
-struct SheetLegs<'a> {
-    sheet: &'a Sheet,
-    legs: &'a [Leg],
-    is_last: bool,
-}
+/// About so many rows of a table are read for one ladder.
+const USUAL_STEPS: usize = 10;
 
 pub(super) struct BlockSearch<'a> {
     pub(super) solver: &'a Solver,
@@ -65,8 +57,9 @@ impl TableMaker<'_> {
             self.make_steps();
             return steps.take_from(&mut self.scratch.steps[block.number % BLOCKS_IN_BAND]);
         };
+        let ends: Vec<Id> = block.ends.clone().collect();
         if let Err(TooManyHops) =
-            self.scratch.weighted.fill_steps(level, graph, weights, block, steps)
+            self.scratch.weighted.fill_steps(level, graph, weights, &ends, steps)
         {
             *steps = StepTable::default();
         }
@@ -93,11 +86,16 @@ impl TableMaker<'_> {
 }
 
 impl BlockSearch<'_> {
-    pub(super) fn run(&self, task: &BandTask) -> BudgetResult {
+    pub(super) fn run(&self, task: &BandTask) -> Result<(), OverBudget> {
         let (solver, band, cache) = (self.solver, task.band, self.solver.cache());
-        let mut guard = solver.scratch();
+        let (mut guard, counts_wanted) = (solver.scratch(), self.needs.count == CountMode::Exact);
+        if let Some(weights) = solver.weights(self.needs.prefer)
+            && !self.keep_tables
+            && !counts_wanted
+        {
+            return self.run_for_used_ends(task, weights, &mut guard);
+        }
         let SearchScratch { tables: scratch, table, steps, counts, walk, .. } = &mut *guard;
-        let counts_wanted = self.needs.count == CountMode::Exact;
         let walks =
             task.kind == TableKind::Steps(Prefer::Spelling) || task.method == BandMethod::Probe;
         let code = if walks && !counts_wanted && !task.keeps_distances {
@@ -111,28 +109,31 @@ impl BlockSearch<'_> {
         for block in band.blocks.iter().filter(|_| task.keeps_distances) {
             cache.distances(block, None, |it| maker.fill_distances(block, it));
         }
-        for &(block, legs) in &task.blocks {
+        for (done, &(block, leg_count)) in task.blocks.iter().enumerate() {
+            let lane_of = |end| Some((end as usize % LANES) as u8);
+            let legs = BlockLegs { search: self, block, lane_of, is_last: true };
             if task.method == BandMethod::Probe {
-                self.probe(block, maker.search())?;
+                legs.probe(maker.search())?;
                 continue;
             }
             let counts = counts_wanted.then(|| {
                 cache.counts(block, self.spare(counts), |it| maker.fill_counts(block, it))
             });
-            // A ladder visits about ten rows.
-            let visits = legs * if self.needs.ladder { 10 } else { 1 };
+            let visits = leg_count * if self.needs.ladder { USUAL_STEPS } else { 1 };
             let TableKind::Steps(prefer) = task.kind else {
                 let fill = |table: &mut BlockTable| maker.fill_distances(block, table);
                 let distances = cache.distances(block, self.spare(table), fill);
                 distances.warm_for(visits);
-                self.measure(block, &distances, counts.as_deref())?;
+                legs.measure(&distances, counts.as_deref())?;
                 continue;
             };
             let fill = |steps: &mut StepTable| maker.fill_steps(prefer, block, steps);
             let steps = cache.steps(block, prefer, self.spare(steps), fill);
             steps.warm_for(visits);
             if !steps.is_empty() {
-                self.walk(block, &steps, counts.as_deref(), walk)?;
+                let next = task.blocks.get(done + 1).and_then(|it| cache.kept_steps(it.0, prefer));
+                let upcoming = next.as_deref().map(StepTable::prefetcher).unwrap_or_default();
+                legs.walk(&steps, counts.as_deref(), walk, upcoming)?;
             }
         }
         Ok(())
@@ -143,153 +144,42 @@ impl BlockSearch<'_> {
         (!self.keep_tables).then_some(own)
     }
 
-    /// Passes the block's legs to `answer` in full groups, gathered from several sheets.
-    fn in_groups(
+    /// A weighted table takes long to make, however few of its lanes are read. So those that will not
+    /// be kept have lanes only for the end words that have legs, from any of the band's blocks.
+    fn run_for_used_ends(
         &self,
-        block: &Block,
-        mut answer: impl FnMut(&[SheetLegs]) -> BudgetResult,
-    ) -> BudgetResult {
-        let (mut by_sheet, mut gathered) = (Vec::new(), 0);
-        for &sheet in self.sheets {
-            let mut rest = sheet.legs(block.number);
-            if !rest.is_empty() {
-                prefetch(rest, 0);
-                sheet.records().prefetch_room(rest.len().min(StepWalker::WIDTH));
-            }
-            while !rest.is_empty() {
-                let legs;
-                (legs, rest) = rest.split_at(rest.len().min(StepWalker::WIDTH - gathered));
-                by_sheet.push(SheetLegs { sheet, legs, is_last: rest.is_empty() });
-                gathered += legs.len();
-                if gathered == StepWalker::WIDTH {
-                    answer(&by_sheet)?;
-                    by_sheet.clear();
-                    gathered = 0;
+        task: &BandTask,
+        weights: RarityWeights,
+        SearchScratch { tables, steps, walk, .. }: &mut SearchScratch,
+    ) -> Result<(), OverBudget> {
+        let (level, graph) = (self.solver.level(), &self.solver.index().graph);
+        let (used, place) = (self.used_ends(task), |end: Id| end as usize % BAND);
+        for (number, ends) in used.chunks(LANES).enumerate() {
+            // Legs that get no record here are left to pair search.
+            let Ok(()) = tables.weighted.fill_steps(level, graph, weights, ends, steps) else {
+                break;
+            };
+            steps.warm_for(USUAL_STEPS * task.legs() * ends.len() / used.len());
+            let mut lanes = [None; BAND];
+            (0..).zip(ends).for_each(|(lane, &end)| lanes[place(end)] = Some(lane));
+            let (lane_of, next_end) = (|end| lanes[place(end)], used.get((number + 1) * LANES));
+            for &(block, _) in &task.blocks {
+                if ends.iter().any(|end| block.ends.contains(end)) {
+                    let is_last = next_end.is_none_or(|end| !block.ends.contains(end));
+                    let legs = BlockLegs { search: self, block, lane_of, is_last };
+                    legs.walk(steps, None, walk, Prefetcher::default())?;
                 }
             }
-        }
-        answer(&by_sheet)
-    }
-
-    /// Adds a group's records to their sheets. The counts, the lengths and the words go by each
-    /// leg's number in the group.
-    #[inline(always)]
-    fn record<'w>(
-        &self,
-        block: &Block,
-        by_sheet: &[SheetLegs],
-        counts: &[u16],
-        lengths: &[u32],
-        words: impl Fn(usize) -> &'w [Id],
-    ) -> BudgetResult {
-        let mut first = 0;
-        for &SheetLegs { sheet, legs, is_last } in by_sheet {
-            let numbers = first..first + legs.len();
-            first = numbers.end;
-            let (counts, lengths) = (&counts[numbers.clone()], &lengths[numbers.clone()]);
-            let records: &mut LadderRecords = &mut sheet.records();
-            let all_words = lengths.iter().sum::<u32>() as usize;
-            records.reserve([legs.len(), all_words], &block.span, self.budget)?;
-            let mut writer = records.writer(&block.span);
-            for (((leg, &count), &length), number) in
-                legs.iter().zip(counts).zip(lengths).zip(numbers)
-            {
-                writer.push(leg.row as usize, count, length as usize, words(number));
-            }
-            drop(writer);
-            records.complete[block.number] = is_last;
         }
         Ok(())
     }
 
-    /// Answers from a table of steps.
-    fn walk(
-        &self,
-        block: &Block,
-        steps: &StepTable,
-        counts: Option<&BlockTable<u16>>,
-        walk: &mut StepWalker,
-    ) -> BudgetResult {
-        let mut counted = [0; StepWalker::WIDTH];
-        self.in_groups(block, |by_sheet| {
-            if let Some(counts) = counts {
-                let places = counted.iter_mut().zip(pairs(block, by_sheet));
-                places.for_each(|(count, (start, end))| *count = counts.get(start, end));
-            }
-            dispatch!(self.solver.level(), simd => {
-                walk.run(simd, &self.solver.index().graph, steps, pairs(block, by_sheet));
-                let (ladders, lengths) = walk.ladders();
-                self.record(block, by_sheet, &counted, lengths, #[inline(always)] |number| &ladders[number])
-            })
-        })
+    fn used_ends(&self, task: &BandTask) -> Vec<Id> {
+        let mut is_used = [false; BAND];
+        for (block, _) in &task.blocks {
+            let legs = self.sheets.iter().flat_map(|sheet| sheet.legs(block.number));
+            legs.for_each(|leg| is_used[leg.end(block.number) as usize % BAND] = true);
+        }
+        task.band.ends.clone().filter(|&end| is_used[end as usize % BAND]).collect()
     }
-
-    /// Answers from a table of distances.
-    fn measure(
-        &self,
-        block: &Block,
-        distances: &BlockTable,
-        counts: Option<&BlockTable<u16>>,
-    ) -> BudgetResult {
-        let graph = &self.solver.index().graph;
-        let expect = |start| distances.prefetch(start);
-        self.one_by_one(block, expect, |start, end, words| {
-            let dag = ShortestLadderDag { graph, distance: |word| distances.get(word, end).into() };
-            if self.needs.ladder {
-                words.extend(dag.first_ladder(start));
-            }
-            let count = match (counts, self.needs.count) {
-                (Some(counts), _) => counts.get(start, end),
-                (None, CountMode::Uniqueness) => 2 - u16::from(dag.has_one_ladder(start)),
-                (None, _) => 0,
-            };
-            (count, usize::from(distances.get(start, end)) + 1)
-        })
-    }
-
-    /// Answers from the search itself, where legs are too few for a table to be worth making.
-    fn probe(&self, block: &Block, search: &BandSearch) -> BudgetResult {
-        let graph = &self.solver.index().graph;
-        self.one_by_one(
-            block,
-            |_| {},
-            |start, end, words| {
-                let from = words.len();
-                let step =
-                    |&word: &Id| (word != end).then(|| search.first_step(graph, word, end))?;
-                words.extend(std::iter::successors(Some(start), step));
-                (0, words.len() - from)
-            },
-        )
-    }
-
-    /// `find` appends a leg's words, if they are wanted, and returns its count and its length.
-    /// `expect` sees each start a little before that.
-    #[inline(always)]
-    fn one_by_one(
-        &self,
-        block: &Block,
-        expect: impl Fn(Id),
-        find: impl Fn(Id, Id, &mut Vec<Id>) -> (u16, usize),
-    ) -> BudgetResult {
-        let (mut counts, mut lengths, mut froms) =
-            ([0; StepWalker::WIDTH], [0; StepWalker::WIDTH], [0; StepWalker::WIDTH]);
-        let mut words = Vec::new();
-        self.in_groups(block, |by_sheet| {
-            words.clear();
-            pairs(block, by_sheet).for_each(|(start, _)| expect(start));
-            pairs(block, by_sheet).enumerate().for_each(|(number, (start, end))| {
-                froms[number] = words.len();
-                let (count, length) = find(start, end, &mut words);
-                (counts[number], lengths[number]) = (count, length as u32);
-            });
-            self.record(block, by_sheet, &counts, &lengths, |number| &words[froms[number]..])
-        })
-    }
-}
-
-#[inline(always)]
-fn pairs(block: &Block, by_sheet: &[SheetLegs]) -> impl Iterator<Item = (Id, Id)> {
-    let legs = by_sheet.iter().flat_map(|slice| slice.legs);
-    legs.map(|leg| (leg.start(), leg.end(block.number)))
 }

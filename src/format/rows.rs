@@ -223,23 +223,40 @@ pub(crate) struct ScannedRowBytes<'a> {
     places: &'a [RowSpan],
 }
 
-impl<'a> ScannedRowBytes<'a> {
-    /// Each row's cells, from row `first` on.
+impl ScannedRowBytes<'_> {
+    /// Gives a function for each row from `first` on. It copies the row's cells to the start of
+    /// some room and returns their size, if they fit.
     #[inline(always)]
-    pub(crate) fn from(&self, first: usize) -> impl Iterator<Item = PaddedStr<'a>> {
-        let Self { text, rewritten, places } = *self;
-        places[first..].iter().map(
+    pub(crate) fn copiers(
+        &self,
+        first: usize,
+    ) -> impl Iterator<Item = impl Fn(&mut [u8]) -> Option<usize>> {
+        let text = self.text;
+        self.places[first..].iter().map(
             #[inline(always)]
             move |span| {
-                let (from, to) = (span.from as usize, span.to as usize);
-                prefetch(std::slice::from_ref(span), BYTES_AHEAD / size_of::<RowSpan>());
-                prefetch(text, from + BYTES_AHEAD);
-                match from.checked_sub(text.len()) {
-                    None => PaddedStr::within(text, from..to),
-                    Some(start) => PaddedStr::within(rewritten, start..to - text.len()),
+                #[inline(always)]
+                move |room: &mut [u8]| {
+                    let (from, size) = (span.from as usize, (span.to - span.from) as usize);
+                    prefetch(std::slice::from_ref(span), BYTES_AHEAD / size_of::<RowSpan>());
+                    prefetch(text, from + BYTES_AHEAD);
+                    match text.get(from..from + USUAL_ROW).filter(|_| size <= USUAL_ROW) {
+                        Some(padded) => room.get_mut(..USUAL_ROW)?.copy_from_slice(padded),
+                        None => self.copy_exactly(from, room.get_mut(..size)?),
+                    }
+                    Some(size)
                 }
             },
         )
+    }
+
+    #[inline(never)]
+    fn copy_exactly(&self, from: usize, room: &mut [u8]) {
+        let rest = match from.checked_sub(self.text.len()) {
+            None => &self.text[from..],
+            Some(from) => &self.rewritten[from..],
+        };
+        room.copy_from_slice(&rest[..room.len()]);
     }
 }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::Index;
 use crate::base::cells::needs_no_escape;
+use crate::base::formula::can_start_formula;
 use crate::base::text::{PaddedStr, TextBuffer};
 use crate::search::graph::{Graph, Id};
 use crate::search::ids::IdSlice;
@@ -23,7 +24,7 @@ const WORD_ROOM: usize = 256 + STEP;
 pub(super) struct WordTexts {
     text: Vec<u8>,
     /// By id: an offset above eight bits of size. The size is zero for a word that is left out,
-    /// because it needs an escape or does not fit.
+    /// because it needs an escape, could start a formula or does not fit.
     entries: Vec<u32>,
 }
 
@@ -70,7 +71,8 @@ impl Index {
         let mut text = TextBuffer::default();
         let entry = |word: Id| {
             let from = text.len();
-            let is_plain = writer.write_listed(word, &mut text);
+            let is_plain =
+                writer.write_listed(word, &mut text) && !can_start_formula(text.as_bytes()[from]);
             match u8::try_from(text.len() - from) {
                 Ok(size) if is_plain && from < MOST_TEXT_BYTES => {
                     (from as u32) << 8 | u32::from(size)
@@ -169,7 +171,7 @@ impl LadderWriter<'_> {
 
     /// Appends one word, and says whether it needs no escape.
     pub(crate) fn write_listed(&self, word: Id, out: &mut TextBuffer) -> bool {
-        let word = self.index.dictionary.field(self.index.graph.rank(word));
+        let word = self.index.lookup.text(word);
         self.write_text(word, out);
         needs_no_escape(word.bytes())
     }
@@ -177,7 +179,11 @@ impl LadderWriter<'_> {
     /// Appends any normal word.
     #[inline(always)]
     pub(crate) fn write_text(&self, word: PaddedStr, out: &mut TextBuffer) {
-        if self.upper { self.write_capitals(word.text(), out) } else { out.push_field(word) }
+        if self.upper {
+            self.write_capitals(word.text(), out)
+        } else {
+            out.push_padded::<STEP>(word)
+        }
     }
 
     fn write_capitals(&self, word: &str, out: &mut TextBuffer) {

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::base::prefetch::prefetch;
 use crate::base::text::{GROUP, PaddedStr};
 use crate::dictionary::Dictionary;
-use crate::search::graph::{Graph, Id};
+use crate::search::graph::{Id, SpellingRank};
 use crate::word::case::Case;
 
 pub(super) const PACKED_BYTES: usize = 15;
@@ -124,14 +124,14 @@ pub(super) struct WordLookup {
 
 impl WordLookup {
     /// Low ids, those of large components, are placed first and so are found at the first probe.
-    pub(super) fn new(dictionary: &Dictionary, graph: &Graph) -> Self {
+    pub(super) fn new(dictionary: &Dictionary, ranks: &[SpellingRank]) -> Self {
         let case_bits = if dictionary.case() == Case::Lower { 0x2020_2020_2020_2020 } else { 0 };
-        let word = |id: Id| dictionary.field(graph.rank(id));
+        let word = |id: Id| dictionary.field(ranks[id as usize]);
         let key = |id: Id| {
             WordKey::of(word(id)).unwrap_or_else(|| WordKey::locating(word(id), dictionary))
         };
         let keys: Vec<WordKey> =
-            (0..graph.len() as Id).into_par_iter().with_min_len(4096).map(key).collect();
+            (0..ranks.len() as Id).into_par_iter().with_min_len(4096).map(key).collect();
         let mut sections = [SlotRange { first: 0, slots: 1 }; PACKED_BYTES + 2];
         keys.iter().for_each(|key| sections[key.len()].slots += 2);
         let mut total = 0;
@@ -163,11 +163,11 @@ impl WordLookup {
     #[inline]
     pub(super) fn text(&self, word: Id) -> PaddedStr<'_> {
         let key = &self.keys[word as usize];
-        let bytes = key
-            .len()
-            .checked_sub(1)
-            .map_or_else(|| key.located(&self.dictionary), |size| &key.0[..size]);
-        PaddedStr::within(bytes, 0..bytes.len())
+        let Some(size) = key.len().checked_sub(1) else {
+            let bytes = key.located(&self.dictionary);
+            return PaddedStr::within(bytes, 0..bytes.len());
+        };
+        PaddedStr::within(&key.0, 0..size)
     }
 
     /// Finds a short word typed in its normal form or, in the default case, in ASCII capitals.
@@ -205,8 +205,8 @@ impl WordLookup {
                 let (field, key) = (row[side], &mut keys[side]);
                 // Any other word is sought under a key that no word has.
                 let size = if field.len() <= PACKED_BYTES { field.len() } else { 0 };
-                let ([keep, add], bytes) = (&FRAMES[size], field.first_16());
-                (u8x16::load_array(simd, bytes) & load(keep) | load(add)).store_array(&mut key.0);
+                let [keep, add] = &FRAMES[size];
+                (field.first_vector(simd) & load(keep) | load(add)).store_array(&mut key.0);
                 hashes[side] = key.hash(case_bits);
                 homes[side] = self.sections[size + 1].home(hashes[side]) as u32;
                 prefetch(slots, homes[side] as usize);
@@ -222,15 +222,15 @@ impl WordLookup {
             *home_then_id = select_unpredictable(is_absent, NOT_FOUND, likely);
             prefetch(known, *home_then_id as usize);
         }
-        let mut may_have_capitals = false;
+        let is_at = |id: Id, key: &WordKey| {
+            known.get(id as usize).is_some_and(|it| load(it).simd_eq(load(key)).all_true())
+        };
         for (id, key) in found.iter_mut().zip(keys.as_flattened()) {
-            let key = if may_have_capitals { &key.folded(case_bits) } else { key };
-            let is_right =
-                known.get(*id as usize).is_some_and(|it| load(it).simd_eq(load(key)).all_true());
-            if !is_right && *id != NOT_FOUND {
+            if !is_at(*id, key) && *id != NOT_FOUND {
                 let folded = key.folded(case_bits);
-                may_have_capitals |= folded != *key;
-                *id = self.find_key(folded).unwrap_or(NOT_FOUND);
+                if !is_at(*id, &folded) {
+                    *id = self.find_key(folded).unwrap_or(NOT_FOUND);
+                }
             }
         }
     }

@@ -29,6 +29,7 @@ use crate::base::error::{Error, ErrorKind, Result, excerpt};
 use crate::base::message::message;
 use crate::dictionary::Dictionary;
 use crate::search::graph::{Graph, Id, SpellingRank};
+use crate::search::order::WordNumbering;
 use crate::search::step_layout::StepRowLayout;
 use crate::word::moves::Moves;
 use crate::word::spelling::{MAX_LETTERS, letter_count};
@@ -137,16 +138,17 @@ impl IndexPlan {
 
     pub(crate) fn build(self) -> Index {
         let Self { dictionary, moves, lengths, by_length, links, .. } = self;
-        let graph = Graph::new(&links.into_adjacency(dictionary.len()));
-        let (lookup, labels) = rayon::join(
-            || WordLookup::new(&dictionary, &graph),
-            || {
-                let length = |id| u32::from(lengths[graph.rank(id) as usize]);
-                (0..graph.len() as Id)
-                    .map(|id| ComponentAndLength(graph.label(id) << 8 | length(id)))
-                    .collect()
-            },
+        let by_rank = links.into_adjacency(dictionary.len());
+        let numbering = WordNumbering::new(&by_rank);
+        let ranks = numbering.ranks.clone();
+        let (graph, lookup) = rayon::join(
+            move || Graph::new(&by_rank, numbering),
+            || WordLookup::new(&dictionary, &ranks),
         );
+        let label = |(id, &rank): (Id, &SpellingRank)| {
+            ComponentAndLength(graph.label(id) << 8 | u32::from(lengths[rank as usize]))
+        };
+        let labels = (0..).zip(&ranks).map(label).collect();
         let cliques = by_length.iter().map(|_| CliquesOfLength::default()).collect();
         Index {
             dictionary,

@@ -9,22 +9,23 @@ use super::ladder_writer::{LadderWriter, ShortSeparator};
 use crate::search::graph::Id;
 use crate::search::ids::ShortLadder;
 
-/// The most that a word and its separator may take, and what most do.
+/// A word and its separator must take less than `WIDE`, and most take no more than `NARROW`.
 const WIDE: usize = 32;
 const NARROW: usize = 16;
 /// The text has this much on either side, so that no 16-bit number needs a bounds check.
-const MARGIN: usize = WIDE << u16::BITS;
-/// So many ids share a [`WordPlaces`], which keeps those few enough for the first-level cache.
+const MARGIN: usize = (WIDE << u16::BITS) + WIDE;
+/// So many ids share an entry of `first_runs`, which keeps that small enough for the first-level cache.
 const GROUP: usize = 64;
-const MOST_WORDS: usize = 64;
 /// Places are taken modulo this, which also spares a bounds check.
-const LADDER_BYTES: usize = MOST_WORDS * WIDE;
+const LADDER_BYTES: usize = ShortLadder::MOST_WORDS * WIDE;
 /// Fewer rows than this are written sooner without a table.
 const ROWS_WORTH_A_TABLE: usize = 32;
 
-/// Where the words of some ids' components lie: each at `origin + id * size`.
+/// Some components in a row whose words have one size, each at `origin + id * size`.
 #[derive(Clone, Copy)]
-struct WordPlaces {
+struct SizeRun {
+    /// The id after the last.
+    end: Id,
     origin: i32,
     /// With the separator. Zero if the words differ in size or were not packed.
     size: u8,
@@ -32,8 +33,9 @@ struct WordPlaces {
 
 struct PackedWords {
     text: Vec<u8>,
-    /// For each whole [`GROUP`] of linked words.
-    places: Vec<WordPlaces>,
+    runs: Vec<SizeRun>,
+    /// For each [`GROUP`] of linked words, the run that has the first.
+    first_runs: Vec<u32>,
 }
 
 /// Writes one run's ladders, with one separator.
@@ -67,76 +69,67 @@ impl<'a> PackedLadderWriter<'a> {
             ..ROWS_WORTH_A_TABLE => self.table.get(),
             _ => Some(self.table.get_or_init(|| self.pack())),
         };
-        let (text, places) = table.map_or((&[][..], &[][..]), |it| (&it.text, &it.places));
-        let separator = self.separator.len();
+        static NO_TABLE: PackedWords =
+            PackedWords { text: Vec::new(), runs: Vec::new(), first_runs: Vec::new() };
+        let table = table.unwrap_or(&NO_TABLE);
         #[inline(always)]
-        move |ladder, room, at| match copy_packed(text, places, ladder, room.get_mut(at..)?) {
-            Some(size) => Some(at + size - separator),
-            None => Some(self.copy_unpacked(ladder, room, at)? - separator),
+        move |ladder, room, at| {
+            let end = match table.copy(ladder, room.get_mut(at..)?) {
+                Some(size) => at + size,
+                None => self.copy_unpacked(ladder.base, &ladder.units[..ladder.len()], room, at)?,
+            };
+            Some(end - self.separator.len())
         }
     }
 
     #[inline(never)]
-    fn copy_unpacked(&self, ladder: ShortLadder, room: &mut [u8], at: usize) -> Option<usize> {
-        self.writer.copy_words(ladder.ids(), self.separator, room, at)
+    fn copy_unpacked(&self, base: Id, words: &[u16], room: &mut [u8], at: usize) -> Option<usize> {
+        let words = words.iter().map(|&word| base + Id::from(word));
+        self.writer.copy_words(words, self.separator, room, at)
     }
 
     #[cold]
     fn pack(&self) -> PackedWords {
-        let (graph, mut places) = (self.writer.graph(), Vec::<WordPlaces>::new());
+        let (mut runs, mut first_runs) = (Vec::<SizeRun>::new(), Vec::new());
         let (mut text, mut at) = (vec![0; Self::bytes_for(self.writer)], MARGIN);
-        for ids in graph.components.iter().map(|it| it.ids.clone()) {
+        for ids in self.writer.graph().components.iter().map(|it| it.ids.clone()) {
             let size = self.writer.size_of_each(ids.clone()).map(|it| it + self.separator.len());
-            let size = size.filter(|&size| size <= WIDE).unwrap_or(0);
-            let origin = at as i32 - ids.start as i32 * size as i32;
-            if let Some(shared) = places.get_mut(ids.start as usize / GROUP)
-                && usize::from(shared.size) != size
-            {
-                shared.size = 0;
-            }
-            places.resize(
-                (ids.end as usize).div_ceil(GROUP),
-                WordPlaces { origin, size: size as u8 },
-            );
+            let size = size.filter(|&size| size < WIDE).unwrap_or(0) as u8;
+            let origin = at as i32 - ids.start as i32 * i32::from(size);
+            runs.pop_if(|last| last.size == size);
+            first_runs.resize((ids.end as usize).div_ceil(GROUP), runs.len() as u32);
+            runs.push(SizeRun { end: ids.end, origin, size });
             if size > 0 {
-                at = self
-                    .writer
-                    .copy_words(ids, self.separator, &mut text, at)
-                    .expect("there is room");
+                let end = self.writer.copy_words(ids, self.separator, &mut text, at);
+                at = end.expect("there is room");
             }
         }
-        places.truncate(graph.linked_words() as usize / GROUP);
-        PackedWords { text, places }
+        PackedWords { text, runs, first_runs }
     }
 }
 
-/// Returns the size of the words, each with its separator, unless they were not packed.
-#[inline(always)]
-fn copy_packed(
-    text: &[u8],
-    places: &[WordPlaces],
-    ladder: ShortLadder,
-    room: &mut [u8],
-) -> Option<usize> {
-    let words = ladder.units.first_chunk::<MOST_WORDS>()?;
-    // A group that straddles two components says nothing, so a few words are tried.
-    let places_of = |word: &u16| {
-        places.get((ladder.base + Id::from(*word)) as usize / GROUP).filter(|it| it.size > 0)
-    };
-    let &WordPlaces { origin, size } =
-        words.get(..ladder.len())?.iter().take(3).find_map(places_of)?;
-    let from = origin + ladder.base as i32 * i32::from(size);
-    let (text, size) = (text.get(from as usize..)?.first_chunk()?, usize::from(size));
-    // Copying a few words too many costs less than a test after each.
-    let fours = words.as_chunks().0.get(..ladder.len().div_ceil(4))?;
-    if size <= NARROW {
-        copy_fours::<NARROW>(text, size, fours, room.first_chunk_mut()?);
-    } else if size <= WIDE {
-        copy_fours::<WIDE>(text, size, fours, room.first_chunk_mut()?);
-    } else {
-        return None;
+impl PackedWords {
+    /// Returns the size of the words, each with its separator, unless they were not packed.
+    #[inline(always)]
+    fn copy(&self, ladder: ShortLadder, room: &mut [u8]) -> Option<usize> {
+        let first = ladder.base + Id::from(ladder.units[0]);
+        let mut run = *self.first_runs.get(first as usize / GROUP)? as usize;
+        while self.runs.get(run)?.end <= first {
+            run += 1;
+        }
+        let SizeRun { origin, size, .. } = self.runs[run];
+        let from = (origin + ladder.base as i32 * i32::from(size)) as u32 as usize;
+        let text = self.text.get(from..from + MARGIN)?.try_into().ok()?;
+        // Copying a few words too many costs less than a test after each.
+        let fours = ladder.units.as_chunks().0.get(..ladder.len().div_ceil(4))?;
+        let (size, room) = (usize::from(size) % WIDE, room.first_chunk_mut()?);
+        match size {
+            1..=NARROW => copy_fours::<NARROW>(text, size, fours, room),
+            0 => return None,
+            _ => copy_fours::<WIDE>(text, size, fours, room),
+        }
+        Some(ladder.len() * size)
     }
-    Some(ladder.len() * size)
 }
 
 #[inline(always)]
@@ -144,13 +137,13 @@ fn copy_fours<const WIDTH: usize>(
     text: &[u8; MARGIN],
     size: usize,
     fours: &[[u16; 4]],
-    room: &mut [u8; LADDER_BYTES + 4 * WIDE],
+    room: &mut [u8; LADDER_BYTES + 8 * WIDE],
 ) {
     for (number, four) in fours.iter().enumerate() {
-        let room = &mut room[4 * number * size % LADDER_BYTES..];
+        let first = 4 * number * size % LADDER_BYTES;
         for (place, &word) in four.iter().enumerate() {
-            room[place * size..][..WIDTH]
-                .copy_from_slice(&text[usize::from(word) * size..][..WIDTH]);
+            let (from, to) = (usize::from(word) * size, first + place * size);
+            room[to..to + WIDTH].copy_from_slice(&text[from..from + WIDTH]);
         }
     }
 }

@@ -48,19 +48,15 @@ impl Band {
         let cut = |words: Range<Id>, size: usize| {
             words.clone().step_by(size).map(move |first| first..words.end.min(first + size as Id))
         };
-        let span_of = |ends: &Range<Id>| {
-            let components = graph.components_of(ends);
-            components[0].ids.start..components[components.len() - 1].ids.end
-        };
         let block = |ends: Range<Id>| Block {
             number: ends.start as usize / LANES,
-            span: span_of(&ends),
+            span: graph.span_of(&ends),
             ends,
         };
         let mut bands: Vec<Self> = Vec::new();
         for ends in cut(0..graph.linked_words(), BAND) {
             let blocks: Vec<Block> = cut(ends.clone(), LANES).map(block).collect();
-            let span = span_of(&ends);
+            let span = graph.span_of(&ends);
             let hops_bound =
                 graph.components_of(&ends).iter().fold(0, |most, it| it.hops_bound.max(most));
             let most_neighbours = match bands.last() {
@@ -131,8 +127,13 @@ impl DistanceEncoding {
 pub(crate) struct BandBits(pub(crate) [u64; BLOCKS_IN_BAND]);
 
 impl BandBits {
-    fn flip(&mut self, end: Id) {
-        self.0[end as usize % BAND / LANES] ^= 1 << (end as usize % LANES);
+    pub(super) fn flip(&mut self, lane: usize) {
+        self.0[lane / LANES] ^= 1 << (lane % LANES);
+    }
+
+    #[inline]
+    pub(super) fn bit(&self, lane: usize) -> u64 {
+        self.0[lane / LANES] >> (lane % LANES) & 1
     }
 }
 
@@ -158,8 +159,8 @@ impl BandSearch {
                 self.add_layer(simd, graph, code.plane_for(layer).min(self.planes_used - 1));
                 self.unreached.swap(0, 1);
             }
-            for end in self.words.ends_starting_in(layer) {
-                self.unreached[0][(end - self.first) as usize].flip(end);
+            for (lane, end) in self.words.ends_starting_in(layer) {
+                self.unreached[0][(end - self.first) as usize].flip(lane);
             }
             layer += 1;
         });
@@ -167,7 +168,7 @@ impl BandSearch {
 
     fn start(&mut self, graph: &Graph, band: &Band, code: DistanceEncoding) {
         (self.first, self.planes_used) = (band.span.start, code.planes(band));
-        self.words.reset(graph, &band.ends, &band.span);
+        self.words.reset(graph, band.ends.clone(), &band.span);
         self.planes.resize_with(self.planes.len().max(self.planes_used), Vec::new);
         for plane in &mut self.planes[..self.planes_used] {
             plane.reserve_exact(band.span.len().saturating_sub(plane.len()));
@@ -180,7 +181,7 @@ impl BandSearch {
         for component in graph.components_of(&band.ends) {
             // Ends in other components never arrive, so they are left out from the start.
             let mut all = BandBits::default();
-            component.among(&band.ends).for_each(|end| all.flip(end));
+            component.among(&band.ends).for_each(|end| all.flip(end as usize % BAND));
             let places = (component.ids.end - self.first) as usize;
             self.unreached.iter_mut().for_each(|bits| bits.resize(places, all));
         }
@@ -225,7 +226,7 @@ impl BandSearch {
     }
 
     pub(super) fn delay(&self, end: Id) -> u8 {
-        self.words.delay(end)
+        self.words.delays[end as usize % BAND]
     }
 
     /// The two bits of the arrival, [modulo four](DistanceEncoding::ModFour), at each word of the span.
@@ -250,8 +251,7 @@ impl BandSearch {
     #[inline]
     pub(crate) fn first_step(&self, graph: &Graph, word: Id, end: Id) -> Option<Id> {
         let bit = |plane: usize, word: Id| {
-            let bits = &self.planes[plane][(word - self.first) as usize];
-            bits.0[end as usize % BAND / LANES] >> (end as usize % LANES) & 1
+            self.planes[plane][(word - self.first) as usize].bit(end as usize % BAND)
         };
         // Of the codes before, at and after a word's, only the first differs from it in this plane.
         let plane = usize::from(bit(0, word) == bit(1, word));

@@ -3,22 +3,16 @@
 //! A word has two numbers. Its *rank* is its place in spelling order. Its *id* makes each
 //! component one range, largest first, with isolated words last.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::order::{Tree, find_trees};
+use super::order::WordNumbering;
 use super::remoteness::remoteness_of;
-use super::step_layout::StepRowLayout;
+use super::step_layout::{StepRowLayout, Unit, first_unit, lay_out_rows};
 
 pub(crate) type Id = u32;
 pub(crate) type SpellingRank = u32;
-
-/// Within each run of this many ids, a component's words are sorted by their number of neighbours.
-/// Loops over neighbours then repeat their length, which makes block search a third quicker. Longer
-/// runs would scatter a block's end words over more branches of their [tree](super::order).
-const TILE: usize = 128;
 
 /// A component of no more words than this is searched so quickly that its ends start together.
 const SMALL_COMPONENT: usize = 512;
@@ -70,27 +64,10 @@ pub(crate) struct Graph {
 
 impl Graph {
     /// Renumbers `by_rank`, whose lists are sorted but may hold repeats.
-    pub(crate) fn new(by_rank: &Adjacency) -> Self {
-        let words = by_rank.offsets.len() - 1;
-        let (order, mut trees) = find_trees(by_rank);
-        trees.sort_by_key(|tree| Reverse(tree.places.len()));
-
-        let (mut ranks, mut labels) = (Vec::with_capacity(words), Vec::with_capacity(words));
-        let mut components = Vec::with_capacity(trees.len());
-        for Tree { places, depth } in trees {
-            let (first, hops_bound) = (ranks.len(), u32::min(2 * depth, places.len() as u32 - 1));
-            ranks.extend(&order[places]);
-            let own = &mut ranks[first..];
-            let (head, tiles) = own.split_at_mut(own.len().min(TILE - first % TILE));
-            for tile in tiles.chunks_mut(TILE).chain([head]) {
-                tile.sort_by_key(|&rank| by_rank.of(rank).len());
-            }
-            labels.resize(ranks.len(), first as Id);
-            components.push(Component { ids: first as Id..ranks.len() as Id, hops_bound });
-        }
-        ranks.extend((0..words as SpellingRank).filter(|&rank| by_rank.of(rank).is_empty()));
-        labels.extend(labels.len() as Id..words as Id);
-
+    pub(crate) fn new(by_rank: &Adjacency, numbering: WordNumbering) -> Self {
+        let WordNumbering { mut components, labels, ranks } = numbering;
+        let words = ranks.len();
+        let linked = components.last().map_or(0, |it| it.ids.end as usize);
         let mut ids = vec![0; words];
         for (id, &rank) in (0..).zip(&ranks) {
             ids[rank as usize] = id;
@@ -98,7 +75,7 @@ impl Graph {
         let mut offsets = Vec::with_capacity(words + 1);
         let mut targets = Vec::with_capacity(by_rank.targets.len() + LINKS_AHEAD);
         offsets.push(0);
-        for &rank in &ranks[..order.len()] {
+        for &rank in &ranks[..linked] {
             let distinct = by_rank.of(rank).chunk_by(|a, b| a == b);
             targets.extend(distinct.map(|repeats| ids[repeats[0] as usize]));
             offsets.push(targets.len() as u32);
@@ -106,9 +83,9 @@ impl Graph {
         offsets.resize(words + 1, targets.len() as u32);
         targets.resize(targets.len() + LINKS_AHEAD, 0);
         let links = Adjacency { offsets, targets };
-        let row_layouts = StepRowLayout::all_of(&links.offsets[..=order.len()]);
+        let row_layouts = lay_out_rows(&links.offsets[..=linked]);
         let mut remoteness = measure_large(&links, &mut components);
-        remoteness.resize(order.len(), 0);
+        remoteness.resize(linked, 0);
         Self { links, row_layouts, components, labels, remoteness, ranks, ids }
     }
 
@@ -140,13 +117,13 @@ impl Graph {
 
     /// Where the rows of some linked words would lie in a table of steps that had every word's.
     pub(super) fn step_units(&self, words: &Range<Id>) -> Range<u32> {
-        let first_unit = |word: Id| self.row_layouts[word as usize].first_unit;
-        first_unit(words.start)..first_unit(words.end)
+        let unit_of = |word: Id| first_unit(self.row_layouts[word as usize]);
+        unit_of(words.start)..unit_of(words.end)
     }
 
     /// The size of a table of steps from these words.
     pub(crate) fn step_bytes(&self, words: &Range<Id>) -> usize {
-        self.step_units(words).len() * size_of::<u64>()
+        self.step_units(words).len() * size_of::<Unit>()
     }
 
     /// Equal for two words exactly when a ladder joins them.
@@ -155,8 +132,8 @@ impl Graph {
         self.labels[word as usize]
     }
 
-    pub(super) fn remoteness(&self, words: Range<Id>) -> &[u8] {
-        &self.remoteness[words.start as usize..words.end as usize]
+    pub(super) fn remoteness(&self, word: Id) -> u8 {
+        self.remoteness[word as usize]
     }
 
     /// The components that hold any of `words`.
@@ -164,6 +141,12 @@ impl Graph {
         let first = self.components.partition_point(|component| component.ids.end <= words.start);
         let last = self.components.partition_point(|component| component.ids.start < words.end);
         &self.components[first..last]
+    }
+
+    /// All the words of those components.
+    pub(super) fn span_of(&self, words: &Range<Id>) -> Range<Id> {
+        let components = self.components_of(words);
+        components[0].ids.start..components[components.len() - 1].ids.end
     }
 
     #[inline]

@@ -48,11 +48,13 @@ pub(crate) struct ShortLadder<'a> {
     /// What its words are counted from.
     pub(crate) base: Id,
     /// The first `length` are the ladder, and the rest mean nothing.
-    pub(crate) units: &'a [u16],
+    pub(crate) units: &'a [u16; ShortLadder::MOST_WORDS],
     pub(crate) length: usize,
 }
 
 impl ShortLadder<'_> {
+    pub(crate) const MOST_WORDS: usize = 64;
+
     #[inline(always)]
     pub(crate) fn len(self) -> usize {
         self.length

@@ -16,9 +16,9 @@ use super::graph::{Graph, Id};
 pub(super) struct OpenWords {
     /// Places are counted from this word.
     first: Id,
-    ends: Range<Id>,
-    /// By end word.
-    delays: Vec<u8>,
+    /// By lane.
+    ends: Vec<Id>,
+    pub(super) delays: Vec<u8>,
     /// By place: whether a neighbour has opened, so that the word is due in the next layer.
     is_due: Vec<[u8; 64]>,
     /// A bit for each place: the words that are open, that have ever been, and that have just opened.
@@ -30,14 +30,19 @@ pub(super) struct OpenWords {
 impl OpenWords {
     pub(super) const BYTES_PER_WORD: usize = 2;
 
-    /// Leaves every word of `span` closed. It must be the components of `ends`.
-    pub(super) fn reset(&mut self, graph: &Graph, ends: &Range<Id>, span: &Range<Id>) {
-        (self.first, self.ends) = (span.start, ends.clone());
+    /// Leaves every word of `span` closed. It must hold the components of `ends`, which are in order.
+    pub(super) fn reset(
+        &mut self,
+        graph: &Graph,
+        ends: impl Iterator<Item = Id>,
+        span: &Range<Id>,
+    ) {
+        (self.first, self.ends) = (span.start, ends.collect());
         self.delays.clear();
-        for component in graph.components_of(ends) {
-            let remoteness = graph.remoteness(component.among(ends));
-            let remotest = remoteness.iter().fold(0, |most, &it| it.max(most));
-            self.delays.extend(remoteness.iter().map(|it| remotest - it));
+        for ends in self.ends.chunk_by(|&a, &b| graph.label(a) == graph.label(b)) {
+            let remoteness = ends.iter().map(|&end| graph.remoteness(end));
+            let remotest = remoteness.clone().fold(0, u8::max);
+            self.delays.extend(remoteness.map(|it| remotest - it));
         }
         let groups = span.len().div_ceil(64);
         self.is_due.clear();
@@ -48,12 +53,9 @@ impl OpenWords {
         }
     }
 
-    pub(super) fn delay(&self, end: Id) -> u8 {
-        self.delays[(end - self.ends.start) as usize]
-    }
-
-    pub(super) fn ends_starting_in(&self, layer: u32) -> impl Iterator<Item = Id> {
-        let ends = self.ends.clone().zip(&self.delays);
+    /// Each with its lane.
+    pub(super) fn ends_starting_in(&self, layer: u32) -> impl Iterator<Item = (usize, Id)> {
+        let ends = self.ends.iter().copied().enumerate().zip(&self.delays);
         ends.filter(move |&(_, &delay)| u32::from(delay) == layer).map(|(end, _)| end)
     }
 
@@ -62,7 +64,7 @@ impl OpenWords {
     #[inline(always)]
     pub(super) fn open_layer<S: Simd>(&mut self, simd: S, graph: &Graph, layer: u32) -> bool {
         let (first, mut is_due) = (self.first, std::mem::take(&mut self.is_due));
-        for end in self.ends_starting_in(layer) {
+        for (_, end) in self.ends_starting_in(layer) {
             is_due.as_flattened_mut()[(end - first) as usize] = u8::MAX;
         }
         let mut any_open = 0;
@@ -88,10 +90,9 @@ impl OpenWords {
     /// Gives the place of each word that this layer opened.
     #[inline(always)]
     pub(super) fn for_each_new(&self, mut visit: impl FnMut(usize)) {
-        for (group, &(mut unvisited)) in self.new.iter().enumerate() {
-            while unvisited != 0 {
-                visit(64 * group + unvisited.trailing_zeros() as usize);
-                unvisited &= unvisited - 1;
+        for (group, &new) in self.new.iter().enumerate() {
+            for bit in set_bits(new) {
+                visit(64 * group + bit);
             }
         }
     }
@@ -100,13 +101,20 @@ impl OpenWords {
     #[inline(always)]
     pub(super) fn visit(&mut self, mut visit: impl FnMut(usize) -> bool) {
         for (group, open) in self.open.iter_mut().enumerate() {
-            let (mut unvisited, mut closed) = (*open, 0);
-            while unvisited != 0 {
-                let bit = unvisited.trailing_zeros();
-                unvisited &= unvisited - 1;
-                closed |= u64::from(visit(64 * group + bit as usize)) << bit;
+            let mut closed = 0;
+            for bit in set_bits(*open) {
+                closed |= u64::from(visit(64 * group + bit)) << bit;
             }
             *open ^= closed;
         }
     }
+}
+
+#[inline(always)]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
 }

@@ -9,7 +9,7 @@
 use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 
 use super::DistanceTotals;
-use super::band::{BAND, BandBits, LANES, load};
+use super::band::{BAND, BandBits, load};
 use super::graph::{Adjacency, Id};
 
 /// Words are first counted in this many planes, which can stay in registers.
@@ -57,26 +57,26 @@ impl MultiSourceSearch {
                 break;
             }
             for (lane, result) in results.iter_mut().enumerate() {
-                result.most = if bit(&unfinished, lane) == 1 { distance } else { result.most };
+                result.most = if unfinished.bit(lane) == 1 { distance } else { result.most };
             }
             dispatch!(level, simd => self.add_layer(simd, &cliques.members));
         }
         for (lane, result) in results.iter_mut().enumerate() {
-            result.total = totals.iter().rfold(0, |total, plane| total << 1 | bit(plane, lane));
+            result.total = totals.iter().rfold(0, |total, plane| total << 1 | plane.bit(lane));
         }
     }
 
     fn start(&mut self, &CliqueCover { first, words, ref members }: &CliqueCover, seeds: &[&[Id]]) {
         debug_assert!(seeds.len() <= BAND);
         let mut all = BandBits::default();
-        (0..seeds.len()).for_each(|lane| flip(&mut all, lane));
+        (0..seeds.len()).for_each(|lane| all.flip(lane));
         for bits in [&mut self.before, &mut self.after] {
             bits.clear();
             bits.reserve_exact(words);
             bits.resize(words, all);
         }
         for (lane, seeds) in seeds.iter().enumerate() {
-            seeds.iter().for_each(|seed| flip(&mut self.after[(seed - first) as usize], lane));
+            seeds.iter().for_each(|seed| self.after[(seed - first) as usize].flip(lane));
         }
         self.open_words.clear();
         self.open_words.extend(0..words as u32);
@@ -138,12 +138,4 @@ impl MultiSourceSearch {
         }
         self.open_cliques.truncate(still_open);
     }
-}
-
-fn flip(bits: &mut BandBits, lane: usize) {
-    bits.0[lane / LANES] ^= 1 << (lane % LANES);
-}
-
-fn bit(bits: &BandBits, lane: usize) -> u64 {
-    bits.0[lane / LANES] >> (lane % LANES) & 1
 }

@@ -4,19 +4,62 @@
 //! that come by the same way can arrive together, so words are listed branch by branch of a
 //! breadth-first tree.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::graph::{Adjacency, SpellingRank};
+use rayon::prelude::*;
+
+use super::graph::{Adjacency, Component, Id, SpellingRank};
+
+/// Within each run of this many ids, a component's words are sorted by their number of neighbours.
+/// Loops over neighbours then repeat their length, which makes block search a third quicker. Longer
+/// runs would scatter a block's end words over more branches of their tree.
+const TILE: usize = 128;
+
+/// The ids of a dictionary's words.
+pub(crate) struct WordNumbering {
+    pub(super) components: Vec<Component>,
+    /// By id: the first id of the word's component, and the word's rank.
+    pub(super) labels: Vec<Id>,
+    pub(crate) ranks: Vec<SpellingRank>,
+}
+
+impl WordNumbering {
+    pub(crate) fn new(by_rank: &Adjacency) -> Self {
+        let words = by_rank.offsets.len() - 1;
+        let (order, mut trees) = find_trees(by_rank);
+        trees.sort_by_key(|tree| Reverse(tree.places.len()));
+
+        let (mut ranks, mut labels) = (Vec::with_capacity(words), Vec::with_capacity(words));
+        let mut components = Vec::with_capacity(trees.len());
+        for Tree { places, depth } in trees {
+            let (first, hops_bound) = (ranks.len(), u32::min(2 * depth, places.len() as u32 - 1));
+            ranks.extend(&order[places]);
+            labels.resize(ranks.len(), first as Id);
+            components.push(Component { ids: first as Id..ranks.len() as Id, hops_bound });
+        }
+        let tiles = ranks.par_chunks_mut(TILE).zip(labels.par_chunks(TILE)).with_min_len(32);
+        tiles.for_each(|(mut ranks, labels)| {
+            for component in labels.chunk_by(|a, b| a == b) {
+                let own = ranks.split_off_mut(..component.len()).unwrap_or_default();
+                own.sort_by_cached_key(|&rank| by_rank.of(rank).len() as u32);
+            }
+        });
+        ranks.extend((0..words as SpellingRank).filter(|&rank| by_rank.of(rank).is_empty()));
+        labels.extend(labels.len() as Id..words as Id);
+        Self { components, labels, ranks }
+    }
+}
 
 /// The words of a component, as a range of the order.
-pub(super) struct Tree {
-    pub(super) places: Range<usize>,
+struct Tree {
+    places: Range<usize>,
     /// The hops from its root to its farthest word.
-    pub(super) depth: u32,
+    depth: u32,
 }
 
 /// The linked words, a component at a time.
-pub(super) fn find_trees(links: &Adjacency) -> (Vec<SpellingRank>, Vec<Tree>) {
+fn find_trees(links: &Adjacency) -> (Vec<SpellingRank>, Vec<Tree>) {
     let words = links.offsets.len() - 1;
     let (mut search, mut unlisted) = (TreeSearch::new(0..words as u32), Vec::new());
     let (mut order, mut trees) = (Vec::new(), Vec::new());

@@ -7,35 +7,23 @@ use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 
 use super::band::{BLOCKS_IN_BAND, Band, BandBits, BandSearch, Block, LANES, load};
 use super::graph::{Graph, Id};
-use super::step_layout::{StepRowLayout, width};
-use crate::base::prefetch::prefetch;
+use super::step_layout::{Unit, width};
+use crate::base::prefetch::{Prefetcher, prefetch};
 
-/// An end word's lane, with its last three bits again above it. A row's layout masks this into a
-/// unit and a shift.
-#[derive(Clone, Copy, Default)]
-pub(super) struct LaneIndex(u32);
-
-impl LaneIndex {
-    #[inline(always)]
-    pub(super) fn of(end: Id) -> Self {
-        Self((end % 8) * u64::BITS + end % LANES as u32)
-    }
-}
-
-/// The byte that an end word has in a full row.
-pub(super) fn byte_of(end: Id) -> usize {
-    end as usize % 8 * 8 + end as usize % LANES / 8
+/// The byte that a lane has in a full row.
+pub(super) fn byte_of(lane: usize) -> usize {
+    lane % 8 * 8 + lane / 8
 }
 
 #[derive(Default)]
 pub(crate) struct StepTable {
     first_unit: u32,
-    units: Vec<u64>,
+    units: Vec<Unit>,
 }
 
 impl StepTable {
     pub(crate) fn bytes(&self) -> usize {
-        self.units.capacity() * size_of::<u64>()
+        self.units.capacity() * size_of::<Unit>()
     }
 
     /// Takes the place of `other`, which gets this one's memory to use again.
@@ -52,12 +40,16 @@ impl StepTable {
 
     /// If `visits` will touch much of the table, pulls it into the processor's cache.
     pub(crate) fn warm_for(&self, visits: usize) {
-        super::table::warm(self.units.as_chunks::<8>().0, visits, |line| line[0] as u8);
+        super::table::warm(self.units.as_chunks::<8>().0, visits, |line| line[0][0]);
     }
 
-    /// Leaves no rows, with room for the block's.
-    pub(super) fn reset(&mut self, graph: &Graph, block: &Block) {
-        let units = graph.step_units(&block.span);
+    pub(crate) fn prefetcher(&self) -> Prefetcher<'_> {
+        Prefetcher::new(self.units.as_flattened())
+    }
+
+    /// Leaves no rows, with room for those of `span`.
+    pub(super) fn reset(&mut self, graph: &Graph, span: &Range<Id>) {
+        let units = graph.step_units(span);
         self.first_unit = units.start;
         self.units.clear();
         self.units.reserve_exact(units.len());
@@ -73,24 +65,22 @@ impl StepTable {
         }
         let full: [u64; 8] = std::array::from_fn(|at| u64::from_le_bytes(places.as_chunks().0[at]));
         match width(neighbours) {
-            1 => self.units.extend(fold::<1>(&fold::<2>(&fold::<4>(&full)))),
-            2 => self.units.extend(fold::<2>(&fold::<4>(&full))),
-            4 => self.units.extend(fold::<4>(&full)),
-            _ => self.units.extend(full),
+            1 => self.extend(fold::<1>(&fold::<2>(&fold::<4>(&full)))),
+            2 => self.extend(fold::<2>(&fold::<4>(&full))),
+            4 => self.extend(fold::<4>(&full)),
+            _ => self.extend(full),
         }
     }
 
-    /// Gives the link from a word towards a lane's end word. From that end word, or in another
-    /// component, it is just some link.
     #[inline(always)]
-    pub(super) fn link_finder(&self) -> impl Fn(&StepRowLayout, LaneIndex) -> u32 {
-        let (units, first_unit) = (&self.units[..], self.first_unit);
-        #[inline(always)]
-        move |layout, lane| {
-            let at = lane.0 & layout.lane_bits;
-            let unit = units[(layout.first_unit - first_unit + at / u64::BITS) as usize];
-            layout.first_link + (unit.wrapping_shr(at) as u32 & layout.place_bits)
-        }
+    fn extend<const WIDTH: usize>(&mut self, row: [u64; WIDTH]) {
+        self.units.extend(row.map(u64::to_le_bytes));
+    }
+
+    /// The bytes that the rows of all earlier words would take, and the bytes of the table.
+    #[inline(always)]
+    pub(super) fn rows(&self) -> (u32, &[u8]) {
+        (self.first_unit * size_of::<Unit>() as u32, self.units.as_flattened())
     }
 }
 
@@ -107,7 +97,7 @@ pub(crate) fn fill_band(
     let mut spans = [const { 0..0 }; BLOCKS_IN_BAND];
     for ((block, steps), span) in band.blocks.iter().zip(&mut *tables).zip(&mut spans) {
         if wanted(block) {
-            steps.reset(graph, block);
+            steps.reset(graph, &block.span);
             *span = block.span.clone();
         }
     }
@@ -148,7 +138,7 @@ fn push_rows<S: Simd, const WIDTH: usize>(
     }
     for block in 0..BLOCKS_IN_BAND {
         if spans[block].contains(&word) {
-            tables[block].units.extend(std::array::from_fn::<_, WIDTH, _>(|at| units[at][block]));
+            tables[block].extend::<WIDTH>(std::array::from_fn(|at| units[at][block]));
         }
     }
 }

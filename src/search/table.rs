@@ -107,7 +107,9 @@ impl BlockTable {
 /// times quicker than at random.
 pub(super) fn warm<L>(lines: &[L], visits: usize, byte: impl Fn(&L) -> u8) {
     if 2 * visits > lines.len() {
-        std::hint::black_box(lines.iter().fold(0, |any, line| any | byte(line)));
+        // With a plain `|`, the compiler makes vector code that reads the lines out of order.
+        let mix = |all: u32, line| all.rotate_left(1) ^ u32::from(byte(line));
+        std::hint::black_box(lines.iter().fold(0, mix));
     }
 }
 
@@ -117,8 +119,11 @@ pub(crate) mod tests {
     use crate::dictionary::Dictionary;
     use crate::search::FAR;
     use crate::search::band::DistanceEncoding;
+    use crate::search::dag::ShortestLadderDag;
     use crate::search::pair::BreadthFirstSearch;
-    use crate::search::steps::{LaneIndex, StepTable, fill_band};
+    use crate::search::steps::{StepTable, fill_band};
+    use crate::search::walk::WalkPair;
+    use crate::search::walk::tests::walk_all;
     use crate::solver::Solver;
 
     /// The portable code, and then each instruction set that this processor has.
@@ -155,15 +160,16 @@ pub(crate) mod tests {
             let steps = &steps[block.number % steps.len()];
             for end in block.ends.clone() {
                 flood.fill(graph, end);
+                let mut pairs = Vec::new();
                 for word in block.span.clone() {
                     let hops = Some(flood.distance(word)).filter(|&hops| hops != FAR).unwrap_or(0);
                     assert_eq!(u32::from(distances.get(word, end)), hops, "{level:?}");
-                    let mut neighbours = graph.neighbours(word).iter().copied();
-                    if let Some(step) = neighbours.find(|&next| flood.distance(next) < hops) {
-                        let row = &graph.row_layouts[word as usize];
-                        let link = steps.link_finder()(row, LaneIndex::of(end));
-                        assert_eq!(graph.links.targets[link as usize], step, "{level:?}");
-                    }
+                    let lane = (end - block.ends.start) as u8;
+                    pairs.extend((hops > 0).then_some(WalkPair { start: word, end, lane }));
+                }
+                let dag = ShortestLadderDag { graph, distance: |word| flood.distance(word) };
+                for (ladder, pair) in walk_all(level, graph, steps, &pairs).iter().zip(&pairs) {
+                    assert!(dag.first_ladder(pair.start).eq(ladder.iter().copied()), "{level:?}");
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! The lightest ladders to a block of end words, as the same table of steps that plain search makes.
+//! The lightest ladders to up to 64 end words, as the same table of steps that plain search makes.
 //!
 //! Each word has a lane for each end word: the least [`RarityWeights`] on a ladder to it. *Relaxing*
 //! a word makes that `min(own, min(neighbours) + weight)`. Where hops come first, words are relaxed
@@ -6,9 +6,11 @@
 //!
 //! Lanes are 16 bits wide if that is enough, as it is for about 60 hops, less any delay.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::band::{Block, LANES};
+use super::band::LANES;
 use super::graph::{Graph, Id};
 use super::layers::OpenWords;
 use super::steps::{StepTable, byte_of};
@@ -80,29 +82,30 @@ impl WeightedBlockSearch {
         size_of::<BlockRow<u16>>() + size_of::<BlockRow<u32>>() + OpenWords::BYTES_PER_WORD + 1;
 
     /// Sets each lane to the place, among the word's neighbours, of the first on a lightest ladder.
+    /// The `ends` are in order, and go by lane.
     pub(crate) fn fill_steps(
         &mut self,
         level: Level,
         graph: &Graph,
         weights: RarityWeights,
-        block: &Block,
+        ends: &[Id],
         steps: &mut StepTable,
     ) -> Result<(), TooManyHops> {
         let Self { narrow, wide, schedule } = self;
         dispatch!(level, simd => {
-            match CostRows::new(graph, weights, block, narrow).fill(simd, schedule, steps) {
-                Err(TooManyHops) => CostRows::new(graph, weights, block, wide).fill(simd, schedule, steps),
+            match CostRows::new(graph, weights, ends, narrow).fill(simd, schedule, steps) {
+                Err(TooManyHops) => CostRows::new(graph, weights, ends, wide).fill(simd, schedule, steps),
                 done => done,
             }
         })
     }
 }
 
-/// The least cost yet found from each word of a block's span, by its place there.
+/// The least cost yet found from each word of a span, by its place there.
 struct CostRows<'a, L> {
     graph: &'a Graph,
-    block: &'a Block,
-    first: Id,
+    ends: &'a [Id],
+    span: Range<Id>,
     rarities: &'a [u8],
     hops_first: bool,
     rows: &'a mut [BlockRow<L>],
@@ -116,19 +119,20 @@ impl<'a, L: LaneCost> CostRows<'a, L> {
     fn new(
         graph: &'a Graph,
         RarityWeights { rarities, hops_first }: RarityWeights<'a>,
-        block: &'a Block,
+        ends: &'a [Id],
         rows: &'a mut Vec<BlockRow<L>>,
     ) -> Self {
-        let first = block.span.start;
+        let span = graph.span_of(&(ends[0]..ends[ends.len() - 1] + 1));
         rows.clear();
-        rows.reserve_exact(block.span.len());
-        for component in graph.components_of(&block.ends) {
+        rows.reserve_exact(span.len());
+        for component in graph.components_of(&span) {
             // Ends in other components never arrive, so their lanes start as if they had.
             let mut row = BlockRow([L::new(0); LANES]);
-            component.among(&block.ends).for_each(|end| row.0[byte_of(end)] = L::MAX);
-            rows.resize((component.ids.end - first) as usize, row);
+            let own = ends.iter().enumerate().filter(|(_, end)| component.ids.contains(end));
+            own.for_each(|(lane, _)| row.0[byte_of(lane)] = L::MAX);
+            rows.resize((component.ids.end - span.start) as usize, row);
         }
-        Self { graph, block, first, rarities: &rarities[first as usize..], hops_first, rows }
+        Self { graph, ends, rarities: &rarities[span.start as usize..], span, hops_first, rows }
     }
 
     #[inline(always)]
@@ -142,8 +146,8 @@ impl<'a, L: LaneCost> CostRows<'a, L> {
             true => self.relax_by_layers(simd, &mut schedule.words)?,
             false => self.relax_until_settled(&mut schedule.is_stale)?,
         }
-        steps.reset(self.graph, self.block);
-        for (place, word) in self.block.span.clone().enumerate() {
+        steps.reset(self.graph, &self.span);
+        for (place, word) in self.span.clone().enumerate() {
             steps.push(self.graph.neighbours(word).len(), self.first_lightest(place));
         }
         Ok(())
@@ -156,12 +160,14 @@ impl<'a, L: LaneCost> CostRows<'a, L> {
         simd: S,
         words: &mut OpenWords,
     ) -> Result<(), TooManyHops> {
-        words.reset(self.graph, &self.block.ends, &self.block.span);
+        words.reset(self.graph, self.ends.iter().copied(), &self.span);
         for layer in 0..L::MOST_HOPS {
             if !words.open_layer(simd, self.graph, layer) {
                 return Ok(());
             }
-            words.ends_starting_in(layer).for_each(|end| self.start(end, layer * Self::HOP));
+            for (lane, end) in words.ends_starting_in(layer) {
+                self.start(lane, end, layer * Self::HOP);
+            }
             let next_layer = L::new((layer + 1) * Self::HOP);
             words.visit(
                 #[inline(always)]
@@ -182,14 +188,14 @@ impl<'a, L: LaneCost> CostRows<'a, L> {
     /// can travel many hops in one sweep.
     #[inline(always)]
     fn relax_until_settled(&mut self, is_stale: &mut Vec<bool>) -> Result<(), TooManyHops> {
-        let (graph, first, words) = (self.graph, self.first, self.rows.len());
+        let (graph, first, words) = (self.graph, self.span.start, self.rows.len());
         is_stale.clear();
         is_stale.resize(words, false);
         let wake_neighbours = |word: Id, is_stale: &mut [bool]| {
             graph.neighbours(word).iter().for_each(|next| is_stale[(next - first) as usize] = true);
         };
-        for end in self.block.ends.clone() {
-            self.start(end, 0);
+        for (lane, &end) in self.ends.iter().enumerate() {
+            self.start(lane, end, 0);
             wake_neighbours(end, is_stale);
         }
         let (mut has_changed, mut is_upwards) = (true, true);
@@ -214,8 +220,8 @@ impl<'a, L: LaneCost> CostRows<'a, L> {
     }
 
     #[inline(always)]
-    fn start(&mut self, end: Id, cost: u32) {
-        self.rows[(end - self.first) as usize].0[byte_of(end)] = L::new(cost);
+    fn start(&mut self, lane: usize, end: Id, cost: u32) {
+        self.rows[(end - self.span.start) as usize].0[byte_of(lane)] = L::new(cost);
     }
 
     #[inline(always)]
@@ -226,12 +232,12 @@ impl<'a, L: LaneCost> CostRows<'a, L> {
 
     #[inline(always)]
     fn neighbours(&self, place: usize) -> &'a [Id] {
-        self.graph.neighbours(self.first + place as Id)
+        self.graph.neighbours(self.span.start + place as Id)
     }
 
     #[inline(always)]
     fn row(&self, word: Id) -> &[L; LANES] {
-        &self.rows[(word - self.first) as usize].0
+        &self.rows[(word - self.span.start) as usize].0
     }
 
     /// Says whether any lane of the word fell.
@@ -273,8 +279,9 @@ impl<'a, L: LaneCost> CostRows<'a, L> {
 mod tests {
     use super::*;
     use crate::dictionary::Dictionary;
-    use crate::search::steps::LaneIndex;
     use crate::search::table::tests::every_level;
+    use crate::search::walk::WalkPair;
+    use crate::search::walk::tests::walk_all;
     use crate::search::weighted_pair::WeightedPairSearch;
     use crate::solver::Solver;
 
@@ -284,21 +291,18 @@ mod tests {
         let (graph, rarities) = (&solver.index().graph, solver.index().rarities().unwrap());
         let (mut search, mut pair, mut steps) =
             <(WeightedBlockSearch, WeightedPairSearch, StepTable)>::default();
-        let blocks = solver.bands().iter().flat_map(|band| &band.blocks).step_by(11);
-        for (block, hops_first) in blocks.flat_map(|block| [(block, true), (block, false)]) {
+        let used: Vec<Id> = (0..graph.linked_words()).filter(|end| end % 3 != 1).collect();
+        for (ends, hops_first) in
+            used.chunks(LANES).step_by(7).flat_map(|it| [(it, true), (it, false)])
+        {
             let weights = RarityWeights { rarities, hops_first };
             for level in every_level() {
-                assert!(search.fill_steps(level, graph, weights, block, &mut steps).is_ok());
-                for end in block.ends.clone() {
+                assert!(search.fill_steps(level, graph, weights, ends, &mut steps).is_ok());
+                for (lane, &end) in (0..).zip(ends) {
                     let words = &graph.components_of(&(end..end + 1))[0].ids;
                     let start = words.start + end * 37 % words.len() as Id;
-                    let step = |&word: &Id| {
-                        let row = &graph.row_layouts[word as usize];
-                        let link = steps.link_finder()(row, LaneIndex::of(end));
-                        (word != end).then(|| graph.links.targets[link as usize])
-                    };
-                    let walked: Vec<Id> =
-                        std::iter::successors(Some(start), step).take(999).collect();
+                    let pairs = [WalkPair { start, end, lane }];
+                    let walked = walk_all(level, graph, &steps, &pairs).remove(0);
                     assert_eq!(walked, pair.run(graph, weights, &[start], &[end]), "{level:?}");
                 }
             }

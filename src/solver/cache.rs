@@ -71,6 +71,10 @@ impl TableCache {
         self.counts.contains_key(&block.number)
     }
 
+    pub(crate) fn kept_steps(&self, block: &Block, prefer: Prefer) -> Option<Arc<StepTable>> {
+        self.steps.get(&(block.number, prefer)).map(|it| Arc::clone(&it))
+    }
+
     /// A table that is not here is made by `fill`: in `spare` if there is one, or else to be kept.
     pub(crate) fn steps<'a>(
         &self,

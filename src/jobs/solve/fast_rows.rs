@@ -18,10 +18,10 @@ use crate::solver::terms::{Column, Status};
 
 /// The output is given this much more room at a time.
 const RUN_BYTES: usize = 32 << 10;
+/// A longer row is not written in a run.
+const ROW_BYTES: usize = 4 << 10;
 /// The output is fetched this far ahead, so that stores need not wait for it.
 const BYTES_AHEAD: usize = 768;
-/// Most rows' input cells take no more than this.
-const USUAL_INPUT: usize = 48;
 /// Longer ladders are written a cell at a time.
 const MOST_HOPS: u32 = 100;
 /// Stands for each word of a sample ladder. No format escapes it.
@@ -86,16 +86,13 @@ impl<'a> FastRowWriter<'a> {
         let Some(packed) = &self.packed else { return 0 };
         let (room, copy_ladder) = (out.room(RUN_BYTES), packed.for_rows(answers.rows.len()));
         let (mut used, mut rows) = (0, 0);
-        for (answer, input) in answers.iter().zip(inputs.from(answers.rows.start)) {
+        for (answer, copy_input) in answers.iter().zip(inputs.copiers(answers.rows.start)) {
             let Some(answer) = answer else { break };
-            prefetch(room, used + BYTES_AHEAD);
-            prefetch(room, used + BYTES_AHEAD + 64);
+            let Some(room) = room.get_mut(used..used + ROW_BYTES) else { break };
+            prefetch(room, BYTES_AHEAD);
+            prefetch(room, BYTES_AHEAD + 64);
             let mut write_row = || {
-                let at = used + input.len();
-                match input.padded::<USUAL_INPUT>() {
-                    Some(padded) => room.get_mut(used..used + USUAL_INPUT)?.copy_from_slice(padded),
-                    None => room.get_mut(used..at)?.copy_from_slice(input.bytes()),
-                }
+                let at = copy_input(room)?;
                 match answer {
                     ShortAnswer::NoLadder(status) => {
                         self.without_ladder[status as usize].copy_into(room, at)
@@ -105,14 +102,13 @@ impl<'a> FastRowWriter<'a> {
                             self.around_ladder.get(ladder.len().wrapping_sub(2))?;
                         let first = before.copy_into(room, at)?;
                         let end = copy_ladder(ladder, room, first)?;
-                        let end = after.copy_into(room, end)?;
-                        (!can_start_formula(room[first])).then_some(end)
+                        after.copy_into(room, end)
                     }
                 }
             };
-            let Some(end) = write_row() else { break };
+            let Some(size) = write_row() else { break };
             count(rows, answer);
-            (used, rows) = (end, rows + 1);
+            (used, rows) = (used + size, rows + 1);
         }
         out.keep(used);
         rows

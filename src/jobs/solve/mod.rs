@@ -104,16 +104,24 @@ impl<'a> SolveJob<'a> {
     ) {
         let make = || FastRowWriter::new(self.ladder_writer, &self.renderer.choice, out.sibling());
         let fast = self.row_writer.get_or_init(make);
-        let write_run =
-            |inputs: &ScannedRowBytes, run: ShortAnswers, out: &mut TextBuffer, tally: &mut _| {
-                fast.write_run(
+        let write_run = |inputs: &ScannedRowBytes,
+                         run: ShortAnswers,
+                         out: &mut TextBuffer,
+                         tally: &mut SolveTally| {
+            // The loop is quicker without the code for details, even where that is not run.
+            match self.details {
+                true => fast.write_run(
                     inputs,
                     &run,
                     out,
                     #[inline(always)]
                     |place, it| self.count_short(&run, place, it, tally),
-                )
-            };
+                ),
+                false => fast.write_run(inputs, &run, out, |_, it| {
+                    tally.statuses[it.status() as usize] += 1
+                }),
+            }
+        };
         rows.write_text(
             out,
             tally,
