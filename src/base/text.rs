@@ -12,6 +12,10 @@ const _: () = assert!(GROUP <= u32::BITS as usize, "a group's invalid rows are t
 /// record separator, which RFC 7464 uses in the same way.
 pub(crate) const JSON_MARK: u8 = 0x1e;
 
+/// Where text starts in a buffer that it will be copied from, to follow a header or the rest of a line.
+/// On AMD's Zen 3, a copy to a few bytes past the source's place in its page is several times slower.
+pub(crate) const SOURCE_OFFSET: usize = 512;
+
 /// Some UTF-8 text, and whatever follows it in the same buffer.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct PaddedStr<'a> {

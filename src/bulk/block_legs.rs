@@ -14,6 +14,9 @@ use crate::search::table::BlockTable;
 use crate::search::walk::{StepWalker, WalkPair};
 use crate::solver::terms::CountMode;
 
+/// How far ahead a table's rows are prefetched.
+const PAIRS_AHEAD: usize = 16;
+
 /// Some of a block's legs on one sheet.
 struct SheetLegs<'a> {
     sheet: &'a Sheet,
@@ -63,18 +66,23 @@ impl<L: Fn(Id) -> Option<u8>> BlockLegs<'_, L> {
     ) -> Result<(), OverBudget> {
         let (graph, needs) = (&self.search.solver.index().graph, self.search.needs);
         let expect = |start| distances.prefetch(start);
-        self.one_by_one(expect, |start, end, words| {
-            let dag = ShortestLadderDag { graph, distance: |word| distances.get(word, end).into() };
-            if needs.ladder {
-                words.extend(dag.first_ladder(start));
-            }
-            let count = match (counts, needs.count) {
-                (Some(counts), _) => counts.get(start, end),
-                (None, CountMode::Uniqueness) => 2 - u16::from(dag.has_one_ladder(start)),
-                (None, _) => 0,
-            };
-            (count, usize::from(distances.get(start, end)) + 1)
-        })
+        self.one_by_one(
+            expect,
+            #[inline(always)]
+            |start, end, words| {
+                let dag =
+                    ShortestLadderDag { graph, distance: |word| distances.get(word, end).into() };
+                if needs.ladder {
+                    words.extend(dag.first_ladder(start));
+                }
+                let count = match (counts, needs.count) {
+                    (Some(counts), _) => counts.get(start, end),
+                    (None, CountMode::Uniqueness) => 2 - u16::from(dag.has_one_ladder(start)),
+                    (None, _) => 0,
+                };
+                (count, usize::from(distances.get(start, end)) + 1)
+            },
+        )
     }
 
     /// Answers from the search itself, where legs are too few for a table to be worth making.
@@ -101,20 +109,22 @@ impl<L: Fn(Id) -> Option<u8>> BlockLegs<'_, L> {
         find: impl Fn(Id, Id, &mut Vec<Id>) -> (u16, usize),
     ) -> Result<(), OverBudget> {
         let (mut counts, mut lengths) = ([0; StepWalker::WIDTH], [0; StepWalker::WIDTH]);
-        let (mut words, mut word_ends) = (Vec::new(), Vec::new());
+        let (mut pairs, mut words, mut word_ends) = (Vec::new(), Vec::new(), Vec::new());
         let mut group = RecordGroup::new(self.search.needs, &self.block.span);
         self.in_groups(|by_sheet| {
             words.clear();
             word_ends.clear();
-            self.pairs(by_sheet).for_each(|pair| expect(pair.start));
-            self.pairs(by_sheet).enumerate().for_each(|(number, pair)| {
+            pairs.clear();
+            self.pairs(by_sheet).for_each(|pair| pairs.push(pair));
+            for (number, pair) in pairs.iter().enumerate() {
+                pairs.get(number + PAIRS_AHEAD).inspect(|later| expect(later.start));
                 let (count, length) = find(pair.start, pair.end, &mut words);
                 (counts[number], lengths[number]) = (count, length as u32);
                 word_ends.push(words.len());
-            });
+            }
             group.lay_out(&lengths[..word_ends.len()]);
-            let mut from = 0;
-            for (number, &end) in word_ends.iter().enumerate().filter(|_| !words.is_empty()) {
+            let (with_words, mut from) = (if words.is_empty() { 0 } else { pairs.len() }, 0);
+            for (number, &end) in word_ends[..with_words].iter().enumerate() {
                 group.write_words(number, &words[std::mem::replace(&mut from, end)..end]);
             }
             self.record(by_sheet, &mut group, &counts, &lengths)

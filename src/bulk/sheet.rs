@@ -7,6 +7,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::answers::RowEndpoints;
 use super::records::{LadderRecords, MOST_ROWS};
 use crate::base::cells::needs_no_escape;
 use crate::base::text::PaddedStr;
@@ -174,9 +175,8 @@ impl Sheet {
 
     /// The start and the end of a valid row.
     pub(crate) fn pair<'a>(&'a self, index: &'a Index, row: usize) -> Option<[&'a str; 2]> {
-        let spell =
-            |it: Endpoint| self.unlisted(it).map_or_else(|| index.spell(it.0), PaddedStr::text);
-        (self.statuses[row] != Status::Invalid).then(|| self.pairs[row].map(spell))
+        let endpoints = RowEndpoints { index, sheet: self, pair: self.pairs[row] };
+        (self.statuses[row] != Status::Invalid).then(|| endpoints.texts())
     }
 
     pub(super) fn word(&self, endpoint: Endpoint) -> Word {

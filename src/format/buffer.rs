@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::arrow::{columns::ColumnBuffer, layout::ColumnLayout};
 use super::text_rows::{TextLayout, TextRowBuffer};
 use crate::base::cells::CellWriter;
+use crate::base::text::SOURCE_OFFSET;
 
 /// What all the buffers of an output share.
 #[derive(Clone)]
@@ -18,7 +19,11 @@ pub(super) enum OutputLayout {
 impl OutputLayout {
     pub(super) fn buffer(&self) -> OutputBuffer {
         match self {
-            Self::Text(layout) => OutputBuffer::Text(TextRowBuffer::new(layout)),
+            Self::Text(layout) => {
+                let mut rows = TextRowBuffer::new(layout);
+                rows.text.push(&[0; SOURCE_OFFSET]);
+                OutputBuffer::Text(rows)
+            }
             #[cfg(feature = "arrow")]
             Self::Columns(layout) => OutputBuffer::Columns(Box::new(ColumnBuffer::new(layout))),
         }
@@ -26,6 +31,7 @@ impl OutputLayout {
 }
 
 pub(crate) enum OutputBuffer {
+    /// Its rows start at [`SOURCE_OFFSET`].
     Text(TextRowBuffer),
     #[cfg(feature = "arrow")]
     Columns(Box<ColumnBuffer>),
@@ -60,7 +66,7 @@ impl OutputBuffer {
     #[inline]
     pub(super) fn has_reached(&mut self, bytes: usize) -> bool {
         match self {
-            Self::Text(rows) => rows.text.len() >= bytes,
+            Self::Text(rows) => rows.text.len() >= SOURCE_OFFSET + bytes,
             #[cfg(feature = "arrow")]
             Self::Columns(rows) => rows.has_reached(bytes),
         }

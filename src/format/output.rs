@@ -21,6 +21,7 @@ use super::text_rows::TextLayout;
 use crate::base::cells::{AddedColumn, CellWriter};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Message, message};
+use crate::base::text::SOURCE_OFFSET;
 use crate::input::format::Format;
 use crate::memory::budget::MemoryBudget;
 use crate::solver::Solver;
@@ -194,7 +195,7 @@ impl<'a, S: DerefMut<Target: Sink>> Output<'a, S> {
         let Self { sink, framing, .. } = self;
         match buffer {
             OutputBuffer::Text(rows) => {
-                let text = rows.text.as_bytes();
+                let text = &rows.text.as_bytes()[SOURCE_OFFSET..];
                 match (framing, text.strip_suffix(BETWEEN_ITEMS)) {
                     (OutputFraming::JsonArray, Some(items)) => {
                         sink.put(if self.has_rows { BETWEEN_ITEMS } else { b"[\n" })?;
@@ -204,7 +205,7 @@ impl<'a, S: DerefMut<Target: Sink>> Output<'a, S> {
                 }
                 self.has_rows |= !text.is_empty();
                 self.guarded += std::mem::take(&mut rows.guarded);
-                rows.text.truncate(0);
+                rows.text.truncate(SOURCE_OFFSET);
             }
             #[cfg(feature = "arrow")]
             OutputBuffer::Columns(rows) => {

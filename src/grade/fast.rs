@@ -144,11 +144,12 @@ impl<'a> FastAnswerReader<'a> {
         })
     }
 
-    /// For each of up to [`GROUP`] rows, the hops of its ladder if that is certainly sound.
+    /// For each row that starts with a pair, the hops of its ladder if that is certainly sound.
     #[inline(never)]
-    pub(super) fn hops<'f>(
+    pub(super) fn hops<const CELLS: usize>(
         &self,
-        rows: impl Iterator<Item = [PaddedStr<'f>; 3]>,
+        pairs: &[[PaddedStr; CELLS]],
+        ladders: &[PaddedStr; GROUP],
     ) -> [Option<u32>; GROUP] {
         let mut state = FastReaderState {
             words: [0; _],
@@ -160,14 +161,15 @@ impl<'a> FastAnswerReader<'a> {
         };
         let (mut hops, mut ends) = ([None; GROUP], [usize::MAX; GROUP]);
         dispatch!(self.level, simd => {
-            for ((hops, end), row) in hops.iter_mut().zip(&mut ends).zip(rows) {
-                let from = state.len;
+            for (number, pair) in pairs.iter().enumerate() {
+                let (row, from) = ([&pair[0], &pair[1], &ladders[number]], state.len);
                 while self.walk(simd, row, &mut state).is_none()
                     && let Some(other) = self.layout_of(row).filter(|&it| it != state.layout)
                 {
                     state.layout = other;
                 }
-                (*hops, *end) = ((state.len - from).checked_sub(1).map(|it| it as u32), state.len);
+                hops[number] = (state.len - from).checked_sub(1).map(|it| it as u32);
+                ends[number] = state.len;
             }
         });
         let (words, mut misses, mut miss_count) = (&state.words[..state.len], [0; MOST_WORDS], 0);
@@ -202,7 +204,7 @@ impl<'a> FastAnswerReader<'a> {
 
     /// The first layout that fits.
     #[inline(never)]
-    fn layout_of(&self, [start, _, answer]: [PaddedStr; 3]) -> Option<usize> {
+    fn layout_of(&self, [&start, _, &answer]: [&PaddedStr; 3]) -> Option<usize> {
         self.layouts.iter().position(|it| {
             it.opener.is_at(answer, 0) && it.between.is_at(answer, it.opener.len + start.len())
         })
@@ -214,7 +216,7 @@ impl<'a> FastAnswerReader<'a> {
     fn walk<S: Simd>(
         &self,
         simd: S,
-        [start, end, answer]: [PaddedStr; 3],
+        [&start, &end, &answer]: [&PaddedStr; 3],
         state: &mut FastReaderState,
     ) -> Option<()> {
         let (size, from) = (start.len(), state.len);

@@ -85,28 +85,29 @@ impl<'a> Grader<'a> {
     /// Adds up to [`GROUP`] rows of a start, an end and an answer to the store. Unless the input
     /// `has_types`, an answer that is valid JSON counts as a nested value and not as text.
     #[inline(always)]
-    pub(crate) fn read_all<'f>(
+    pub(crate) fn read_all<const CELLS: usize>(
         &self,
-        rows: impl Iterator<Item = [PaddedStr<'f>; 3]> + Clone,
+        rows: &[[PaddedStr; CELLS]],
         has_types: bool,
         store: &mut AnswerStore,
     ) {
-        let mut ladders = [PaddedStr::default(); GROUP];
-        let sound = self.fast.as_ref().map_or([None; GROUP], |fast| {
-            fast.hops(rows.clone().zip(&mut ladders).map(|([start, end, answer], ladder)| {
-                *ladder = self.likely_ladder(answer);
-                [start, end, *ladder]
-            }))
-        });
-        for ((row, hops), ladder) in rows.zip(sound).zip(ladders) {
+        let (mut ladders, mut sound) = ([PaddedStr::default(); GROUP], [None; GROUP]);
+        if let Some(fast) = &self.fast {
+            for (ladder, row) in ladders.iter_mut().zip(rows) {
+                *ladder = self.likely_ladder(row[2]);
+            }
+            sound = fast.hops(rows, &ladders);
+        }
+        for (number, row) in rows.iter().enumerate() {
+            let (hops, ladder) = (sound[number], &ladders[number]);
             // A lone word in a marked place may be a number, which is passed over.
             let outcome = match (hops.filter(|&hops| hops > 0), &self.fast) {
                 (Some(hops), Some(fast)) if self.keep_words == KeepWords::All => {
-                    fast.each_id(row[0], ladder, |id| store.push_word(&Ok(Word::Listed(id))));
+                    fast.each_id(row[0], *ladder, |id| store.push_word(&Ok(Word::Listed(id))));
                     AnswerOutcome::Sound(hops)
                 }
                 (Some(hops), _) => AnswerOutcome::Sound(hops),
-                (None, _) => self.read(row, has_types, store),
+                (None, _) => self.read([row[0], row[1], row[2]], has_types, store),
             };
             store.outcomes.push(outcome);
             match (self.keep_words, outcome) {

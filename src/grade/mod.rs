@@ -123,8 +123,7 @@ impl Solver {
 
     fn grade_with(&self, grader: &Grader, keep_words: KeepWords, row: [&str; 3]) -> Assessment {
         let ([start, end, _], mut store) = (row, AnswerStore::default());
-        let rows = [row.map(PaddedStr::from)].into_iter();
-        grader.read_all(rows, true, &mut store);
+        grader.read_all(&[row.map(PaddedStr::from)], true, &mut store);
         let hops_from = |word| self.solve_preferring(word, end, Prefer::Spelling).hops();
         let search = |word| hops_from(self.index().spell(word));
         self.assessment(&store, 0, keep_words, hops_from(start), search)
@@ -179,7 +178,7 @@ impl Solver {
             let mut store = AnswerStore::default();
             for group in fields.chunks(GROUP) {
                 writer.ask(group);
-                grader.read_all(group.iter().copied(), true, &mut store);
+                grader.read_all(group, true, &mut store);
             }
             let mut sheet_rows = fields.len();
             if keep_words != KeepWords::None {

@@ -15,6 +15,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 
 use crate::base::mix::mix;
+use crate::base::prefetch::prefetch;
 use crate::dictionary::Dictionary;
 use crate::search::graph::SpellingRank;
 use crate::word::case::{Case, plain_sigma};
@@ -113,6 +114,11 @@ impl LeaderTable {
         fits: impl Fn(SpellingRank) -> bool,
     ) -> Option<SpellingRank> {
         self.probe(hash, fits).ok()
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, hash: u64) {
+        prefetch(&self.slots, self.home(hash).0);
     }
 
     /// A copy that holds `number(leader)` in place of each leader. Numbers must be below 2²⁵ - 1.

@@ -189,6 +189,12 @@ impl Index {
         self.dictionary.word(self.graph.rank(word))
     }
 
+    /// The same with one wait for memory in place of three, for words that come in no order.
+    #[inline]
+    pub(crate) fn spell_uncached(&self, word: Id) -> &str {
+        self.lookup.text(word).text()
+    }
+
     pub(crate) fn text<'a>(&'a self, word: &'a Word) -> &'a str {
         match word {
             Word::Listed(id) => self.spell(*id),

@@ -148,18 +148,24 @@ impl Index {
         if !self.moves.changes_length() {
             return;
         }
-        let (from, mut hash) = (near.len(), cliques::hash(codes));
+        let (from, whole) = (near.len(), cliques::hash(codes));
+        let longer = self.cliques(length + 1, CliqueKey::Gap(0));
+        let shorter = self.cliques(length - 1, CliqueKey::Whole).first();
+        let gapped = (0..length).scan(0, |hash, gap| {
+            *hash = CliqueKey::Gap(gap).hash(codes, *hash);
+            Some((shorter?, gap, *hash))
+        });
+        // Each search would wait for memory in turn.
+        longer.iter().for_each(|longer| longer.places.prefetch(whole));
+        gapped.clone().for_each(|(shorter, _, hash)| shorter.places.prefetch(hash));
         let leaves = |longer, gap, shorter| {
             GappedWord::at(longer, gap).matches(GappedWord::whole(shorter), case)
         };
-        for (gap, longer) in self.cliques(length + 1, CliqueKey::Gap(0)).iter().enumerate() {
-            longer.add(hash, near, |other| leaves(self.symbols_of(other), gap, word));
+        for (gap, longer) in longer.iter().enumerate() {
+            longer.add(whole, near, |other| leaves(self.symbols_of(other), gap, word));
         }
-        if let [shorter] = self.cliques(length - 1, CliqueKey::Whole) {
-            for gap in 0..length {
-                hash = CliqueKey::Gap(gap).hash(codes, hash);
-                shorter.add(hash, near, |other| leaves(word, gap, self.symbols_of(other)));
-            }
+        for (shorter, gap, hash) in gapped {
+            shorter.add(hash, near, |other| leaves(word, gap, self.symbols_of(other)));
         }
         // A doubled letter can be inserted or dropped in two ways.
         if near.len() > from + 1 {

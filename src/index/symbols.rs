@@ -11,7 +11,10 @@ use crate::word::spelling::letter_count;
 impl Index {
     #[inline]
     pub(crate) fn symbols_of(&self, word: Id) -> &str {
-        self.dictionary.symbols(self.graph.rank(word))
+        match self.dictionary.has_sounds() {
+            true => self.dictionary.symbols(self.graph.rank(word)),
+            false => self.spell_uncached(word),
+        }
     }
 
     /// `None` for an unlisted word that needs a pronunciation and has none.

@@ -26,6 +26,7 @@ use self::format::Format;
 use self::truncation::TruncationGuard;
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
+use crate::base::text::SOURCE_OFFSET;
 use crate::memory::zstd::ZstdBudget;
 
 /// A file or stream of pairs or words. Its compression and encoding are found from its content.
@@ -277,7 +278,7 @@ impl Input {
     pub(crate) fn into_text(self, read_size: usize) -> Result<TextReader> {
         let (mut bytes, encoding, consumed) = self.into_bytes()?;
         let decoder = TextDecoder::new(bytes.peek()?, encoding)?;
-        Ok(TextReader { bytes, decoder, consumed, buffer: vec![0; BUFFER_OFFSET + read_size] })
+        Ok(TextReader { bytes, decoder, consumed, buffer: vec![0; SOURCE_OFFSET + read_size] })
     }
 }
 
@@ -317,10 +318,6 @@ impl Read for CountingReader {
     }
 }
 
-/// Text is copied to just after the end of a line that was left over. On AMD's Zen 3, a copy to a
-/// few bytes past the source's place in its page is ten times slower, so the source starts here.
-const BUFFER_OFFSET: usize = 2048;
-
 /// An input as UTF-8.
 pub(crate) struct TextReader {
     bytes: DecompressedReader,
@@ -333,7 +330,7 @@ impl TextReader {
     /// Appends the text of one read, and says whether there may be more. On an error, the good
     /// text before it has been appended.
     pub(crate) fn read(&mut self, out: &mut Vec<u8>) -> Result<bool> {
-        let buffer = &mut self.buffer[BUFFER_OFFSET..];
+        let buffer = &mut self.buffer[SOURCE_OFFSET..];
         let size = self.bytes.read(buffer)?;
         self.decoder.decode(&buffer[..size], size == 0, out)?;
         Ok(size > 0)

@@ -98,10 +98,13 @@ fn end_of_preface<'a>(sample: &ListSample<'a>) -> Option<&'a str> {
 
 pub(super) fn read(text: &str, sink: &mut dyn EntrySink) -> Option<String> {
     for line in lines(text) {
-        match line.as_bytes() {
-            [b'a'..=b'z', .., b'a'..=b'z'] => sink.add(line),
-            _ => sink.add(entry(line)),
-        }
+        // None of these is a space, a quote or a comma, and most scripts lie among them.
+        let is_kept = |it| matches!(it, 'a'..='z' | '\u{c0}'..='\u{fff}');
+        sink.add(if line.starts_with(is_kept) && line.ends_with(is_kept) {
+            line
+        } else {
+            entry(line)
+        });
     }
     None
 }

@@ -181,7 +181,12 @@ fn stream<'a, J: Job>(
             }
         }
         let mut patience = PATIENCE;
-        let search = || windows.next(|chunks| reading.scan_wave(chunks, &mut patience));
+        let scan_wave = |chunks: &mut _| {
+            // Writing cannot be shared, so the formatting that it waits for goes first.
+            rayon::yield_now();
+            reading.scan_wave(chunks, &mut patience)
+        };
+        let search = || windows.next(scan_wave);
         let (written, next) = solver.pool().join(|| writing.write(&searched, writer), search);
         written?;
         reading.recycle(&mut searched);

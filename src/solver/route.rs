@@ -124,8 +124,11 @@ impl Solver {
                 |seed| others.binary_search_by_key(&graph.label(seed), |&it| graph.label(it));
             seeds.retain(|&seed| place(seed).is_ok());
         };
-        keep_connected(starts, ends);
-        keep_connected(ends, starts);
+        let label = starts.first().map(|&start| graph.label(start));
+        if starts.iter().chain(&*ends).any(|&seed| Some(graph.label(seed)) != label) {
+            keep_connected(starts, ends);
+            keep_connected(ends, starts);
+        }
         starts.sort_unstable_by_key(|&start| graph.rank(start));
     }
 

@@ -1,7 +1,7 @@
 //! What one move is.
 
 use super::case::{Case, plain_sigma};
-use super::spelling::letters;
+use super::spelling::{has_a_letter_each, letters};
 use crate::base::named::named_enum;
 
 named_enum! {
@@ -112,6 +112,15 @@ impl<'a> GappedWord<'a> {
             let ([a, b], [c, d]) =
                 if a.len() <= c.len() { ([a, b], [c, d]) } else { ([c, d], [a, b]) };
             return c.strip_prefix(a).and_then(|rest| b.strip_prefix(rest)) == Some(d);
+        }
+        if has_a_letter_each(self.word) && has_a_letter_each(other.word) {
+            let kept = |Self { word, gap }| {
+                let kept = word.chars().enumerate().filter(move |&(at, _)| Some(at) != gap);
+                kept.map(move |(_, it)| if case == Case::Keep { it } else { plain_sigma(it) })
+            };
+            let has_gap =
+                |Self { word, gap }| gap.is_none_or(|gap| word.chars().nth(gap).is_some());
+            return has_gap(self) && has_gap(other) && kept(self).eq(kept(other));
         }
         let mut others = other.remaining();
         self.gap_exists()

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, RecordBatch, downcast_dictionary_array};
+use arrow_array::{Array, OffsetSizeTrait, RecordBatch, downcast_dictionary_array};
 use arrow_buffer::ArrowNativeType;
 use arrow_schema::DataType;
 
@@ -81,22 +81,25 @@ pub(crate) fn weight(array: &dyn Array, rows: Range<usize>) -> usize {
 
 /// For a list or a map: its items, and those that belong to `rows`.
 pub(super) fn items(array: &dyn Array, rows: Range<usize>) -> Option<(&dyn Array, Range<usize>)> {
-    let (values, bound): (&dyn Array, &dyn Fn(usize) -> usize) = match array.data_type() {
+    fn within<O: OffsetSizeTrait>(offsets: &[O], rows: Range<usize>) -> Range<usize> {
+        offsets[rows.start].as_usize()..offsets[rows.end].as_usize()
+    }
+    match array.data_type() {
         DataType::List(_) => {
-            (array.as_list::<i32>().values(), &|row| array.as_list::<i32>().offsets()[row] as usize)
+            array.as_list_opt::<i32>().map(|it| (&**it.values(), within(it.offsets(), rows)))
         }
         DataType::LargeList(_) => {
-            (array.as_list::<i64>().values(), &|row| array.as_list::<i64>().offsets()[row] as usize)
+            array.as_list_opt::<i64>().map(|it| (&**it.values(), within(it.offsets(), rows)))
         }
         DataType::FixedSizeList(_, size) => {
-            (array.as_fixed_size_list().values(), &move |row| row * *size as usize)
+            let [from, to] = [rows.start, rows.end].map(|row| row * *size as usize);
+            Some((array.as_fixed_size_list().values(), from..to))
         }
         DataType::Map(..) => {
-            (array.as_map().entries(), &|row| array.as_map().offsets()[row] as usize)
+            array.as_map_opt().map(|it| (it.entries() as _, within(it.offsets(), rows)))
         }
-        _ => return None,
-    };
-    Some((values, bound(rows.start)..bound(rows.end)))
+        _ => None,
+    }
 }
 
 /// For a dictionary: its values, and which one a row has unless it is null.

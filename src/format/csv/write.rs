@@ -2,6 +2,8 @@
 
 use std::io;
 
+use fearless_simd::{Level, dispatch, prelude::*, u8x16};
+
 use crate::base::cells::AddedColumn;
 use crate::base::formula::GUARD;
 use crate::base::text::TextBuffer;
@@ -50,18 +52,39 @@ impl TextSyntax for OutputFormat {
     }
 }
 
-/// The csv crate searches for each quote, which takes several times as long on a JSON list.
-fn quote_last(out: &mut TextBuffer, from: usize) {
-    let size = out.len() - from;
-    out.room(2 * size + 2).fill(b'"');
-    out.keep(2 * size + 2);
-    let ((cell, quoted), mut at) = (out.since(from).split_at_mut(size), 1);
-    for &mut byte in cell {
-        quoted[at] = byte;
-        at += 1 + usize::from(byte == b'"');
+/// By a bit for each quote among eight bytes: the places of those bytes, with each quote's twice.
+static DOUBLED: [[u8; 16]; 256] = {
+    let (mut table, mut quotes) = ([[0; 16]; 256], 0);
+    while quotes < table.len() {
+        let (mut from, mut to) = (0, 0);
+        while from < 8 {
+            (table[quotes][to], table[quotes][to + 1]) = (from, from);
+            (from, to) = (from + 1, to + 1 + (quotes >> from & 1));
+        }
+        quotes += 1;
     }
-    out.since(from).copy_within(size..=size + at, 0);
-    out.truncate(from + at + 1);
+    table
+};
+
+/// The csv crate searches for each quote, which takes many times as long on a JSON list.
+fn quote_last(out: &mut TextBuffer, from: usize) {
+    const PADDING: usize = 16;
+    let size = out.len() - from;
+    let room = 2 * size + 3 * PADDING;
+    out.room(room)[..PADDING].fill(0);
+    out.keep(room);
+    let ((cell, doubled), mut quotes) = (out.since(from).split_at_mut(size + PADDING), 0);
+    dispatch!(Level::new(), simd => for at in (0..size).step_by(8) {
+        let bytes = u8x16::from_slice(simd, &cell[at..at + 16]);
+        let found = bytes.simd_eq(b'"').to_bitmask() as u8;
+        let places = u8x16::load_array_ref(simd, &DOUBLED[usize::from(found)]);
+        bytes.swizzle_dyn_within_blocks(places).store_slice(&mut doubled[at + quotes..][..16]);
+        quotes += found.count_ones() as usize;
+    });
+    let (text, inside) = (out.since(from), size + quotes);
+    text.copy_within(size + PADDING..size + PADDING + inside, 1);
+    (text[0], text[1 + inside]) = (b'"', b'"');
+    out.truncate(from + inside + 2);
 }
 
 /// Writes whole rows through the csv crate.

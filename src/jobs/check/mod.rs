@@ -164,10 +164,9 @@ impl Job for CheckJob<'_> {
     fn ask(&self, rows: &[JobCells], writer: &mut SheetWriter, kept: &mut CheckedRows) -> u32 {
         let (first, keeps_all) =
             (kept.answers.outcomes.len(), self.has_groups || self.settings.details);
-        let cells = rows.iter().map(|row| [row[0], row[1], row[2]]);
         // This looks the pairs up together, which brings them into the cache for the grader.
         let invalid = writer.ask(rows);
-        self.grader.read_all(cells, kept.has_types, &mut kept.answers);
+        self.grader.read_all(rows, kept.has_types, &mut kept.answers);
         for (row, cells) in (first..).zip(rows) {
             if keeps_all || !matches!(kept.answers.outcomes[row], AnswerOutcome::Sound(_)) {
                 self.keep_text(cells, row, kept);

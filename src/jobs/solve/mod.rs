@@ -92,7 +92,7 @@ impl<'a> SolveJob<'a> {
         tally.statuses[answer.status() as usize] += 1;
         if self.details {
             let index = self.solver.index();
-            tally.details.add_short(index, answer, run.endpoints(index, place));
+            tally.details.add_short(index, answer, || run.endpoints(index, place));
         }
     }
 

@@ -50,30 +50,30 @@ impl LadderTally {
     pub(super) fn add(&mut self, index: &Index, answer: &Answer) {
         let (endpoints, listed) = (answer.endpoints(), answer.listed());
         if answer.status() != Status::Invalid {
-            self.count_row(endpoints, answer.hops());
+            self.count_row(endpoints.start_length(), answer.hops());
         }
         if let Some(hops) = answer.hops() {
             self.stepped_on.add(index, answer.steps().iter());
-            self.offer(hops, [listed.iter().next(), listed.iter().last()], endpoints);
+            self.offer(hops, [listed.iter().next(), listed.iter().last()], || endpoints);
         }
     }
 
-    /// The same for a row that was written in a run.
+    /// The same for a row that was written in a run, whose `endpoints` seldom need to be read.
     #[inline(always)]
-    pub(super) fn add_short(
+    pub(super) fn add_short<'a>(
         &mut self,
         index: &Index,
         answer: ShortAnswer,
-        endpoints: RowEndpoints,
+        endpoints: impl Fn() -> RowEndpoints<'a>,
     ) {
         match answer {
             ShortAnswer::NoLadder(Status::Invalid) => {}
-            ShortAnswer::NoLadder(_) => self.count_row(endpoints, None),
+            ShortAnswer::NoLadder(_) => self.count_row(endpoints().start_length(), None),
             ShortAnswer::Ladder(ladder) => {
                 let (hops, mut steps) = (ladder.len() as u32 - 1, ladder.ids());
                 let first = steps.next();
                 let ends = [first, steps.next_back().or(first)];
-                self.count_row(endpoints, Some(hops));
+                self.count_row(first.map_or(0, |first| index.length(first)), Some(hops));
                 self.stepped_on.add(index, steps);
                 self.offer(hops, ends, endpoints);
             }
@@ -81,8 +81,8 @@ impl LadderTally {
     }
 
     #[inline(always)]
-    fn count_row(&mut self, endpoints: RowEndpoints, hops: Option<u32>) {
-        let of_length = slot(&mut self.by_length, endpoints.start_length());
+    fn count_row(&mut self, start_length: usize, hops: Option<u32>) {
+        let of_length = slot(&mut self.by_length, start_length);
         of_length.rows += 1;
         if let Some(hops) = hops {
             *of_length.by_hops.at(hops) += 1;
@@ -92,14 +92,19 @@ impl LadderTally {
     /// Keeps the pair if it is among the longest, or is its bin's sample. `ends` are the ladder's
     /// first and last listed words.
     #[inline(always)]
-    fn offer(&mut self, hops: u32, ends: [Option<Id>; 2], endpoints: RowEndpoints) {
+    fn offer<'a>(
+        &mut self,
+        hops: u32,
+        ends: [Option<Id>; 2],
+        endpoints: impl Fn() -> RowEndpoints<'a>,
+    ) {
         if self.longest.get(LONGEST_KEPT - 1).is_none_or(|(Reverse(least), _)| hops >= *least) {
-            self.offer_longest(hops, endpoints.texts());
+            self.offer_longest(hops, endpoints().texts());
         }
         let [first, last] = ends.map(|it| u64::from(it.unwrap_or(Id::MAX)));
         let (hash, sample) = (mix(first << 32 | last), slot(&mut self.samples, bin(hops)));
         if sample.as_ref().is_none_or(|(lowest, _)| hash <= *lowest) {
-            offer_sample(sample, hash, endpoints.texts());
+            offer_sample(sample, hash, endpoints().texts());
         }
     }
 
