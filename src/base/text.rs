@@ -192,6 +192,11 @@ impl TextBuffer {
         &mut self.bytes[self.len..self.len + size]
     }
 
+    /// The same, with any more that it has held before.
+    pub(crate) fn all_room(&mut self, least: usize) -> &mut [u8] {
+        self.room(least.max(self.bytes.len() - self.len))
+    }
+
     /// Takes a little more than is asked, where that needs no allocation, so that it is seldom called.
     #[inline(never)]
     fn grow(&mut self, size: usize) {

@@ -46,9 +46,11 @@ impl AnswerReader {
         self.counts.resize(if needs.count == CountMode::No { 0 } else { sheet.rows() }, 0);
 
         let (best, counts) = (&mut self.best[..], &mut self.counts[..]);
+        let has_unlisted = sheet.has_unlisted();
         for (offset, record) in records.iter() {
             let count = counts.get_mut(record.row);
-            match best[record.row] {
+            // Only a row with an unlisted endpoint has several records.
+            match if has_unlisted { best[record.row] } else { NO_RECORD } {
                 NO_RECORD => count.into_iter().for_each(|count| *count = known_count(record)),
                 other if is_better_record(solver, needs, &records, [offset, other], count) => {}
                 _ => continue,

@@ -84,7 +84,7 @@ impl<'a> FastRowWriter<'a> {
         mut count: impl FnMut(usize, ShortAnswer),
     ) -> usize {
         let Some(packed) = &self.packed else { return 0 };
-        let (room, copy_ladder) = (out.room(RUN_BYTES), packed.for_rows(answers.rows.len()));
+        let (room, copy_ladder) = (out.all_room(RUN_BYTES), packed.for_rows(answers.rows.len()));
         let (mut used, mut rows) = (0, 0);
         for (answer, copy_input) in answers.iter().zip(inputs.copiers(answers.rows.start)) {
             let Some(answer) = answer else { break };

@@ -146,7 +146,8 @@ impl<'a> PlainRowScanner<'a> {
             (at, len) = (at + size + 1, len + 1);
             if self.text.get(at) == Some(&b'\n') {
                 // A branch, so that the next row's place does not wait for this byte.
-                at = std::hint::black_box(at + 1);
+                std::hint::black_box(());
+                at += 1;
             }
         }
         let rows = group.starts[first..len].iter().zip(&ends[first..len]);
