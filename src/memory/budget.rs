@@ -158,11 +158,22 @@ impl MemoryBudget {
 
     /// Divides a run's bytes for a file whose output buffers each hold `buffer_in_chunks`.
     pub(crate) fn for_stream(&self, buffer_in_chunks: usize) -> StreamBudget {
-        let (free, wave) = (self.for_run(), 2 * self.threads);
-        let buffers = 2 * wave * buffer_in_chunks + 2 * wave;
+        // One thread writes while the others format. More buffers would fall out of the cache.
+        let (free, wave) = (self.for_run(), 2 * (self.threads - 1).max(1));
+        let buffers = 2 * wave * buffer_in_chunks + self.scan_wave();
         let chunk_bytes = (free / 5 / buffers).clamp(4 << 10, CHUNK_BYTES);
         let windows = free.saturating_sub(buffers * chunk_bytes).max(free / 2);
-        StreamBudget { wave, chunk_bytes, read_ahead: (2 * wave).min(1 + (free >> 24)), windows }
+        StreamBudget {
+            wave,
+            chunk_bytes,
+            read_ahead: self.scan_wave().min(1 + (free >> 24)),
+            windows,
+        }
+    }
+
+    /// How many chunks are scanned at once.
+    pub(crate) fn scan_wave(&self) -> usize {
+        4 * self.threads
     }
 
     /// Lets a decompressor have some of what [`for_stream`](Self::for_stream) gives to windows.
@@ -182,7 +193,7 @@ impl MemoryBudget {
 }
 
 pub(crate) struct StreamBudget {
-    /// How many chunks are scanned, or formatted, at once.
+    /// How many chunks are formatted at once.
     pub(crate) wave: usize,
     pub(crate) chunk_bytes: usize,
     /// How many chunks may wait to be scanned.
@@ -238,6 +249,6 @@ impl WindowBudget {
 
     /// A short window reads each cached table once, so it should not be much smaller than they are.
     pub(crate) fn target_beside(&self, cached_bytes: usize) -> usize {
-        (cached_bytes / 15 * 7).max(LEAST_WINDOW).min(self.target(WindowKind::Short))
+        (cached_bytes / 2).max(LEAST_WINDOW).min(self.target(WindowKind::Short))
     }
 }

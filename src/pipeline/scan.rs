@@ -39,7 +39,7 @@ impl<'a, J: Job> ScanStage<'a, J> {
     ) -> bool {
         let (run, reader, mut wave, mut bytes) = (self.run, &mut *self.reader, Vec::new(), 0);
         let mut is_flowing = !reader.is_over();
-        while is_flowing && bytes < 2 * run.wave * run.chunk_bytes {
+        while is_flowing && bytes < run.solver.budget().scan_wave() * run.chunk_bytes {
             let mut chunk = self.spare.pop().unwrap_or_default();
             let taken = reader.take(&mut chunk.rows, patience);
             is_flowing = !patience.is_zero();
