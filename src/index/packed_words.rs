@@ -9,9 +9,11 @@ use super::ladder_writer::{LadderWriter, ShortSeparator};
 use crate::search::graph::Id;
 use crate::search::ids::ShortLadder;
 
-/// A word and its separator must take less than `WIDE`, and most take no more than `NARROW`.
+/// A word and its separator are copied at the least of these widths that fits. They must take less
+/// than the greatest.
 const WIDE: usize = 32;
 const NARROW: usize = 16;
+const SHORT: usize = 8;
 /// The text has this much on either side, so that no 16-bit number needs a bounds check.
 const MARGIN: usize = (WIDE << u16::BITS) + WIDE;
 /// So many ids share an entry of `first_runs`, which keeps that small enough for the first-level cache.
@@ -36,9 +38,18 @@ struct PackedWords {
     runs: Vec<SizeRun>,
     /// For each [`GROUP`] of linked words, the run that has the first.
     first_runs: Vec<u32>,
+    /// If not, a test for [`SHORT`] words would be mispredicted too often to pay.
+    are_most_short: bool,
 }
 
-/// Writes one run's ladders, with one separator.
+static NO_TABLE: PackedWords = PackedWords {
+    text: Vec::new(),
+    runs: Vec::new(),
+    first_runs: Vec::new(),
+    are_most_short: false,
+};
+
+/// Writes one job's ladders, with one separator.
 pub(crate) struct PackedLadderWriter<'a> {
     writer: LadderWriter<'a>,
     separator: ShortSeparator,
@@ -53,13 +64,16 @@ impl<'a> PackedLadderWriter<'a> {
 
     /// The most that a table takes, with any separator.
     pub(crate) fn bytes_for(writer: LadderWriter) -> usize {
-        2 * MARGIN
-            + writer.text_bytes()
-            + writer.graph().linked_words() as usize * ShortSeparator::MOST
+        Self::text_bytes_for(writer) + writer.graph().components.len() * size_of::<SizeRun>()
+    }
+
+    fn text_bytes_for(writer: LadderWriter) -> usize {
+        let separators = writer.graph().linked_words() as usize * ShortSeparator::MOST;
+        2 * MARGIN + writer.text_bytes() + separators
     }
 
     /// Gives a function that writes a ladder into some room from a place, and returns where its last
-    /// word ends. That gives `None` if a word needs an escape or the room runs out.
+    /// word ends. That gives `None` if a word needs an escape or a guard, or the room runs out.
     #[inline(always)]
     pub(crate) fn for_rows(
         &self,
@@ -69,8 +83,6 @@ impl<'a> PackedLadderWriter<'a> {
             ..ROWS_WORTH_A_TABLE => self.table.get(),
             _ => Some(self.table.get_or_init(|| self.pack())),
         };
-        static NO_TABLE: PackedWords =
-            PackedWords { text: Vec::new(), runs: Vec::new(), first_runs: Vec::new() };
         let table = table.unwrap_or(&NO_TABLE);
         #[inline(always)]
         move |ladder, room, at| {
@@ -90,9 +102,11 @@ impl<'a> PackedLadderWriter<'a> {
 
     #[cold]
     fn pack(&self) -> PackedWords {
-        let (mut runs, mut first_runs) = (Vec::<SizeRun>::new(), Vec::new());
-        let (mut text, mut at) = (vec![0; Self::bytes_for(self.writer)], MARGIN);
-        for ids in self.writer.graph().components.iter().map(|it| it.ids.clone()) {
+        let components = &self.writer.graph().components;
+        let (mut runs, mut first_runs) =
+            (Vec::<SizeRun>::with_capacity(components.len()), Vec::new());
+        let (mut text, mut at) = (vec![0; Self::text_bytes_for(self.writer)], MARGIN);
+        for ids in components.iter().map(|it| it.ids.clone()) {
             let size = self.writer.size_of_each(ids.clone()).map(|it| it + self.separator.len());
             let size = size.filter(|&size| size < WIDE).unwrap_or(0) as u8;
             let origin = at as i32 - ids.start as i32 * i32::from(size);
@@ -104,7 +118,8 @@ impl<'a> PackedLadderWriter<'a> {
                 at = end.expect("there is room");
             }
         }
-        PackedWords { text, runs, first_runs }
+        let are_most_short = runs.first().is_some_and(|it| usize::from(it.size) <= SHORT);
+        PackedWords { text, runs, first_runs, are_most_short }
     }
 }
 
@@ -124,6 +139,7 @@ impl PackedWords {
         let fours = ladder.units.as_chunks().0.get(..ladder.len().div_ceil(4))?;
         let (size, room) = (usize::from(size) % WIDE, room.first_chunk_mut()?);
         match size {
+            1..=SHORT if self.are_most_short => copy_fours::<SHORT>(text, size, fours, room),
             1..=NARROW => copy_fours::<NARROW>(text, size, fours, room),
             0 => return None,
             _ => copy_fours::<WIDE>(text, size, fours, room),

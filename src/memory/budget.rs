@@ -249,6 +249,6 @@ impl WindowBudget {
 
     /// A short window reads each cached table once, so it should not be much smaller than they are.
     pub(crate) fn target_beside(&self, cached_bytes: usize) -> usize {
-        (cached_bytes / 2).max(LEAST_WINDOW).min(self.target(WindowKind::Short))
+        (cached_bytes / 15 * 7).max(LEAST_WINDOW).min(self.target(WindowKind::Short))
     }
 }

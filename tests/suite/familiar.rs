@@ -161,6 +161,30 @@ fn block_search_agrees_with_pair_search_in_a_large_component() {
     }
 }
 
+/// A small file's tables are not kept, so each takes the ends of several blocks, and some blocks are
+/// split between two.
+#[test]
+fn tables_for_only_the_ends_in_use_agree_with_pair_search() {
+    let words = Dictionary::built_in("english-common").unwrap();
+    let short: Vec<&str> = words.words().filter(|word| word.len() <= 4).collect();
+    let pairs = short.iter().rev().step_by(7).cycle().zip(&short).enumerate();
+    let line = |(row, (start, end))| match row % 50 {
+        0 => format!("{start},{end}q\n"),
+        _ => format!("{start},{end}\n"),
+    };
+    let file: String = pairs.map(line).collect();
+    for (moves, prefer) in [(Moves::Edit, Prefer::Common), (Moves::Change, Prefer::Easy)] {
+        let [by_block, by_pair] =
+            [wordladder::Strategy::Block, wordladder::Strategy::Pair].map(|it| {
+                let builder = Solver::builder().moves(moves).prefer(prefer).strategy(it);
+                let solver = builder.build(words.clone()).unwrap();
+                solved(&Batch::new(&solver), input(&file).size(file.len() as u64))
+            });
+        assert!(by_block.matches(",found,").count() > 1000);
+        assert_eq!(by_block, by_pair);
+    }
+}
+
 #[test]
 fn ladders_too_long_for_narrow_lanes_are_still_the_lightest() {
     for hops in [60, 61, 62, 63, 64, 120] {

@@ -22,7 +22,7 @@ const SHAPES: [&str; 9] = [
     "[कखग]{3}म{1,3}",
     "[αβγ]{3}",
     "[aé字]{3}x{11,14}",
-    "[abc]{3}x{28,30}",
+    "[abc]{3}x{27,30}",
     "[abc]{3}字{84}x?",
 ];
 const COLUMNS: [&[Column]; 5] = [
@@ -40,8 +40,7 @@ fn small_games() -> impl Strategy<Value = Game> {
     select(&SHAPES[..]).prop_flat_map(|shape| game(shape, 12..24, 60))
 }
 
-/// Only a list with many linked words has them packed. These have a few components of several
-/// sizes, which meet within a group of ids.
+/// These have a few components of several sizes, which meet within a group of ids.
 fn large_games() -> impl Strategy<Value = Game> {
     let shapes = [
         "[a-e]{3}(xx)?",
@@ -49,6 +48,7 @@ fn large_games() -> impl Strategy<Value = Game> {
         "[а-д]{3}(яя)?",
         "[क-ङ]{3}म{4}(ममम)?",
         "[a-d][a-d][abé字]{2}",
+        "[a-c=-][a-e]{2}(xx)?",
     ];
     select(shapes.to_vec()).prop_flat_map(|shape| game(shape, 130..170, 120))
 }

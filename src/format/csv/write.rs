@@ -124,3 +124,21 @@ impl<W: io::Write> CsvRowWriter<W> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_quote_is_doubled_wherever_it_stands() {
+        for (size, quotes) in (1..=10).flat_map(|size| (0..1 << size).map(move |it| (size, it))) {
+            let part = (0..size).map(|at| if quotes >> at & 1 == 1 { '"' } else { ',' });
+            let cell = part.collect::<String>().repeat(3) + "é";
+            // What was written past the end before must not count.
+            let mut out = TextBuffer::from(format!("a,{cell}\"\"\"").into_bytes());
+            out.truncate(2 + cell.len());
+            quote_last(&mut out, 2);
+            assert_eq!(out.as_bytes(), format!("a,\"{}\"", cell.replace('"', "\"\"")).as_bytes());
+        }
+    }
+}
