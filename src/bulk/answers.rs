@@ -155,7 +155,7 @@ pub(crate) struct RowEndpoints<'a> {
 impl<'a> RowEndpoints<'a> {
     pub(crate) fn texts(self) -> [&'a str; 2] {
         self.pair.map(|endpoint| match endpoint.id() {
-            Some(id) => self.index.spell_uncached(id),
+            Some(id) => self.index.spell_from_key(id),
             None => self.sheet.unlisted(endpoint).unwrap_or_default().text(),
         })
     }

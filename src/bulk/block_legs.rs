@@ -123,15 +123,18 @@ impl<L: Fn(Id) -> Option<u8>> BlockLegs<'_, L> {
                 word_ends.push(words.len());
             }
             group.lay_out(&lengths[..word_ends.len()]);
-            let (with_words, mut from) = (if words.is_empty() { 0 } else { pairs.len() }, 0);
-            for (number, &end) in word_ends[..with_words].iter().enumerate() {
-                group.write_words(number, &words[std::mem::replace(&mut from, end)..end]);
+            if self.search.needs.ladder {
+                let mut from = 0;
+                for (number, &end) in word_ends.iter().enumerate() {
+                    group.write_words(number, &words[std::mem::replace(&mut from, end)..end]);
+                }
             }
             self.record(by_sheet, &mut group, &counts, &lengths)
         })
     }
 
-    /// Passes the block's legs to `answer` in full groups, gathered from several sheets.
+    /// Passes the block's legs to `answer` in groups, gathered from several sheets. Legs whose ends
+    /// have no lane are still among them.
     fn in_groups(
         &self,
         mut answer: impl FnMut(&[SheetLegs]) -> Result<(), OverBudget>,

@@ -154,18 +154,21 @@ impl BlockSearch<'_> {
     ) -> Result<(), OverBudget> {
         let (level, graph) = (self.solver.level(), &self.solver.index().graph);
         let (used, place) = (self.used_ends(task), |end: Id| end as usize % BAND);
+        // A block with an end that got no table must stay incomplete, and so go to pair search.
+        let mut failed_end = None;
         for (number, ends) in used.chunks(LANES).enumerate() {
-            // Legs that get no record here are left to pair search.
-            let Ok(()) = tables.weighted.fill_steps(level, graph, weights, ends, steps) else {
-                break;
-            };
+            if tables.weighted.fill_steps(level, graph, weights, ends, steps).is_err() {
+                failed_end = ends.last();
+                continue;
+            }
             steps.warm_for(USUAL_STEPS * task.legs() * ends.len() / used.len());
             let mut lanes = [None; BAND];
             (0..).zip(ends).for_each(|(lane, &end)| lanes[place(end)] = Some(lane));
             let (lane_of, next_end) = (|end| lanes[place(end)], used.get((number + 1) * LANES));
             for &(block, _) in &task.blocks {
-                if ends.iter().any(|end| block.ends.contains(end)) {
-                    let is_last = next_end.is_none_or(|end| !block.ends.contains(end));
+                let has = |end: &Id| block.ends.contains(end);
+                if ends.iter().any(has) && !failed_end.is_some_and(has) {
+                    let is_last = !next_end.is_some_and(has);
                     let legs = BlockLegs { search: self, block, lane_of, is_last };
                     legs.walk(steps, None, walk, Prefetcher::default())?;
                 }

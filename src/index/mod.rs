@@ -191,7 +191,7 @@ impl Index {
 
     /// The same with one wait for memory in place of three, for words that come in no order.
     #[inline]
-    pub(crate) fn spell_uncached(&self, word: Id) -> &str {
+    pub(crate) fn spell_from_key(&self, word: Id) -> &str {
         self.lookup.text(word).text()
     }
 

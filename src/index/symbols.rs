@@ -13,7 +13,7 @@ impl Index {
     pub(crate) fn symbols_of(&self, word: Id) -> &str {
         match self.dictionary.has_sounds() {
             true => self.dictionary.symbols(self.graph.rank(word)),
-            false => self.spell_uncached(word),
+            false => self.spell_from_key(word),
         }
     }
 

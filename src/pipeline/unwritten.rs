@@ -6,7 +6,7 @@ use super::chunk::Chunk;
 use super::job::{Job, RunContext};
 use super::write::BUFFER_IN_CHUNKS;
 use crate::base::progress::Progress;
-use crate::base::text::TextBuffer;
+use crate::base::text::{SOURCE_OFFSET, TextBuffer};
 use crate::bulk::answer_reader::AnswerReader;
 use crate::bulk::answers::Answer;
 use crate::bulk::sheet::Sheet;
@@ -76,7 +76,8 @@ impl<'a, J: Job> UnwrittenRows<'a, J> {
         write_row: impl Fn(usize, &Answer, &mut TextRowBuffer, &mut J::Tally),
     ) {
         let Self { run, chunk, reader, values } = self;
-        let (full, can_copy) = (BUFFER_IN_CHUNKS * run.chunk_bytes, chunk.rows.can_copy());
+        let (full, can_copy) =
+            (SOURCE_OFFSET + BUFFER_IN_CHUNKS * run.chunk_bytes, chunk.rows.can_copy());
         let write_run = chunk.rows.spans().zip(write_run).map(|(spans, write_run)| {
             move |(out, tally): &mut (&mut TextRowBuffer, &mut J::Tally), answers: ShortAnswers| {
                 write_run(&spans, answers, &mut out.text, tally)

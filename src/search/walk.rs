@@ -150,7 +150,8 @@ impl StepWalker {
     }
 
     /// Gives each stride with its pair's number and its place in the ladder. A last stride may run
-    /// past the end. Later places come first, so the next ladder can overwrite that excess.
+    /// past the end. Later places come first, and at each place lower numbers do, so the
+    /// next ladder can overwrite that excess.
     #[inline(always)]
     pub(crate) fn for_each_stride(&self, mut visit: impl FnMut(usize, usize, &[Id; STRIDE])) {
         for (round, bounds) in self.rounds.windows(2).enumerate().rev() {

@@ -48,7 +48,7 @@ fn large_games() -> impl Strategy<Value = Game> {
         "[а-д]{3}(яя)?",
         "[क-ङ]{3}म{4}(ममम)?",
         "[a-d][a-d][abé字]{2}",
-        "[a-c=-][a-e]{2}(xx)?",
+        "[a-e=@-][a-f]{2}(xx)?",
     ];
     select(shapes.to_vec()).prop_flat_map(|shape| game(shape, 130..170, 120))
 }
