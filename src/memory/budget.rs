@@ -160,7 +160,8 @@ impl MemoryBudget {
     pub(crate) fn for_stream(&self, buffer_in_chunks: usize) -> StreamBudget {
         // One thread writes while the others format. More buffers would fall out of the cache.
         let (free, wave) = (self.for_run(), 2 * (self.threads - 1).max(1));
-        let buffers = 2 * wave * buffer_in_chunks + self.scan_wave();
+        // Sharing out the spare buffers would make a wave of chunks a larger part of a window.
+        let buffers = self.scan_wave() * (buffer_in_chunks + 1);
         let chunk_bytes = (free / 5 / buffers).clamp(4 << 10, CHUNK_BYTES);
         let windows = free.saturating_sub(buffers * chunk_bytes).max(free / 2);
         StreamBudget {
