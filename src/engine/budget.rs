@@ -113,7 +113,6 @@ impl MemoryBudget {
             band_bytes,
             unused: left - taken,
             memory,
-
             lacking: useful * fullest - taken,
         }
     }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::Index;
+use super::{Index, MOST_TEXT_BYTES, WordTexts};
 use crate::base::cells::needs_no_escape;
 use crate::base::formula::can_start_formula;
 use crate::base::text::{PaddedStr, TextBuffer};
@@ -15,18 +15,8 @@ use crate::words::case::Case;
 
 /// Words are copied this many bytes at a time.
 const STEP: usize = 16;
-/// An entry has 24 bits for its word's offset.
-pub(super) const MOST_TEXT_BYTES: usize = 1 << 24;
 /// The room that one word of the table and its separator can need.
 const WORD_ROOM: usize = 256 + STEP;
-
-/// The linked words as they are written, end to end in order of id.
-pub(super) struct WordTexts {
-    text: Vec<u8>,
-    /// By id: an offset above eight bits of size. The size is zero for a word that is left out,
-    /// because it needs an escape, could start a formula or does not fit.
-    entries: Vec<u32>,
-}
 
 /// What stands between two words, if it is short enough to be written in one store.
 #[derive(Clone, Copy)]

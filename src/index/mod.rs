@@ -1,5 +1,6 @@
 //! The shared, read-only neighbour index: from text to ids, links and back.
 
+mod clique_lookup;
 mod cliques;
 mod halves;
 pub(crate) mod ladder_writer;
@@ -8,6 +9,7 @@ pub(crate) mod lookup;
 mod near;
 pub(crate) mod packed_words;
 mod signature;
+mod small_letters;
 mod symbols;
 mod typed;
 
@@ -15,13 +17,11 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use self::clique_lookup::CliquesOfLength;
 use self::halves::HalfWordIndex;
-use self::ladder_writer::{MOST_TEXT_BYTES, WordTexts};
 use self::links::DictionaryLinks;
 use self::lookup::WordLookup;
-use self::near::CliquesOfLength;
-use self::signature::LetterSignature;
-use self::typed::{SmallLetters, is_short_and_normal};
+use self::small_letters::SmallLetters;
 use crate::base::error::{Error, ErrorKind, Result, excerpt};
 use crate::base::message::message;
 use crate::search::graph::{Graph, Id, SpellingRank, WordNumbering};
@@ -32,6 +32,9 @@ use crate::words::spelling::{MAX_LETTERS, letter_count};
 
 /// Each link is stored from both ends, under 32-bit offsets.
 const MAX_LINKS: u64 = 2_000_000_000;
+
+/// An entry of [`WordTexts`] has 24 bits for its word's offset.
+const MOST_TEXT_BYTES: usize = 1 << 24;
 
 /// A word that was asked about, in its normal form.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -61,6 +64,18 @@ impl ComponentAndLength {
         usize::from(self.0 as u8)
     }
 }
+
+/// The linked words as they are written, end to end in order of id.
+struct WordTexts {
+    text: Vec<u8>,
+    /// By id: an offset above eight bits of size. The size is zero for a word that is left out,
+    /// because it needs an escape, could start a formula or does not fit.
+    entries: Vec<u32>,
+}
+
+/// A byte for each of a word's first letters. Letters that share one only loosen the bound.
+#[derive(Clone, Copy, Default)]
+struct LetterSignature([u8; 16]);
 
 /// An index that is measured but not yet built, so that one that would not fit can be refused.
 pub(crate) struct IndexPlan {
@@ -101,7 +116,7 @@ impl IndexPlan {
         let more_tables = usize::from(self.moves.reorders())
             + usize::from(self.moves.changes_length() || has_sounds);
         // Homophones are members of cliques even where they have no links.
-        let entry = near::BYTES_PER_ENTRY + usize::from(has_sounds) * size_of::<Id>();
+        let entry = clique_lookup::BYTES_PER_ENTRY + usize::from(has_sounds) * size_of::<Id>();
         let entries = letters + more_tables * self.dictionary.len();
         let for_unlisted = entry * entries + halves::BYTES_PER_WORD * short;
         let linked = (2 * self.link_count).min(self.dictionary.len() as u64);

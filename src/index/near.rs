@@ -1,55 +1,14 @@
 //! Finds the listed words that are one move from an unlisted one.
 
-use std::sync::OnceLock;
-
-use super::cliques::{self, CliqueKey, LeaderTable, LeaderTableBuilder};
+use super::Index;
+use super::clique_lookup::CliqueLookup;
+use super::cliques::{self, CliqueKey};
 use super::halves::HalfWordIndex;
-use super::{Index, is_short_and_normal};
+use super::small_letters::is_short_and_normal;
 use crate::base::text::PaddedStr;
 use crate::search::graph::{Id, SpellingRank};
 use crate::words::moves::GappedWord;
 use crate::words::spelling::MAX_LETTERS;
-
-const SLOTS_PER_WORD: usize = 2;
-/// What one table takes for each of its words. There is a table for each letter of a word, and up
-/// to two more. The members of cliques take less than building their links did.
-pub(super) const BYTES_PER_ENTRY: usize = SLOTS_PER_WORD * size_of::<u32>();
-/// No id is this large.
-const FIRST_PLACE: u32 = 1 << 24;
-/// Marks a clique's last member.
-const LAST: u32 = 1 << 31;
-
-/// The cliques of one length, each kind made when it is first needed.
-#[derive(Default)]
-pub(super) struct CliquesOfLength {
-    by_gap: OnceLock<Vec<CliqueLookup>>,
-    unordered: OnceLock<Vec<CliqueLookup>>,
-    whole: OnceLock<Vec<CliqueLookup>>,
-}
-
-/// The cliques of one length and key.
-struct CliqueLookup {
-    /// Holds the id of a word that is alone in its clique. For a larger clique it holds
-    /// [`FIRST_PLACE`] plus the clique's place in `members`.
-    places: LeaderTable,
-    members: Vec<Id>,
-}
-
-impl CliqueLookup {
-    /// Appends the clique with this hash whose first member `fits`.
-    #[inline]
-    fn add(&self, hash: u64, near: &mut Vec<Id>, fits: impl Fn(Id) -> bool) {
-        let members = |found: u32| Some(&self.members[found.checked_sub(FIRST_PLACE)? as usize..]);
-        let first = |found: u32| members(found).map_or(found, |members| members[0] & !LAST);
-        let Some(found) = self.places.find(hash, |found| fits(first(found))) else { return };
-        for &member in members(found).unwrap_or(&[found | LAST]) {
-            near.push(member & !LAST);
-            if member & LAST != 0 {
-                break;
-            }
-        }
-    }
-}
 
 impl Index {
     /// Prefetches what finding the neighbours of these words will read.
@@ -190,40 +149,6 @@ impl Index {
         let Some(ranks) = self.by_length.get(length).filter(|ranks| !ranks.is_empty()) else {
             return &[];
         };
-        let tables = match key {
-            CliqueKey::Gap(_) => &self.cliques[length].by_gap,
-            CliqueKey::Unordered => &self.cliques[length].unordered,
-            CliqueKey::Whole => &self.cliques[length].whole,
-        };
-        // No rayon work in here: a thread that steals another row meanwhile would wait on itself.
-        tables.get_or_init(|| {
-            let mut builder =
-                LeaderTableBuilder::new(&self.dictionary, ranks, length, SLOTS_PER_WORD);
-            let mut lookup = |key| self.clique_lookup(&mut builder, key);
-            match key {
-                CliqueKey::Gap(_) => (0..length).map(CliqueKey::Gap).map(lookup).collect(),
-                _ => vec![lookup(key)],
-            }
-        })
-    }
-
-    fn clique_lookup(&self, builder: &mut LeaderTableBuilder, key: CliqueKey) -> CliqueLookup {
-        let mut followers: Vec<(SpellingRank, SpellingRank)> = Vec::new();
-        let table = builder.table(key, |leader, word| followers.push((leader, word)));
-        followers.sort_unstable();
-        let mut members = Vec::new();
-        let places = table.map(|leader| {
-            let place = members.len() as u32;
-            let rest = &followers[followers.partition_point(|pair| pair.0 < leader)..];
-            members
-                .extend(rest.iter().take_while(|it| it.0 == leader).map(|it| self.graph.id(it.1)));
-            if members.len() == place as usize {
-                return self.graph.id(leader);
-            }
-            members.push(self.graph.id(leader) | LAST);
-            FIRST_PLACE + place
-        });
-        members.shrink_to_fit();
-        CliqueLookup { places, members }
+        self.cliques[length].get(&self.dictionary, &self.graph, ranks, length, key)
     }
 }

@@ -1,7 +1,7 @@
 //! A bound on the hops between two words: each letter in which they differ takes a move, as long as
 //! moves only change letters.
 
-use super::{Index, Word, cliques};
+use super::{Index, LetterSignature, Word, cliques};
 use crate::search::graph::{Component, Id};
 use crate::search::guided::MOST_DETOURS;
 use crate::words::moves::Moves;
@@ -9,10 +9,6 @@ use crate::words::spelling::MAX_LETTERS;
 
 /// In a smaller component any search is quick.
 const FEW_WORDS: usize = 1000;
-
-/// A byte for each of a word's first letters. Letters that share one only loosen the bound.
-#[derive(Clone, Copy, Default)]
-pub(super) struct LetterSignature([u8; 16]);
 
 impl LetterSignature {
     fn of(word: &str) -> Self {
