@@ -188,23 +188,6 @@ class Tables:
             runs = race(*(self.job(*solve, name) for name in ("auto", "pair", "block")))
             yield f"{rows:,}", *(f"{run.seconds:.3f}" for run in runs)
 
-    def stages(self) -> Iterator[Sequence[str]]:
-        command = [
-            BINARY,
-            "bench",
-            "--json",
-            "-q",
-            "-j1",
-            "--pairs",
-            self.pairs,
-            "-d",
-            self.work.words,
-        ]
-        runs = json.loads(subprocess.check_output([*map(str, command)]))["runs"]
-        seconds = next(run for run in runs if run["strategy"] == "auto")["stage_seconds"]
-        for name, own in seconds.items():
-            yield name, f"{own / sum(seconds.values()):.0%}"
-
 
 def main() -> None:
     with workload(__doc__) as work:
@@ -212,7 +195,6 @@ def main() -> None:
         table("Workload | Seconds | Times `cp` | Peak MiB", tables.against_copying())
         table("Job | Times linked | Peak MiB", tables.features())
         table("Rows | `auto` | `pair` | `block`", tables.strategies())
-        table("Stage, on one thread | Share", tables.stages())
 
 
 if __name__ == "__main__":

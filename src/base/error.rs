@@ -5,7 +5,7 @@ use std::{fmt, io};
 use super::message::{Message, SettingStyle, printable};
 
 /// A `Result` whose error is this crate's [`Error`].
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a run could not start or finish.
 ///

@@ -11,12 +11,11 @@ use csv::{ByteRecord, ReaderBuilder, Writer, WriterBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::cleanup::{TemporaryPath, run_child};
+use super::cleanup::run_child;
 use super::options::settings_of;
 use super::run::{Ending, Run};
 use super::terminal::table;
 use super::ulimit;
-use crate::run::pipeline::summary::Stages;
 use crate::run::report::numbers::{counted, grouped};
 use crate::run::report::provenance::flags_of;
 use crate::table::options::promised_form;
@@ -69,8 +68,9 @@ impl BenchArgs {
         let named_form = run.common.output_path().and_then(promised_form);
         let is_json = self.json || named_form.as_deref() == Some("json");
         let mut out = run.open_text(is_json)?;
-        let folder = || Ok(((), tempfile::Builder::new().prefix("wordladder-").tempdir()?.keep()));
-        let ((), folder) = TemporaryPath::create(folder).map_err(scratch_failed)?;
+        let stem = std::env::temp_dir().join("wordladder");
+        let folder = run.drafts().make(&stem, |path| std::fs::create_dir(path));
+        let ((), folder) = folder.map_err(scratch_failed)?;
         let file = |name: &str| folder.path().join(name);
 
         let solver = run.solver(run.common.builder(), &[])?;
@@ -200,18 +200,8 @@ impl BenchRunner<'_> {
 #[derive(Serialize, Deserialize)]
 pub struct ChildMeasurement {
     rows: u64,
-    stage_seconds: StageSeconds,
     /// `None` where the system does not say.
     peak_memory_bytes: Option<usize>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StageSeconds {
-    read: f64,
-    parse: f64,
-    search: f64,
-    format: f64,
-    write: f64,
 }
 
 impl ChildMeasurement {
@@ -223,12 +213,8 @@ impl ChildMeasurement {
         if std::env::var_os(Self::REQUEST).is_none() {
             return;
         }
-        let Stages { read, parse, search, format, write, .. } = summary.stages;
-        let [read, parse, search, format, write] =
-            [read, parse, search, format, write].map(|it| it.as_secs_f64());
-        let stage_seconds = StageSeconds { read, parse, search, format, write };
         let peak_memory_bytes = ulimit::status("VmHWM");
-        let measurement = Self { rows: summary.rows, stage_seconds, peak_memory_bytes };
+        let measurement = Self { rows: summary.rows, peak_memory_bytes };
         write!(io::stdout(), "{}", json!(measurement)).ok();
     }
 }
@@ -258,11 +244,6 @@ impl BenchRun {
             self.child.peak_memory_bytes.map_or("–".into(), |bytes| (bytes >> 20).to_string()),
         ]
     }
-
-    fn stages(&self) -> Vec<String> {
-        let StageSeconds { read, parse, search, format, write } = self.child.stage_seconds;
-        [read, parse, search, format, write].map(|it| format!("{it:.2}")).into()
-    }
 }
 
 #[derive(Serialize)]
@@ -276,18 +257,15 @@ struct BenchResults {
 }
 
 impl BenchResults {
-    /// Two tables, since one would pass 80 columns.
     fn table(&self) -> String {
         format!(
             "{} on {}, best of {} runs from start to exit\n\n{}\n\
-             Seconds in each stage, over all threads\n\n{}\n\
              All runs wrote the same bytes. MB/s is of output, and MiB is peak memory.\n\
              The csv crate copies the result file in {:.2} s.\n",
             counted(self.rows, "pair"),
             counted(self.words as u64, "word"),
             ROUNDS,
             self.by_run(&["rows", "seconds", "pairs/s", "MB/s", "× copy", "MiB"], BenchRun::totals),
-            self.by_run(&["read", "parse", "search", "format", "write"], BenchRun::stages),
             self.copy_seconds,
         )
     }

@@ -6,10 +6,12 @@ use clap::Args;
 use serde::{Serialize, Serializer};
 
 use super::bench::ChildMeasurement;
-use super::options::{Serialized, one_of, one_or_list, with_commas};
+use super::options::{one_of, one_or_list, with_commas};
 use super::run::{Ending, Run, is_closed_pipe};
 use super::table::{PairArgs, Rows, summarise};
-use super::terminal::table;
+use super::terminal::table_within;
+use crate::base::error::excerpt;
+use crate::base::message::printable;
 use crate::run::report::numbers::{counted, grouped, percent};
 use crate::run::settings::BatchSettings;
 use crate::{AnswerKind, Error, GradeColumn, Graded, Prefer, Report, Result, Score, Verdict};
@@ -22,8 +24,6 @@ Examples:
 
 /// The summary lists no more values of `--by`. The JSON report has them all.
 const SCORES_SHOWN: usize = 50;
-/// What the rows, the shares and their intervals usually take of a line.
-const FIGURES_WIDTH: usize = 52;
 
 #[derive(Args, Serialize)]
 #[command(after_help = EXAMPLES)]
@@ -72,7 +72,10 @@ pub struct CheckArgs {
     table: PairArgs,
 }
 
-fn place_or_switch<S: Serializer>(extract: &Option<Option<String>>, out: S) -> Serialized<S> {
+fn place_or_switch<S: Serializer>(
+    extract: &Option<Option<String>>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
     match extract {
         Some(Some(place)) => place.serialize(out),
         given => given.is_some().serialize(out),
@@ -125,22 +128,34 @@ impl CheckArgs {
     }
 }
 
-/// A column of figures: its heading, and then a cell for each value.
-type Figures = Vec<String>;
+/// A column's heading, and its cell for each value.
+type Figure = (&'static str, fn(&Score) -> String);
 
 fn leaderboard(column: &str, graded: &Graded, width: usize) -> String {
+    let has = |verdict| graded.overall.count(verdict) > 0;
+    let has_pairs = graded.shared_pairs.is_some();
+    let are_ranked_on_shared = graded.has_different_pairs() && graded.shared_pairs > Some(0);
+    let figures: [(bool, Figure); 8] = [
+        (true, ("rows", |it| grouped(it.rows))),
+        (has(Verdict::Failed), ("failed", |it| grouped(it.count(Verdict::Failed)))),
+        (has(Verdict::Truncated), ("truncated", |it| grouped(it.count(Verdict::Truncated)))),
+        (true, ("optimal", |it| percent(it.optimal, it.graded()))),
+        (has_pairs, ("95% CI", |it| range(it, it.optimal_interval()))),
+        (true, ("sound", |it| percent(it.sound, it.graded()))),
+        (has_pairs, ("95% CI", |it| range(it, it.sound_interval()))),
+        (are_ranked_on_shared, ("shared", shared_share)),
+    ];
+    let figures = figures.iter().filter_map(|(is_shown, figure)| is_shown.then_some(figure));
     let shown = &graded.by[..graded.by.len().min(SCORES_SHOWN)];
-    let room = width.saturating_sub(FIGURES_WIDTH).max(8);
-    let name = |text: &str| match text.replace(char::is_control, " ") {
-        text if text.is_empty() => "(empty)".to_owned(),
-        text => console::truncate_str(&text, room, "…").into_owned(),
-    };
-    let values = shown.iter().map(|(value, _)| value.as_str());
-    let names: Vec<_> = [column].into_iter().chain(values).map(name).collect();
-    let mut text = tables(&names, scores(graded, shown), width);
-    if graded.by.len() > 1 && graded.shared_pairs.is_some() {
-        text += &tables(&names, comparisons(graded, shown), width);
+    let name = |value: &str| if value.is_empty() { "(empty)" } else { value }.to_owned();
+    let headings = [column].into_iter().chain(figures.clone().map(|it| it.0)).map(String::from);
+    let mut rows: Vec<Vec<_>> = vec![headings.collect()];
+    for (value, score) in shown {
+        let cells = figures.clone().map(|(_, cell)| cell(score));
+        rows.push([name(value)].into_iter().chain(cells).collect());
     }
+    let align = format!("l{}", "r".repeat(figures.count()));
+    let mut text = format!("\n{}", table_within(width, &align, &rows));
     if let more @ 1.. = graded.by.len() - shown.len() {
         text += &format!("and {} more, which a JSON report lists\n", grouped(more as u64));
     }
@@ -155,73 +170,22 @@ fn leaderboard(column: &str, graded: &Graded, width: usize) -> String {
             _ => format!("They are ranked on the {} that all answered.\n", counted(shared, "pair")),
         };
     }
-    for (two, (_, score)) in names[1..].windows(2).zip(shown) {
-        if score.is_tied() {
-            text += &format!("{} and {} cannot be told apart.\n", two[0], two[1]);
-        }
+    for two in shown.windows(2).filter(|two| two[0].1.is_tied()) {
+        let [first, second] = [0, 1].map(|at| excerpt(&name(&two[at].0)));
+        text += &printable(&format!("{first} and {second} cannot be told apart."));
+        text.push('\n');
     }
     text
 }
 
-fn figures(heading: &str, shown: &[(String, Score)], cell: impl Fn(&Score) -> String) -> Figures {
-    [heading.to_owned()].into_iter().chain(shown.iter().map(|(_, score)| cell(score))).collect()
-}
-
-/// Each value's own figures, in sets of columns that belong together.
-fn scores(graded: &Graded, shown: &[(String, Score)]) -> Vec<Vec<Figures>> {
-    let share = |heading, hits: fn(&Score) -> u64, interval: fn(&Score) -> [f64; 2]| {
-        let range = |score: &Score| match interval(score).map(|end| 100.0 * end) {
-            _ if score.graded() == 0 => "–".into(),
-            [low, high] => format!("{low:.1}–{high:.1}"),
-        };
-        let mut set = vec![figures(heading, shown, |it| percent(hits(it), it.graded()))];
-        set.extend(graded.shared_pairs.map(|_| figures("95% CI", shown, range)));
-        set
-    };
-    let calls = [Verdict::Failed, Verdict::Truncated]
-        .into_iter()
-        .filter(|&verdict| graded.overall.count(verdict) > 0)
-        .map(|verdict| vec![figures(verdict.name(), shown, |it| grouped(it.count(verdict)))]);
-    let mut sets = vec![vec![figures("rows", shown, |it| grouped(it.rows))]];
-    sets.extend(calls);
-    sets.push(share("optimal", |it| it.optimal, Score::optimal_interval));
-    sets.push(share("sound", |it| it.sound, Score::sound_interval));
-    sets
-}
-
-/// The figures that compare values pair by pair.
-fn comparisons(graded: &Graded, shown: &[(String, Score)]) -> Vec<Vec<Figures>> {
-    let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "–".into());
-    let points = |share: f64| format!("{:+.1}", 100.0 * share);
-    let range = |[low, high]: [f64; 2]| format!("{} to {}", points(low), points(high));
-    let shared = |it: &Score| or_dash(it.shared_optimal.map(|it| format!("{:.1}%", 100.0 * it)));
-    let mut sets = vec![vec![figures("pairs", shown, |it| or_dash(it.pairs.map(grouped)))]];
-    if graded.shared_pairs > Some(0) {
-        sets.push(vec![figures("shared", shown, shared)]);
+fn range(score: &Score, [low, high]: [f64; 2]) -> String {
+    if score.graded() == 0 {
+        "–".into()
+    } else {
+        format!("{:.1}–{:.1}", 100.0 * low, 100.0 * high)
     }
-    sets.push(vec![
-        figures("lead on next", shown, |it| or_dash(it.lead.map(points))),
-        figures("95% CI", shown, |it| or_dash(it.lead_interval.map(range))),
-    ]);
-    sets
 }
 
-/// One table, or several where the columns would not fit side by side.
-fn tables(names: &Figures, sets: Vec<Vec<Figures>>, width: usize) -> String {
-    let draw = |columns: &[Figures]| {
-        let row = |at: usize| [names].into_iter().chain(columns).map(move |it| it[at].clone());
-        let rows: Vec<Vec<_>> = (0..names.len()).map(|at| row(at).collect()).collect();
-        format!("\n{}", table(&format!("l{}", "r".repeat(columns.len())), &rows))
-    };
-    let fits = |text: String| text.lines().all(|line| console::measure_text_width(line) <= width);
-    let (mut text, mut columns) = (String::new(), Vec::new());
-    for set in sets {
-        let before = columns.len();
-        columns.extend(set);
-        if before > 0 && !fits(draw(&columns)) {
-            text += &draw(&columns[..before]);
-            columns.drain(..before);
-        }
-    }
-    text + &draw(&columns)
+fn shared_share(score: &Score) -> String {
+    score.shared_optimal.map_or("–".into(), |share| format!("{:.1}%", 100.0 * share))
 }

@@ -3,11 +3,10 @@
 //! After a signal the process cleans up and then dies of it, so that a shell knows to stop its loop.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 #[cfg(unix)]
@@ -15,24 +14,20 @@ pub use self::unix::{obey_signal, watch_signals};
 #[cfg(windows)]
 pub use self::windows::{obey_signal, watch_signals};
 use super::system;
-use crate::FolderJob;
+use crate::run::drafts::Drafts;
 
-static CLEANUP: Mutex<CleanupList> =
-    Mutex::new(CleanupList { paths: Vec::new(), child: None, folder_job: None });
+static CLEANUP: Mutex<CleanupList> = Mutex::new(CleanupList { child: None, drafts: None });
 
 pub struct CleanupList {
-    paths: Vec<PathBuf>,
     child: Option<Child>,
-    /// It keeps its own list of temporary files.
-    pub folder_job: Option<FolderJob>,
+    pub(super) drafts: Option<Arc<Drafts>>,
 }
 
 impl CleanupList {
     /// The child goes first, or it might make new files.
     pub fn clear(&mut self) {
         self.stop_child();
-        self.folder_job.iter().for_each(FolderJob::abandon);
-        self.paths.iter().for_each(|path| remove(path));
+        self.drafts.iter().for_each(|drafts| drafts.abandon());
     }
 
     fn stop_child(&mut self) {
@@ -57,38 +52,12 @@ pub fn abandon(message: &str) -> ! {
         system::exit_at_once(2);
     }
     io::stderr().write_all(message.as_bytes()).ok();
-    // This thread may be the one that holds the lock.
-    let mut cleanup = CLEANUP.try_lock();
-    cleanup.iter_mut().for_each(|cleanup| cleanup.clear());
+    // This thread may be the one that holds a lock.
+    let mut cleanup = CLEANUP.try_lock().ok();
+    let is_free =
+        |list: &&mut MutexGuard<CleanupList>| !list.drafts.iter().any(|it| it.is_locked());
+    cleanup.iter_mut().filter(is_free).for_each(|list| list.clear());
     system::exit_at_once(2)
-}
-
-/// A path that is removed when this is dropped or the process is told to stop.
-pub struct TemporaryPath(PathBuf);
-
-impl TemporaryPath {
-    pub fn create<T>(create: impl FnOnce() -> io::Result<(T, PathBuf)>) -> io::Result<(T, Self)> {
-        let mut cleanup = hold_signals();
-        let (made, path) = create()?;
-        cleanup.paths.push(path.clone());
-        Ok((made, Self(path)))
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-}
-
-impl Drop for TemporaryPath {
-    fn drop(&mut self) {
-        let mut cleanup = hold_signals();
-        remove(&self.0);
-        cleanup.paths.retain(|path| *path != self.0);
-    }
-}
-
-fn remove(path: &Path) {
-    std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path)).ok();
 }
 
 /// Runs `command`, which must print little, and returns its standard output and standard error.

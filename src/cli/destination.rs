@@ -10,8 +10,9 @@ use same_file::Handle;
 use super::staged::{self, StagedFile};
 use super::system::{self, inherited_descriptor, patient};
 use super::terminal::TerminalWriter;
+use crate::run::drafts::Drafts;
 use crate::table::compress::Compressor;
-use crate::table::storage::{WritebackFile, close, copy_access, refuse_url, sync};
+use crate::table::storage::{WritebackFile, close, refuse_url, sync};
 use crate::{Compression, Error, Result};
 
 /// The files that a command reads or has begun to write, none of which may be written (again).
@@ -21,6 +22,7 @@ pub struct Claims {
     inputs: Vec<PathBuf>,
     standard_input: Option<Handle>,
     outputs: Vec<PathBuf>,
+    pub(super) drafts: Arc<Drafts>,
 }
 
 impl Claims {
@@ -105,7 +107,7 @@ impl Destination {
                 files.push(file);
             }
         }
-        staged::publish(files).map_err(|(at, cause)| Error::write(cause).in_file(&names[at]))
+        staged::publish(&files).map_err(|(at, cause)| Error::write(cause).in_file(&names[at]))
     }
 }
 
@@ -164,8 +166,7 @@ fn open_path(path: &Path, claims: &mut Claims) -> io::Result<OpenedOutput> {
         return Err(io::Error::other("it is named as an output twice"));
     }
     claims.outputs.push(target.clone());
-    let (file, staged) = StagedFile::create(target.clone())?;
-    copy_access(&target, &file)?;
+    let (file, staged) = StagedFile::create(&claims.drafts, target)?;
     OpenedOutput::to(file, Some(staged))
 }
 

@@ -6,7 +6,7 @@ use clap::{ArgGroup, Args};
 
 use super::options::OutputArgs;
 use super::run::{Ending, Run};
-use super::terminal::table;
+use super::terminal::table_within;
 use crate::run::report::numbers::grouped;
 use crate::{Batch, Dictionary, Report, Result, Shape, Survey};
 
@@ -67,7 +67,8 @@ impl DictArgs {
     fn write_links(&self, run: &mut Run) -> Result<()> {
         let (out, format) = run.open_rows(&self.rows_out)?;
         let solver = run.solver(run.common.builder(), &[])?;
-        let batch = Batch::new(&solver).format(format).progress(&run.progress());
+        let mut batch = Batch::new(&solver).format(format).progress(&run.progress());
+        batch.settings.style = run.style();
         let summary = run.write_rows("links", out, |out| batch.links(out))?;
         run.conclude(&summary)
     }
@@ -88,12 +89,7 @@ fn survey_table(survey: &Survey, words: &Dictionary, width: usize) -> String {
         rows[0][0] = "sounds".into();
     }
     rows.extend(lengths.chain([cells("all".into(), &survey.total)]));
-    // Long words are cut short, and then a narrow terminal loses columns from the right.
-    let mut tables = (2..=HEADINGS.len()).rev().map(|columns| table(&"rrrrrrrl"[..columns], &rows));
-    let fits = |text: &String| text.lines().next().is_some_and(|headings| headings.len() <= width);
-    let table = tables.clone().find(fits).or(tables.next_back()).unwrap_or_default();
-    let lines = table.lines().map(|line| console::truncate_str(line, width, "…") + "\n");
-    let mut text = lines.collect::<String>() + "\n";
+    let mut text = table_within(width, "rrrrrrrl", &rows) + "\n";
     if let [start, rest @ ..] = &survey.total.longest_ladder[..] {
         let steps = rest.iter().map(|word| format!("-> {word}"));
         text += &wrapped("longest:", [start.clone()].into_iter().chain(steps), width);
@@ -106,7 +102,7 @@ fn cells(label: String, shape: &Shape) -> Vec<String> {
     let hops = shape.longest_ladder.len().saturating_sub(1) as u64;
     let numbers = [words, links, components, isolated, largest_component, hops].map(grouped);
     let best = shape.best_linked.first().map(|(word, links)| format!("{word} ({links})"));
-    [label].into_iter().chain(numbers).chain(best).collect()
+    [label].into_iter().chain(numbers).chain([best.unwrap_or_default()]).collect()
 }
 
 /// A label and its parts, on as many lines as it takes. Only a part wider than a line is cut.

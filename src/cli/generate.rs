@@ -10,7 +10,7 @@ use clap::Args;
 use serde::{Serialize, Serializer};
 
 use super::call::GivenList;
-use super::options::{OutputArgs, Serialized, each_lossy, lossy_if_given, one_of, one_or_list};
+use super::options::{OutputArgs, each_lossy, lossy_if_given, one_of, one_or_list};
 use super::run::{Ending, Run};
 use crate::run::report::numbers::{counted, grouped};
 use crate::{Column, Date, Input, PairList, Prefer, Recipe, Report, Result, Schedule, Solver};
@@ -135,9 +135,7 @@ struct Typed<T> {
     text: String,
 }
 
-fn typed<T, E>(
-    parse: fn(&str) -> std::result::Result<T, E>,
-) -> impl Fn(&str) -> std::result::Result<Typed<T>, E> + Clone {
+fn typed<T, E>(parse: fn(&str) -> Result<T, E>) -> impl Fn(&str) -> Result<Typed<T>, E> + Clone {
     move |text| Ok(Typed { value: parse(text)?, text: text.to_owned() })
 }
 
@@ -145,9 +143,7 @@ fn value_of<T: Clone>(flag: &Option<Typed<T>>) -> impl Iterator<Item = T> {
     flag.iter().map(|typed| typed.value.clone())
 }
 
-fn parse_range<T: FromStr + PartialOrd>(
-    text: &str,
-) -> std::result::Result<RangeInclusive<T>, &'static str> {
+fn parse_range<T: FromStr + PartialOrd>(text: &str) -> Result<RangeInclusive<T>, &'static str> {
     let (low, high) = text.split_once('-').unwrap_or((text, text));
     match (low.trim().parse(), high.trim().parse()) {
         (Ok(low), Ok(high)) if low <= high => Ok(low..=high),
@@ -155,14 +151,14 @@ fn parse_range<T: FromStr + PartialOrd>(
     }
 }
 
-fn parse_rows(text: &str) -> std::result::Result<u64, &'static str> {
+fn parse_rows(text: &str) -> Result<u64, &'static str> {
     match text.trim() {
         all if all.eq_ignore_ascii_case("all") => Ok(u64::MAX),
         rows => rows.parse().map_err(|_| "give a number of rows such as 90, or all"),
     }
 }
 
-fn number_or_all<S: Serializer>(rows: &Option<u64>, out: S) -> Serialized<S> {
+fn number_or_all<S: Serializer>(rows: &Option<u64>, out: S) -> Result<S::Ok, S::Error> {
     if *rows == Some(u64::MAX) { "all".serialize(out) } else { rows.serialize(out) }
 }
 

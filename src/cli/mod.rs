@@ -133,10 +133,7 @@ fn dispatch(command: Command, restart: Restart) -> Result<Ending> {
     let cannot_watch = |cause| Error::setting(format!("cannot watch for signals: {cause}"));
     cleanup::watch_signals().map_err(cannot_watch)?;
     match command {
-        Command::Solve(flags) => {
-            flags.own.refuse_typed_pair()?;
-            start(flags, SolveArgs::run)
-        }
+        Command::Solve(flags) => start(flags, SolveArgs::run),
         Command::Path(flags) => start(flags, PathArgs::run),
         Command::Check(flags) => start(flags, CheckArgs::run),
         Command::Generate(flags) => start(flags, GenerateArgs::run),
@@ -161,7 +158,9 @@ fn start<T: Args>(
     command: impl FnOnce(&T, &mut Run) -> Result<Ending>,
 ) -> Result<Ending> {
     flags.common.fit_to_ulimit();
-    command(&flags.own, &mut Run::new(&flags.common, None, Request::default()))
+    let mut run = Run::new(&flags.common, None, Request::default());
+    cleanup::hold_signals().drafts = Some(run.drafts());
+    command(&flags.own, &mut run)
 }
 
 fn conclude(result: Result<Ending>) -> u8 {

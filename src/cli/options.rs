@@ -318,27 +318,25 @@ pub fn settings_of(flags: &impl Serialize) -> Map<String, Value> {
     }
 }
 
-pub type Serialized<S> = std::result::Result<<S as Serializer>::Ok, <S as Serializer>::Error>;
-
 /// A path need not be Unicode, and serde would fail on such a one.
-fn lossy<S: Serializer>(path: &Path, out: S) -> Serialized<S> {
+fn lossy<S: Serializer>(path: &Path, out: S) -> Result<S::Ok, S::Error> {
     path.to_string_lossy().serialize(out)
 }
 
-pub fn lossy_if_given<S: Serializer>(path: &Option<PathBuf>, out: S) -> Serialized<S> {
+pub fn lossy_if_given<S: Serializer>(path: &Option<PathBuf>, out: S) -> Result<S::Ok, S::Error> {
     path.as_deref().map(Path::to_string_lossy).serialize(out)
 }
 
-pub fn each_lossy<S: Serializer>(paths: &[PathBuf], out: S) -> Serialized<S> {
+pub fn each_lossy<S: Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S::Error> {
     out.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
 }
 
-pub fn with_commas<S: Serializer>(items: &[impl ToString], out: S) -> Serialized<S> {
+pub fn with_commas<S: Serializer>(items: &[impl ToString], out: S) -> Result<S::Ok, S::Error> {
     Vec::from_iter(items.iter().map(ToString::to_string)).join(",").serialize(out)
 }
 
 /// A list only if the flag was repeated.
-pub fn one_or_list<S: Serializer>(values: &[impl AsRef<Path>], out: S) -> Serialized<S> {
+pub fn one_or_list<S: Serializer>(values: &[impl AsRef<Path>], out: S) -> Result<S::Ok, S::Error> {
     let texts = Vec::from_iter(values.iter().map(|value| value.as_ref().to_string_lossy()));
     if texts.len() > 1 { texts.serialize(out) } else { texts.first().serialize(out) }
 }

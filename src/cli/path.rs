@@ -1,7 +1,6 @@
 //! `wordladder path`.
 
 use std::io::{self, BufWriter, Write};
-use std::ops::RangeInclusive;
 
 use clap::Args;
 
@@ -60,8 +59,10 @@ impl PathArgs {
         run.will_read(&[], &[])?;
         let mut out = run.open_text(false)?;
         let (words, notes) = run.dictionary(&[&self.start, &self.end])?;
-        let (solver, solution) = self.solve(run.common, &words)?;
-        let solution = solution.upper(self.upper || self.is_in_capitals());
+        let builder = run.common.builder().require(self.endpoints.require).prefer(prefer);
+        let solver = run.common.solver_of(self.useful(words, run.common.moves), builder)?;
+        let solution =
+            solver.solve(&self.start, &self.end).upper(self.upper || self.is_in_capitals());
         let reason = self.reason_for_none(run.common, &solver, solution.status())?;
         run.note(notes);
         self.print(&solution, BufWriter::new(&mut out)).map_err(|cause| out.failed(cause))?;
@@ -81,39 +82,15 @@ impl PathArgs {
         out.flush()
     }
 
-    /// Indexes only the lengths that a shortest ladder can reach. Only plain ASCII shows its length
-    /// without being normalised, so other words are all kept, as are all words with sounds.
-    fn solve(&self, common: &CommonArgs, words: &Dictionary) -> Result<(Solver, Solution)> {
-        let among = |lengths: RangeInclusive<usize>| -> Result<_> {
-            let useful = words.only(|word| lengths.contains(&word.len()) || !word.is_ascii());
-            let useful = if useful.is_empty() { words.clone() } else { useful };
-            let builder = common.builder().require(self.endpoints.require);
-            let solver = common.solver_of(useful, builder.prefer(self.preference.prefer))?;
-            let solution = solver.solve(&self.start, &self.end);
-            Ok((solver, solution))
-        };
-        let [start, end] = [&self.start, &self.end].map(|word| word.len());
-        let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        if words.has_sounds() {
-            return among(0..=usize::MAX);
+    /// Leaves out words of another length, where moves cannot reach them, since indexing is most of
+    /// the run. Only plain ASCII shows its length without being normalised.
+    fn useful(&self, words: Dictionary, moves: Moves) -> Dictionary {
+        let is_plain = self.start.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        if words.has_sounds() || moves.changes_length() || !is_plain {
+            return words;
         }
-        if !common.moves.changes_length() && is_plain(&self.start) {
-            return among(start..=start);
-        }
-        if !is_plain(&self.start) || !is_plain(&self.end) || self.preference.prefer == Prefer::Easy
-        {
-            return among(0..=usize::MAX);
-        }
-        // Each letter beyond the endpoints' takes one hop to add and one to drop.
-        let tried = start.max(end) + 2;
-        let found = among(0..=tried)?;
-        match found.1.hops().map_or(usize::MAX, |hops| (start + end + hops as usize) / 2) {
-            reach if reach <= tried => Ok(found),
-            reach => {
-                drop(found);
-                among(0..=reach)
-            }
-        }
+        let useful = words.only(|word| word.len() == self.start.len() || !word.is_ascii());
+        if useful.is_empty() { words } else { useful }
     }
 
     /// `ß` has no single capital, so it does not count as a small letter.

@@ -3,23 +3,24 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
 use super::allocator::Allocator;
 use super::call::{Caller, Outcome, Request};
-use super::cleanup::hold_signals;
 use super::destination::{Claims, Destination};
 use super::options::{CommonArgs, OutputArgs, is_standard_stream, settings_of};
 use super::{system, terminal};
 use crate::base::message::{SettingStyle, message};
+use crate::run::drafts::Drafts;
 use crate::table::options::promised_form;
 use crate::table::sink::SinkTarget;
 use crate::table::storage::refuse_url;
 use crate::{
-    Compression, Dictionary, Encodings, Error, ErrorKind, FolderJob, Format, Input, Lists,
-    OutputFormat, Progress, Provenance, Report, Result, Sink, Solver, SolverBuilder, Summary,
+    Compression, Dictionary, Encodings, Error, ErrorKind, Format, Input, Lists, OutputFormat,
+    Progress, Provenance, Report, Result, Sink, Solver, SolverBuilder, Summary,
 };
 
 /// How a command that ran to its end turned out.
@@ -208,11 +209,9 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Python stops a job by cancelling it, so only the process need do this.
-    pub fn abandon_on_signal(&self, job: &FolderJob) {
-        if self.caller.is_none() {
-            hold_signals().folder_job = Some(job.clone());
-        }
+    /// The run's temporary files.
+    pub(super) fn drafts(&self) -> Arc<Drafts> {
+        Arc::clone(&self.claims.drafts)
     }
 
     fn lists(&self) -> Lists {
@@ -337,7 +336,7 @@ impl<'a> Run<'a> {
     /// Commits, and passes on what the `summary` has to say.
     pub fn conclude<T>(&mut self, summary: &Summary<T>) -> Result<()> {
         self.commit()?;
-        self.note(summary.notes_in(self.style()));
+        self.note(summary.notes.clone());
         self.outcome.rows = summary.rows;
         self.outcome.parts = summary.parts;
         self.outcome.invalid = summary.invalid_rows.first().map(|row| (row.line, row.text.clone()));

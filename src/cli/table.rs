@@ -68,7 +68,7 @@ pub struct TableArgs {
     shard: Option<(usize, usize)>,
 }
 
-fn parse_delimiter(text: &str) -> std::result::Result<char, &'static str> {
+fn parse_delimiter(text: &str) -> Result<char, &'static str> {
     match text {
         "tab" | "\\t" => Ok('\t'),
         "space" | "spaces" => Ok(' '),
@@ -79,9 +79,9 @@ fn parse_delimiter(text: &str) -> std::result::Result<char, &'static str> {
     }
 }
 
-fn parse_shard(text: &str) -> std::result::Result<(usize, usize), &'static str> {
+fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
     let numbers = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
-    numbers.filter(|&(k, n)| (1..=n).contains(&k)).ok_or("give K/N with K from 1 to N, such as 2/8")
+    numbers.ok_or("give K/N, such as 2/8")
 }
 
 impl TableArgs {
@@ -136,12 +136,12 @@ impl TableArgs {
             job = job.shard(number, count)?;
         }
         let lists = run.common.list_names().chain(&run.request.claimed).filter(|it| it.is_file());
-        job = lists.chain(reports).fold(job.stage(run.request.stage), FolderJob::protect);
+        job.protected = lists.chain(reports).cloned().collect();
+        (job.stage, job.drafts) = (run.request.stage, run.drafts());
         // Reports are opened before the work, and so before the job has made its folder.
         if reports.iter().any(|report| report.starts_with(folder)) {
             create_folders(folder).map_err(|cause| Error::write(cause).in_path(folder))?;
         }
-        run.abandon_on_signal(&job);
         Ok(OpenTable { target: Target::Folder(job), format: self.rows_out.for_file(None)? })
     }
 }
@@ -229,6 +229,7 @@ impl OpenTable {
     ) -> Result<Summary<T>> {
         settings.format = self.format;
         settings.details = run.wants_report();
+        settings.style = run.style();
         settings.is_chunk = run.request.is_chunk;
         let mut batch = Batch::new(solver).progress(&run.request.progress);
         batch.settings = settings;

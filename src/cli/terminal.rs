@@ -46,6 +46,27 @@ pub fn table(align: &str, rows: &[Vec<String>]) -> String {
     text
 }
 
+/// The same within `width`: long cells are cut short, and columns that do not fit go on in another
+/// table, which repeats the first column.
+pub fn table_within(width: usize, align: &str, rows: &[Vec<String>]) -> String {
+    let cut = |cell: &String| {
+        console::truncate_str(&printable(cell), (width / 2).max(4) - 1, "…").into_owned()
+    };
+    let draw = |from: usize, to: usize| {
+        let cells = |row: &Vec<String>| row[..1].iter().chain(&row[from..to]).map(cut).collect();
+        let rows: Vec<_> = rows.iter().map(cells).collect();
+        table(&[&align[..1], &align[from..to]].concat(), &rows)
+    };
+    let fits = |text: String| text.lines().all(|line| console::measure_text_width(line) <= width);
+    let (mut tables, mut from) = (Vec::new(), 1);
+    while from < align.len() {
+        let to = (from + 2..=align.len()).rfind(|&to| fits(draw(from, to))).unwrap_or(from + 1);
+        tables.push(draw(from, to));
+        from = to;
+    }
+    tables.join("\n")
+}
+
 /// Runs `work` under a bar. `unit` is what its rows are called, if it has rows. A thread of its own
 /// polls the `progress`, so the work never waits for the terminal.
 pub fn under_bar<T>(progress: &Progress, unit: Option<&str>, work: impl FnOnce() -> T) -> T {

@@ -151,7 +151,7 @@ impl Batch<'_> {
             progress.add_work(ids.len() as u64);
         }
         let results = Measured { listed: ids.len() as u64, ..Measured::default() };
-        Ok(Summary::without_input(results.listed, table.finish()?, results))
+        Ok(self.summary(results.listed, table.finish()?, results))
     }
 
     /// Writes the dictionary's [links](crate::Solver::links) as the columns `source` and `target`.
@@ -178,7 +178,7 @@ impl Batch<'_> {
             self.progress.add_work(1);
             self.progress.check()?;
         }
-        Ok(Summary::without_input(rows, table.finish()?, ()))
+        Ok(self.summary(rows, table.finish()?, ()))
     }
 }
 

@@ -6,12 +6,14 @@ use super::pipeline::job::Job;
 use super::pipeline::summary::Summary;
 use super::settings::BatchSettings;
 use crate::base::error::Result;
+use crate::base::message::Message;
 use crate::base::progress::Progress;
 use crate::engine::solver::Solver;
 use crate::engine::terms::Column;
 use crate::table::column_names::{InputRowKind, ReadOptions};
 use crate::table::input::Input;
 use crate::table::options::OutputFormat;
+use crate::table::reader::ReadTotals;
 use crate::table::sink::Sink;
 
 /// Streams a table through a [`Solver`], in order and in bounded memory: CSV, JSON, Parquet or Arrow
@@ -192,7 +194,14 @@ impl<'a> Batch<'a> {
 
     pub(crate) fn pipeline<'b>(&'b self, options: &'b ReadOptions) -> Pipeline<'b> {
         let Self { solver, settings, progress } = self;
-        Pipeline { solver, options, format: settings.format, prefix: &settings.prefix, progress }
+        let BatchSettings { format, ref prefix, style, .. } = *settings;
+        Pipeline { solver, options, format, prefix, style, progress }
+    }
+
+    /// The summary of a table that is made without the pipeline.
+    pub(crate) fn summary<T>(&self, rows: u64, notes: Vec<Message>, results: T) -> Summary<T> {
+        let read = ReadTotals { rows, notes, ..ReadTotals::default() };
+        Summary::new(read, self.settings.style, results)
     }
 
     pub(crate) fn run<J: Job>(

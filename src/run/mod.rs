@@ -4,6 +4,7 @@
 pub(crate) mod batch;
 pub(crate) mod choices;
 pub(crate) mod counts;
+pub(crate) mod drafts;
 pub(crate) mod folder;
 pub(crate) mod in_memory;
 pub(crate) mod pipeline;

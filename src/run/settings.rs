@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::choices::{AnswerKind, GradeColumn, WordColumn};
 use crate::base::error::{Error, Result};
-use crate::base::message::message;
+use crate::base::message::{SettingStyle, message};
 use crate::engine::bulk::columns::ColumnSettings;
 use crate::engine::solver::Solver;
 use crate::engine::terms::Column;
@@ -60,11 +60,12 @@ pub(crate) struct BatchSettings {
     /// Whether the rows are only some of a table's, so that others may have a path that they lack.
     #[serde(skip)]
     pub(crate) is_chunk: bool,
+    /// How notes name a setting.
+    #[serde(skip)]
+    pub(crate) style: SettingStyle,
 }
 
-type Serialized<S> = std::result::Result<<S as Serializer>::Ok, <S as Serializer>::Error>;
-
-fn as_recorded<S: Serializer>(kind: &AnswerKind, out: S) -> Serialized<S> {
+fn as_recorded<S: Serializer>(kind: &AnswerKind, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_str(match kind {
         AnswerKind::Auto => "off",
         AnswerKind::Reply => "on",
@@ -72,7 +73,7 @@ fn as_recorded<S: Serializer>(kind: &AnswerKind, out: S) -> Serialized<S> {
     })
 }
 
-fn or_space<S: Serializer>(separator: &Option<String>, out: S) -> Serialized<S> {
+fn or_space<S: Serializer>(separator: &Option<String>, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_str(separator.as_deref().unwrap_or(" "))
 }
 

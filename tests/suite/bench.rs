@@ -12,9 +12,7 @@ fn every_strategy_and_thread_count_is_measured() {
         .map(|run| format!("{}{}", run["strategy"].as_str().unwrap(), run["threads"]))
         .collect();
     assert_eq!(names.join(" "), "auto1 auto2 auto3 pair1 pair2 pair3 block1 block2 block3");
-    assert!(runs.iter().all(|run| run["rows"] == 50
-        && run["times_copy"].is_f64()
-        && run["stage_seconds"]["search"].is_f64()));
+    assert!(runs.iter().all(|run| run["rows"] == 50 && run["times_copy"].is_f64()));
 }
 
 #[test]

@@ -38,15 +38,14 @@ fn send(folder: &Folder, signal: i32, child: &Child) {
 
 #[test]
 fn a_signal_leaves_the_older_file_and_is_the_cause_of_death() {
-    let unnamed_files = cfg!(target_os = "linux").then_some(SIGKILL);
-    for signal in STOPPING.into_iter().chain(unnamed_files) {
+    for signal in STOPPING.into_iter().chain([SIGKILL]) {
         let folder = Folder::new();
         let mut child = start_solving(&folder, "");
         send(&folder, signal, &child);
         // This ends the input too, as when Ctrl-C stops a whole pipeline.
         assert_eq!(child.wait().unwrap().signal(), Some(signal));
         assert_eq!(folder.read("out"), "older");
-        assert_eq!(folder.names(), ["out", "words"]);
+        assert!(signal == SIGKILL || folder.names() == ["out", "words"]);
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::ops::{ControlFlow, Range};
-use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
@@ -30,8 +29,6 @@ pub(crate) struct AnswerReader {
     ladder: Vec<Id>,
     /// The ladders and counts of the next few rows that have no record.
     searched: VecDeque<(Vec<Id>, Count)>,
-    /// The time spent waiting for those.
-    pub(crate) searching: Duration,
 }
 
 impl AnswerReader {
@@ -155,7 +152,6 @@ impl AnswerReader {
         progress: &Progress,
     ) -> Option<(Vec<Id>, Count)> {
         if self.searched.is_empty() && !progress.is_cancelled() {
-            let began = Instant::now();
             let longest = solver.bands().iter().map(|band| band.hops_bound as usize).max();
             let ahead = (100_000 / longest.unwrap_or(1)).clamp(1, 1024);
             let is_open =
@@ -165,7 +161,6 @@ impl AnswerReader {
                 |guard: &mut ScratchGuard, &row: &usize| search_row(solver, guard, sheet, row);
             let searched = rows.par_iter().map_init(|| solver.scratch(), search);
             self.searched = searched.collect::<Vec<_>>().into();
-            self.searching += began.elapsed();
         }
         self.searched.pop_front()
     }

@@ -3,8 +3,6 @@
 //! While a run's tables fit in the cache, windows are short and two are alive at once. When they
 //! do not, every window must rebuild them, so the memory goes to one *long* window instead.
 
-use std::time::{Duration, Instant};
-
 use rayon::prelude::*;
 
 use super::plan::{BandTask, TableReuse, WindowPlan, WindowPlanner};
@@ -54,7 +52,6 @@ pub(crate) struct WindowSearch<'a, P> {
     bytes_per_leg: f64,
     /// Chunks that were read but did not fit in the last window.
     waiting: Vec<P>,
-    searching: Duration,
 }
 
 impl<'a, P: HasSheet> WindowSearch<'a, P> {
@@ -66,7 +63,6 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
     ) -> Self {
         let largest_span = solver.bands().first().map_or(0..0, |band| band.span.clone());
         let bytes_per_leg = LadderRecords::usual_bytes(needs, &largest_span) as f64;
-        let (waiting, searching) = Default::default();
         let extra_sizes = solver.bands().iter().map(|band| extra_scratch_bytes(band, needs));
         let budget = solver.budget().for_windows(memory, extra_sizes);
         if solver.cache().bytes() > budget.cache() {
@@ -84,8 +80,7 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             work_left: None,
             is_first_run: false,
             bytes_per_leg,
-            waiting,
-            searching,
+            waiting: Default::default(),
         }
     }
 
@@ -106,11 +101,6 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
 
     pub(crate) fn has_waiting_chunks(&self) -> bool {
         !self.waiting.is_empty()
-    }
-
-    /// The time spent in block search, over all threads.
-    pub(crate) fn searching(&self) -> Duration {
-        self.searching
     }
 
     /// Makes and searches the next window. Must run on the solver's pool.
@@ -256,15 +246,13 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             keep_tables,
         };
         let run = |task: &BandTask| {
-            let began = Instant::now();
             if !progress.is_cancelled() {
                 search.run(task)?;
             }
             progress.add_work(work * task.legs() as u64 / legs as u64);
-            Ok(began.elapsed())
+            Ok(())
         };
-        self.searching +=
-            plan.tasks.par_iter().with_max_len(1).map(run).sum::<std::result::Result<_, _>>()?;
+        plan.tasks.par_iter().with_max_len(1).try_for_each(run)?;
 
         plan.without_tables().for_each(|task| solver.cache().add_missed(task.band, task.legs()));
         if legs > FEW_LEGS {

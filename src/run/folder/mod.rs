@@ -4,6 +4,7 @@
 //! and is safe whether another run is at work or this one is killed next. See [`commit`].
 
 mod commit;
+mod first_version;
 mod record;
 pub(crate) mod run;
 mod settings;
@@ -12,15 +13,14 @@ mod state;
 mod tests;
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use self::commit::{OutputFiles, RealDisk};
+use super::drafts::Drafts;
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::table::input::Input;
 use crate::table::input::disk_files::{DiskFile, DiskFiles};
-use crate::table::input::folder::real_path;
 
 /// Files to read, and a folder in which each gets a result of its own, called a part.
 ///
@@ -54,10 +54,10 @@ pub struct FolderJob {
     overwrite: bool,
     /// The first part, from 0, and the step.
     shard: Option<(usize, usize)>,
-    stage: FolderStage,
-    /// With their links followed.
-    protected: Vec<PathBuf>,
-    files: Arc<OutputFiles>,
+    pub(crate) stage: FolderStage,
+    /// The files that no part may replace, such as word lists and reports.
+    pub(crate) protected: Vec<PathBuf>,
+    pub(crate) drafts: Arc<Drafts>,
 }
 
 /// How much of a [`FolderJob`] one run does.
@@ -89,7 +89,7 @@ impl FolderJob {
             shard: None,
             stage: FolderStage::All,
             protected: Vec::new(),
-            files: OutputFiles::new(RealDisk),
+            drafts: Arc::default(),
         })
     }
 
@@ -107,24 +107,6 @@ impl FolderJob {
             return Err(Error::setting(message));
         }
         Ok(Self { shard: Some((number - 1, count)), ..self })
-    }
-
-    /// Makes a run do only one stage of the job.
-    pub(crate) fn stage(self, stage: FolderStage) -> Self {
-        Self { stage, ..self }
-    }
-
-    /// Makes it an error for a part to take the place of `file`, such as a word list or a report.
-    pub(crate) fn protect(mut self, file: impl AsRef<Path>) -> Self {
-        self.protected.push(real_path(file.as_ref()));
-        self
-    }
-
-    /// Removes the temporary files of any run of this job or its clones, and makes those runs fail.
-    /// It is for a process that is about to die of a signal. To stop a run and go on, use
-    /// [`Progress::cancel`](crate::Progress::cancel).
-    pub(crate) fn abandon(&self) {
-        self.files.abandon();
     }
 
     /// Each input file, after whether its part is this shard's.

@@ -61,13 +61,8 @@ impl FileStamp {
         Ok((Self { size, modified: modified(&metadata), ends: [head, tail] }, bytes))
     }
 
-    /// With `is_known`, this run has already seen the content, and the size and time are enough.
-    pub(super) fn matches(&self, path: &Path, is_known: bool) -> bool {
-        let is_same = |it: Metadata| (it.len(), modified(&it)) == (self.size, self.modified);
-        match is_known {
-            true => fs::metadata(path).is_ok_and(is_same),
-            false => Self::of(path).is_ok_and(|(now, _)| now == *self),
-        }
+    pub(super) fn matches(&self, path: &Path) -> bool {
+        Self::of(path).is_ok_and(|(now, _)| now == *self)
     }
 }
 
@@ -236,12 +231,6 @@ pub(super) fn decode_path(encoded: &str) -> Option<PathBuf> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct PartKey(u128);
 
-/// A file in the folder of records.
-pub(super) enum RecordsEntry {
-    Record(PartKey),
-    Temporary(PartKey),
-}
-
 impl PartKey {
     /// The first half of the SHA-256 of the encoded path.
     pub(super) fn of(part: &Path) -> Self {
@@ -249,23 +238,14 @@ impl PartKey {
         Self(digest[..16].iter().fold(0, |key, &byte| key << 8 | u128::from(byte)))
     }
 
-    pub(super) fn record_name(self) -> String {
-        format!("_{:032x}.record", self.0)
+    /// What the names of its files begin with.
+    pub(super) fn stem(self) -> String {
+        format!("_{:032x}", self.0)
     }
 
-    pub(super) fn temporary_name(self, unique: u64) -> String {
-        format!("_{:032x}.{unique:016x}.tmp", self.0)
-    }
-}
-
-impl RecordsEntry {
-    pub(super) fn parse(name: &OsStr) -> Option<Self> {
-        let (key, rest) = name.to_str()?.strip_prefix('_')?.split_at_checked(32)?;
-        let key = PartKey(u128::from_str_radix(key, 16).ok()?);
-        match rest {
-            ".record" => Some(Self::Record(key)),
-            _ => rest.ends_with(".tmp").then_some(Self::Temporary(key)),
-        }
+    /// The key that a file's name begins with.
+    pub(super) fn in_name(name: &OsStr) -> Option<Self> {
+        u128::from_str_radix(name.to_str()?.strip_prefix('_')?.get(..32)?, 16).ok().map(Self)
     }
 }
 

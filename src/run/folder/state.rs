@@ -1,22 +1,16 @@
 //! What an output folder holds: which parts are done, and what is there that should not be.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
-use super::record::{
-    PartFindings, PartKey, PartRecord, RECORDS, RecordsEntry, SUCCESS, StoredRecord, decode_path,
-    part_path,
-};
+use super::first_version::shows_fault;
+use super::record::{PartKey, PartRecord, RECORDS, SUCCESS, StoredRecord, decode_path, part_path};
 use super::settings::ResultSettings;
 use crate::base::error::{Error, Result};
-use crate::base::formula::is_formula;
 use crate::base::message::{Message, message};
-use crate::run::pipeline::Pipeline;
-use crate::run::pipeline::job::Job;
 use crate::table::input::disk_files::{DiskFile, DiskFiles, InputGuard};
 use crate::table::input::folder::real_path;
 use crate::table::input::format::Format;
@@ -29,34 +23,19 @@ pub(super) struct Part<'a> {
     pub(super) key: PartKey,
 }
 
-pub(super) enum PartState<T> {
-    Done(DonePart<T>),
+pub(super) enum PartState {
+    Done(Box<PartRecord>),
     /// It is missing, or its input or result has changed.
     Due,
     /// Doing it would replace something that the user may want.
     Blocked(Error),
 }
 
-pub(super) struct DonePart<T> {
-    pub(super) findings: PartFindings,
-    pub(super) totals: T,
-    pub(super) format: Format,
-    /// Whether its record has version 1, so that its input may have been misread.
-    pub(super) is_old: bool,
-}
-
-/// A record that belongs to none of the job's parts.
+/// A result of ours whose input is gone.
 pub(super) struct Orphan {
-    pub(super) record: PathBuf,
-    /// Its result, if that is still there, and the error that it causes.
-    pub(super) result: Option<(PathBuf, Error)>,
-}
-
-/// What the folder of records holds beside the records of the job's parts.
-pub(super) struct Leftovers {
-    /// The keys of the other records.
-    pub(super) strays: Vec<PartKey>,
-    pub(super) temporary: Vec<(PartKey, PathBuf)>,
+    /// Below the output folder.
+    pub(super) path: PathBuf,
+    pub(super) error: Error,
 }
 
 /// An output folder, as one job sees it.
@@ -89,7 +68,7 @@ impl OutputFolder<'_> {
     }
 
     pub(super) fn record_path(&self, key: PartKey) -> PathBuf {
-        self.records.join(key.record_name())
+        self.records.join(key.stem() + ".record")
     }
 
     pub(super) fn marker(&self) -> PathBuf {
@@ -116,12 +95,7 @@ impl OutputFolder<'_> {
         ResultSettings(settings)
     }
 
-    /// With `is_known`, this run has already seen the content of the part's files.
-    pub(super) fn state<T: DeserializeOwned>(
-        &self,
-        part: &Part,
-        is_known: bool,
-    ) -> Result<PartState<T>> {
+    pub(super) fn state(&self, part: &Part) -> Result<PartState> {
         // Another run writes the record first, so looking at the result first never finds it alone.
         let result = self.root.join(&part.path);
         if fs::symlink_metadata(&result).is_err() {
@@ -136,9 +110,8 @@ impl OutputFolder<'_> {
             StoredRecord::Damaged => return Ok(PartState::Due),
             StoredRecord::Read(record) => record,
         };
-        let (mut settings, is_old) = (self.settings_of(part), record.version == 1);
-        let encoding = settings.0.get("encoding").map(String::as_str);
-        let is_wrong = is_old && shows_fault(&record, encoding);
+        let mut settings = self.settings_of(part);
+        let is_wrong = record.version == 1 && shows_fault(&record, settings.0.get("encoding"));
         if is_wrong && !record.settings.contains_key("encoding") {
             // Giving one is the cure, so it must not need every part done afresh.
             settings.0.remove("encoding");
@@ -146,18 +119,11 @@ impl OutputFolder<'_> {
         if let Some(how) = settings.difference(&record.settings) {
             return Ok(PartState::Blocked(made_differently(&result, how)));
         }
-        let is_current = || {
-            !is_wrong
-                && record.added.as_ref().is_none_or(|added| *added == self.added)
-                && record.input.matches(&part.input.path(), is_known)
-                && record.result.matches(&result, is_known)
-        };
-        Ok(match (record.format.parse(), serde_json::from_str(record.totals.get())) {
-            (Ok(format), Ok(totals)) if is_current() => {
-                PartState::Done(DonePart { findings: record.findings, totals, format, is_old })
-            }
-            _ => PartState::Due,
-        })
+        let is_current = !is_wrong
+            && record.added.as_ref().is_none_or(|added| *added == self.added)
+            && record.input.matches(&part.input.path())
+            && record.result.matches(&result);
+        Ok(if is_current { PartState::Done(record) } else { PartState::Due })
     }
 
     /// Hadoop writes an empty marker too, but some of its committers put their own data there.
@@ -187,6 +153,7 @@ impl OutputFolder<'_> {
         guard: &InputGuard,
         protected: &[PathBuf],
     ) -> Result<()> {
+        let protected = Vec::from_iter(protected.iter().map(|path| real_path(path)));
         let (mut folder, mut real_folder) = (None, PathBuf::new());
         for part in parts {
             let result = self.root.join(&part);
@@ -221,49 +188,57 @@ impl OutputFolder<'_> {
         Ok(())
     }
 
-    /// `keys` are those of all the parts, sorted.
-    pub(super) fn leftovers(&self, keys: &[PartKey]) -> Result<Leftovers> {
+    /// The files among the records whose names have this `extension`, and whose keys are `wanted`.
+    pub(super) fn list(
+        &self,
+        extension: &str,
+        wanted: impl Fn(&PartKey) -> bool,
+    ) -> Result<Vec<(PartKey, PathBuf)>> {
         let failed = |cause| Error::read(cause).in_path(&self.records);
-        let (mut strays, mut temporary) = (Vec::new(), Vec::new());
         let entries = match fs::read_dir(&self.records) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
-            other => Some(other.map_err(failed)?),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            other => other.map_err(failed)?,
         };
-        for entry in entries.into_iter().flatten() {
-            let entry = entry.map_err(failed)?;
-            match RecordsEntry::parse(&entry.file_name()) {
-                Some(RecordsEntry::Record(key)) if keys.binary_search(&key).is_err() => {
-                    strays.push(key);
-                }
-                Some(RecordsEntry::Temporary(key)) => temporary.push((key, entry.path())),
-                _ => {}
-            }
+        let mut found = Vec::new();
+        for entry in entries {
+            let path = entry.map_err(failed)?.path();
+            let name = path.file_name().filter(|_| path.extension() == Some(extension.as_ref()));
+            found.extend(name.and_then(PartKey::in_name).filter(&wanted).map(|key| (key, path)));
         }
-        strays.sort_unstable();
-        Ok(Leftovers { strays, temporary })
+        found.sort_unstable();
+        Ok(found)
     }
 
-    /// What is left of the parts whose records are `strays`.
+    /// The records that belong to none of `inputs`.
+    pub(super) fn strays(&self, inputs: &DiskFiles) -> Result<Vec<PartKey>> {
+        let keys = self.keys(inputs)?;
+        let strays = self.list("record", |key| keys.binary_search(key).is_err())?;
+        if strays.is_empty() {
+            return Ok(Vec::new());
+        }
+        // Another run may have done files that came after they were listed.
+        let keys = self.keys(&inputs.refreshed()?)?;
+        Ok(strays.iter().map(|it| it.0).filter(|key| keys.binary_search(key).is_err()).collect())
+    }
+
+    /// The results that are left of the parts whose records are `strays`.
     pub(super) fn orphans(&self, strays: &[PartKey]) -> Result<Vec<Orphan>> {
-        let (mut orphans, mut damaged) = (Vec::new(), HashMap::new());
+        let (mut orphans, mut damaged) = (Vec::new(), HashSet::new());
         for &key in strays {
             let path = self.record_path(key);
-            let result = match StoredRecord::read(&path)? {
+            match StoredRecord::read(&path)? {
                 StoredRecord::TooNew => {
-                    let problem = "is the record of a part that a later release of wordladder made";
-                    return Err(
-                        Error::setting(format!("{problem}; use another folder")).in_path(&path)
-                    );
+                    let problem =
+                        "is a record of a later release of wordladder; use another folder";
+                    return Err(Error::setting(problem).in_path(&path));
                 }
-                StoredRecord::Read(record) => decode_path(&record.part)
-                    .filter(|part| PartKey::of(part) == key)
-                    .map(|part| self.orphaned(part, self.settings.difference(&record.settings))),
-                StoredRecord::Missing | StoredRecord::Damaged => None,
-            };
-            if result.is_none() {
-                damaged.insert(key, orphans.len());
+                StoredRecord::Read(record) => {
+                    let part = decode_path(&record.part).filter(|part| PartKey::of(part) == key);
+                    let difference = self.settings.difference(&record.settings);
+                    orphans.extend(part.and_then(|part| self.orphan(part, difference)));
+                }
+                StoredRecord::Missing | StoredRecord::Damaged => _ = damaged.insert(key),
             }
-            orphans.push(Orphan { record: path, result: result.flatten() });
         }
         // The name of a damaged record still tells its result from the folder's other files.
         let mut entries = WalkDir::new(self.root).follow_links(true).into_iter().flatten();
@@ -271,16 +246,16 @@ impl OutputFolder<'_> {
             && let Some(entry) = entries.next()
         {
             let part = entry.path().strip_prefix(self.root).unwrap_or(entry.path());
-            if let Some(at) = damaged.remove(&PartKey::of(part)) {
-                orphans[at].result = self.orphaned(part.into(), None);
+            if damaged.remove(&PartKey::of(part)) {
+                orphans.extend(self.orphan(part.into(), None));
             }
         }
         Ok(orphans)
     }
 
-    /// The `part` and its error, if it is still there. `difference` is in how it was made.
-    fn orphaned(&self, part: PathBuf, difference: Option<Message>) -> Option<(PathBuf, Error)> {
-        let result = self.root.join(&part);
+    /// `None` if the result is gone too. `difference` is in how it was made.
+    fn orphan(&self, path: PathBuf, difference: Option<Message>) -> Option<Orphan> {
+        let result = self.root.join(&path);
         fs::symlink_metadata(&result).ok().filter(|it| !it.is_dir())?;
         let error = match difference {
             Some(how) => made_differently(&result, how),
@@ -289,53 +264,6 @@ impl OutputFolder<'_> {
                 blocked(&result, problem.into(), "removes it, and does every part afresh")
             }
         };
-        Some((part, error))
+        Some(Orphan { path, error })
     }
-}
-
-/// What the notes of the release with version 1 of the records said, where it guessed.
-const GUESSED_ENCODING: &str = "read as Windows-1252";
-const GUESSED_ROW_NAMES: &str = "the header is one cell short";
-const GUESSED_NO_HEADER: &str = "found no header";
-
-/// Whether a record of version 1 itself shows a fault. `encoding` is the one that is given for its input.
-fn shows_fault(record: &PartRecord, encoding: Option<&str>) -> bool {
-    let setting = |name: &str| record.settings.get(name);
-    // UTF-16 without a mark was guessed with no note.
-    let was_unmarked =
-        setting("encoding").is_none() && encoding.is_some_and(|it| it.starts_with("UTF-16"));
-    let has_formula = setting("none-as").is_some_and(|text| is_formula(text.as_bytes()))
-        && setting("verbatim").is_none()
-        && matches!(&*record.format, "csv" | "tsv");
-    was_unmarked || has_formula || record.findings.has_note(GUESSED_ENCODING)
-}
-
-/// Whether the input of such a part is read as it was then. If it is refused, doing it again gives the error.
-#[cfg_attr(not(feature = "parquet"), expect(unused_variables))]
-pub(super) fn is_read_alike<J: Job, T>(
-    pipeline: &Pipeline,
-    job: &J,
-    make_job: impl Fn() -> Result<J>,
-    part: &Part,
-    done: &DonePart<T>,
-) -> bool {
-    let pipeline = Pipeline { format: pipeline.format.format(done.format), ..*pipeline };
-    let opened = pipeline.open_parts(job, part.input.input());
-    let Ok(reader) = opened.and_then(|mut it| it.begin().map(|()| it)) else { return false };
-    let names = &reader.output().columns.names;
-    let has_row_names = names.first().is_some_and(String::is_empty);
-    // A file without a header gets these names for its words.
-    let mut defaults = pipeline.options.reads.default_names().iter().take(2);
-    let has_default_names = defaults.all(|name| names.iter().any(|it| it == name));
-    // Only the rows show whether there are dates that text would get wrong.
-    #[cfg(feature = "parquet")]
-    if done.format != Format::Parquet
-        && crate::table::parquet::spark::has_legacy_calendar(&part.input.path())
-    {
-        return make_job()
-            .and_then(|job| pipeline.run(job, part.input.input(), std::io::sink()))
-            .is_ok();
-    }
-    (has_row_names || !done.findings.has_note(GUESSED_ROW_NAMES))
-        && (has_default_names || !done.findings.has_note(GUESSED_NO_HEADER))
 }

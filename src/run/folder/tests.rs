@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::FolderJob;
-use super::commit::{Disk, OutputFiles, RealDisk};
 use crate::base::error::Result;
 use crate::engine::solver::Solver;
 use crate::run::batch::Batch;
+use crate::run::drafts::{Disk, Drafts, RealDisk};
 use crate::run::pipeline::summary::PartCounts;
 use crate::table::input::Input;
 use crate::words::dictionary::Dictionary;
@@ -94,8 +94,8 @@ impl Scene {
         watch: impl Fn(usize) -> io::Result<()> + Send + Sync + 'static,
     ) -> (Result<(u64, PartCounts)>, usize) {
         let steps = Arc::default();
-        let files = OutputFiles::new(WatchedDisk(Arc::clone(&steps), watch));
-        let outcome = self.run(FolderJob { files, ..self.job(overwrite) });
+        let drafts = Arc::new(Drafts::on(WatchedDisk(Arc::clone(&steps), watch)));
+        let outcome = self.run(FolderJob { drafts, ..self.job(overwrite) });
         (outcome, *steps.lock().unwrap())
     }
 
@@ -233,15 +233,15 @@ impl Disk for LoggedDisk {
 #[test]
 fn each_step_is_on_the_disk_before_the_one_that_relies_on_it() {
     let (scene, log) = (Scene::new(false), Arc::default());
-    let files = OutputFiles::new(LoggedDisk(Arc::clone(&log)));
-    scene.run(FolderJob { files, ..scene.job(false) }).unwrap();
+    let drafts = Arc::new(Drafts::on(LoggedDisk(Arc::clone(&log))));
+    scene.run(FolderJob { drafts, ..scene.job(false) }).unwrap();
     let (log, out) = (log.lock().unwrap(), scene.0.path().join("out"));
     let place = |step, path: &Path| log.iter().position(|it| it.0 == step && it.1 == path).unwrap();
     let syncs = |path: &Path, from, to| log[from..to].contains(&("sync", path.into()));
     let (records, marker) = (out.join("_wordladder"), out.join("_SUCCESS"));
     let marked = place("create", &marker);
     for part in ["n=b/pairs.csv", "n=c/pairs.csv"] {
-        let record = records.join(super::record::PartKey::of(part.as_ref()).record_name());
+        let record = records.join(super::record::PartKey::of(part.as_ref()).stem() + ".record");
         let [record, result] = [record, out.join(part)].map(|path| place("name", &path));
         assert!(
             [&log[record - 1].1, &log[result - 1].1, &out].iter().all(|it| syncs(it, 0, record))
@@ -257,9 +257,8 @@ fn each_step_is_on_the_disk_before_the_one_that_relies_on_it() {
 fn an_abandoned_job_has_no_temporary_files_and_makes_no_more() {
     let scene = Scene::new(false);
     let (job, records) = (scene.job(false), scene.0.path().join("out/_wordladder"));
-    let key = super::record::PartKey::of("a".as_ref());
-    let (_, draft) = job.files.create_temporary(&records, key, &records).unwrap();
-    job.clone().abandon();
-    assert!(!draft.path.exists());
+    let (_, draft) = job.drafts.create(&records.join("_a"), &records).unwrap();
+    job.drafts.abandon();
+    assert!(!draft.path().exists());
     assert!(scene.run(job).is_err());
 }

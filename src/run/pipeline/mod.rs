@@ -13,14 +13,15 @@ pub(crate) mod summary;
 pub(crate) mod write;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rayon::prelude::*;
 
 use self::job::{Chunk, Job, RunContext};
-use self::summary::{Stages, Summary};
+use self::summary::Summary;
 use self::write::{Destination, PartStore, WriteStage, WrittenOutput};
 use crate::base::error::{Error, Result};
+use crate::base::message::SettingStyle;
 use crate::base::progress::Progress;
 use crate::engine::budget::{LEAST_FOR_PARQUET, StreamBudget};
 use crate::engine::bulk::window::WindowSearch;
@@ -31,7 +32,7 @@ use crate::table::input::Input;
 use crate::table::input::disk_files::DiskFiles;
 use crate::table::options::{OutputFormat, OutputKind};
 use crate::table::output::{Output, OutputResources};
-use crate::table::reader::{JoinOutcome, ReaderSettings, guard_note};
+use crate::table::reader::{JoinOutcome, ReaderSettings};
 use crate::table::sink::{ArrowStyle, Sink};
 
 /// The longest that a window waits, in all, for slow input.
@@ -42,6 +43,7 @@ pub(crate) struct Pipeline<'a> {
     pub(crate) options: &'a ReadOptions,
     pub(crate) format: OutputFormat,
     pub(crate) prefix: &'a str,
+    pub(crate) style: SettingStyle,
     pub(crate) progress: &'a Progress,
 }
 
@@ -58,17 +60,10 @@ impl<'a> Pipeline<'a> {
         reader.begin()?;
         let (columns, resources) = (reader.columns_read(), OutputResources::of(self.solver));
         let output = Output::start(Box::new(out) as _, reader.output(), self.format, resources)?;
-        let (writing, stages) =
-            self.stream(&job, &mut reader, size, Destination::One(output.into()))?;
+        let writing = self.stream(&job, &mut reader, size, Destination::One(output.into()))?;
         let WrittenOutput { read, tallies, .. } = writing.finish(reader.finish()?)?;
-        let notes = read.notes.into_iter().chain(guard_note(read.guarded)).collect();
-        let mut summary = Summary {
-            dropped_rows: read.dropped,
-            columns,
-            invalid_rows: read.invalid_rows,
-            stages: Stages { read: read.reading, ..stages },
-            ..Summary::without_input(read.rows, notes, job.sum(tallies))
-        };
+        let mut summary = Summary::new(read, self.style, job.sum(tallies));
+        summary.columns = columns;
         job.finish(&mut summary);
         Ok(summary)
     }
@@ -81,8 +76,8 @@ impl<'a> Pipeline<'a> {
         table: &DiskFiles,
         sizes: &[u64],
         store: &dyn PartStore<J>,
-    ) -> Result<Stages> {
-        let (mut first, mut size_left, mut stages) = (0, sizes.iter().sum(), Stages::ZERO);
+    ) -> Result<()> {
+        let (mut first, mut size_left) = (0, sizes.iter().sum());
         // A job prepares its cells for one form of output, so each change of form needs a new one.
         while first < sizes.len() {
             let job = make_job()?;
@@ -100,10 +95,9 @@ impl<'a> Pipeline<'a> {
             let pipeline = Self { format: self.format.format(form), ..*self };
             let mut reader = pipeline.open_parts(&job, table.input())?;
             reader.begin_parts(first, (first..sizes.len()).map(|it| store.input(it)), only_form);
-            let (_, own) =
-                pipeline.stream(&job, &mut reader, Some(size_left), Destination::Parts(store))?;
+            pipeline.stream(&job, &mut reader, Some(size_left), Destination::Parts(store))?;
             let next = reader.files_read();
-            stages = stages.plus(Stages { read: reader.finish()?.reading, ..own });
+            reader.finish()?;
             if next == first {
                 let error = Error::input("changed while it was being read");
                 return Err(error.in_file(&store.name(first, false)));
@@ -111,7 +105,7 @@ impl<'a> Pipeline<'a> {
             size_left -= sizes[first..next].iter().sum::<u64>();
             first = next;
         }
-        Ok(stages)
+        Ok(())
     }
 
     /// Each byte of input is worth one unit when it is searched and one when it is written.
@@ -162,7 +156,7 @@ impl<'a> Pipeline<'a> {
         reader: &mut TableReader,
         size: Option<u64>,
         destination: Destination<'b, J>,
-    ) -> Result<(WriteStage<'b, J>, Stages)> {
+    ) -> Result<WriteStage<'b, J>> {
         let &Self { solver, progress, .. } = self;
         let StreamBudget { wave, chunk_bytes, .. } = solver.budget().for_stream();
         let run = RunContext { solver, job, progress, wave, chunk_bytes };
@@ -177,7 +171,7 @@ impl<'a> Pipeline<'a> {
         );
         windows.expect(size);
         let mut writing = WriteStage::new(run, reader.output(), self.format, destination);
-        let mut reading = ScanStage { run, reader, spare: Vec::new(), parsing: Duration::ZERO };
+        let mut reading = ScanStage { run, reader, spare: Vec::new() };
 
         // A written window's chunks become the spare ones, whose buffers are used again.
         let (pool, mut searched) = (solver.pool(), Vec::new());
@@ -205,9 +199,7 @@ impl<'a> Pipeline<'a> {
         }
         // Giving memory back takes a while, and the last writes leave a thread free.
         pool.join(|| writing.write(&searched), || reading.spare.clear()).0?;
-        let stages = Stages { parse: reading.parsing, search: windows.searching(), ..Stages::ZERO };
-        let stages = stages.plus(writing.stages());
-        Ok((writing, stages))
+        Ok(writing)
     }
 }
 
@@ -216,7 +208,6 @@ struct ScanStage<'a, 'r, J: Job> {
     run: RunContext<'a, J>,
     reader: &'a mut TableReader<'r>,
     spare: Vec<Chunk<J>>,
-    parsing: Duration,
 }
 
 impl<J: Job> ScanStage<'_, '_, J> {
@@ -239,13 +230,8 @@ impl<J: Job> ScanStage<'_, '_, J> {
                 ..chunk
             });
         }
-        let scan = |chunk: &mut Chunk<J>| {
-            let began = Instant::now();
-            chunk.scan(run, reader);
-            began.elapsed()
-        };
         let unready = usize::from(reader.is_inside_row());
-        self.parsing += wave.par_iter_mut().skip(unready).with_max_len(1).map(scan).sum();
+        wave.par_iter_mut().skip(unready).with_max_len(1).for_each(|it| it.scan(run, reader));
         for mut chunk in wave {
             match reader.join(&mut chunk.rows) {
                 JoinOutcome::Clean => {}

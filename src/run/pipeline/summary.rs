@@ -1,8 +1,7 @@
 //! What a finished run tells about itself.
 
-use std::time::Duration;
-
 use crate::base::message::{Message, SettingStyle, spell_all};
+use crate::table::reader::{ReadTotals, guard_note};
 use crate::table::rows::InvalidRow;
 
 /// The outcome of a [`Batch`](crate::Batch). It is the same on every run.
@@ -30,40 +29,31 @@ pub struct Summary<T> {
     pub invalid_rows: Vec<InvalidRow>,
     /// What a person should know: guesses about the file, cells that span lines, formulas guarded.
     pub notes: Vec<String>,
-    pub(crate) messages: Vec<Message>,
+    /// How the notes name a setting.
+    style: SettingStyle,
     /// For a job whose output is a folder: how far it has come.
     pub parts: Option<PartCounts>,
-    /// Where the time went.
-    pub(crate) stages: Stages,
     /// [`Solved`](crate::Solved), [`Graded`](crate::Graded) or [`Measured`](crate::Measured).
     pub results: T,
 }
 
 impl<T> Summary<T> {
-    /// The [`notes`](Self::notes), with their settings named in `style`.
-    pub(crate) fn notes_in(&self, style: SettingStyle) -> Vec<String> {
-        spell_all(&self.messages, style)
+    pub(crate) fn new(read: ReadTotals, style: SettingStyle, results: T) -> Self {
+        let notes = Vec::from_iter(read.notes.into_iter().chain(guard_note(read.guarded)));
+        Self {
+            rows: read.rows,
+            dropped_rows: read.dropped,
+            columns: Vec::new(),
+            invalid_rows: read.invalid_rows,
+            notes: spell_all(&notes, style),
+            style,
+            parts: None,
+            results,
+        }
     }
 
     pub(crate) fn note(&mut self, note: Message) {
-        self.notes.push(note.spelt(SettingStyle::Flags));
-        self.messages.push(note);
-    }
-
-    /// For a table that is made without the pipeline, and so has no times.
-    pub(crate) fn without_input(rows: u64, messages: Vec<Message>, results: T) -> Self {
-        let notes = spell_all(&messages, SettingStyle::Flags);
-        Self {
-            rows,
-            dropped_rows: Some(0),
-            columns: Vec::new(),
-            invalid_rows: Vec::new(),
-            notes,
-            messages,
-            parts: None,
-            stages: Stages::ZERO,
-            results,
-        }
+        self.notes.push(note.spelt(self.style));
     }
 }
 
@@ -80,36 +70,4 @@ pub struct PartCounts {
     /// The rows of the skipped parts, which do not count towards the speed of this run.
     #[serde(skip)]
     pub skipped_rows: u64,
-}
-
-/// The time spent in each stage, added up over all threads.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Stages {
-    /// Reading, decompressing and decoding, with any wait for input.
-    pub(crate) read: Duration,
-    /// Splitting rows, looking words up and sorting by block.
-    pub(crate) parse: Duration,
-    /// Building tables, walking them, and pair searches.
-    pub(crate) search: Duration,
-    /// Making the output's text.
-    pub(crate) format: Duration,
-    /// Writing, with any wait for a slow reader.
-    pub(crate) write: Duration,
-}
-
-impl Stages {
-    pub(crate) const ZERO: Self = {
-        let [read, parse, search, format, write] = [Duration::ZERO; 5];
-        Self { read, parse, search, format, write }
-    };
-
-    pub(crate) fn plus(self, other: Self) -> Self {
-        Self {
-            read: self.read + other.read,
-            parse: self.parse + other.parse,
-            search: self.search + other.search,
-            format: self.format + other.format,
-            write: self.write + other.write,
-        }
-    }
 }

@@ -4,12 +4,10 @@
 
 use std::fs::File;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
 use super::job::{Chunk, Job, RunContext, UnwrittenRows};
-use super::summary::Stages;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::engine::bulk::answer_reader::AnswerReader;
 use crate::table::compress::Compression;
@@ -71,10 +69,10 @@ impl<'a, J: Job> Outputs<'a, J> {
 
     /// Formats the chunk's next rows, until they end or the buffer is full.
     fn fill(&self, formatter: &mut ChunkFormatter, chunk: &Chunk<J>) {
-        let (began, number, mut spare) = (Instant::now(), self.number_of(chunk), self.tallies());
+        let (number, mut spare) = (self.number_of(chunk), self.tallies());
         let found = spare.iter().rposition(|it| it.0 == number).map(|at| spare.swap_remove(at).1);
         drop(spare);
-        let (ChunkFormatter { reader, rows, values, .. }, mut tally) =
+        let (ChunkFormatter { reader, rows, values }, mut tally) =
             (&mut *formatter, found.unwrap_or_default());
         self.run.job.write_rows(
             UnwrittenRows { run: self.run, chunk, reader, values },
@@ -82,14 +80,11 @@ impl<'a, J: Job> Outputs<'a, J> {
             &mut tally,
         );
         self.tallies().push((number, tally));
-        formatter.formatting += began.elapsed();
     }
 
     fn start(&self, formatter: &mut ChunkFormatter, chunk: &Chunk<J>) {
-        let began = Instant::now();
         chunk.output.adopt(&mut formatter.rows);
         formatter.reader.open(self.run.solver, &chunk.sheet, chunk.rows.len());
-        formatter.formatting += began.elapsed();
         self.fill(formatter, chunk);
     }
 
@@ -105,9 +100,7 @@ impl<'a, J: Job> Outputs<'a, J> {
             .map_err(|it| it.in_file(&rows.source.name))?;
         loop {
             progress.check()?;
-            let began = Instant::now();
             open.output.write(&mut formatter.rows)?;
-            formatter.writing += began.elapsed();
             if formatter.reader.is_done() {
                 break;
             }
@@ -136,10 +129,9 @@ impl<'a, J: Job> Outputs<'a, J> {
             self.write_chunk(&mut open, formatter, chunk)?;
         }
         let Some(read) = last.part_totals.clone() else { return Ok(Some(open)) };
-        let (began, publish) = (Instant::now(), open.publish.take());
+        let publish = open.publish.take();
         let written = self.finish(open, self.number_of(last), read)?;
         publish.map_or(Ok(()), |publish| publish(self.run.job, written))?;
-        formatters[0].writing += began.elapsed();
         Ok(None)
     }
 
@@ -195,8 +187,6 @@ struct ChunkFormatter {
     reader: AnswerReader,
     rows: OutputBuffer,
     values: RowValues,
-    formatting: Duration,
-    writing: Duration,
 }
 
 pub(super) struct WriteStage<'a, J: Job> {
@@ -231,8 +221,6 @@ impl<'a, J: Job> WriteStage<'a, J> {
             reader: AnswerReader::default(),
             rows: table.buffer(),
             values: RowValues::default(),
-            formatting: Duration::ZERO,
-            writing: Duration::ZERO,
         };
         Self {
             outputs: Outputs { run, format, parts, tallies: Mutex::default() },
@@ -258,20 +246,6 @@ impl<'a, J: Job> WriteStage<'a, J> {
             formatted = wave;
         }
         open.as_mut().map_or(Ok(()), |open| open.output.flush())
-    }
-
-    /// The time spent on the stages that run here.
-    pub(super) fn stages(&self) -> Stages {
-        let sum = |of: fn(&ChunkFormatter) -> Duration| {
-            self.formatters.iter().flatten().map(of).sum::<Duration>()
-        };
-        let search = sum(|it| it.reader.searching);
-        Stages {
-            search,
-            format: sum(|it| it.formatting) - search,
-            write: sum(|it| it.writing),
-            ..Stages::ZERO
-        }
     }
 
     /// Ends the one output of a table that was `read` to its end.

@@ -88,7 +88,7 @@ impl RunFacts {
             threads: solver.threads(),
             dictionary: DictionaryFacts::of(solver),
             options,
-            notes: [words.notes_in(style), summary.notes_in(style)].concat(),
+            notes: [words.notes_in(style), summary.notes.clone()].concat(),
             first_invalid_rows: summary.invalid_rows.clone(),
         }
     }
