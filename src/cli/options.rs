@@ -174,9 +174,8 @@ impl CommonArgs {
     pub fn encodings(&self, rows: &[PathBuf], others: &[&PathBuf]) -> Result<Encodings> {
         let own =
             if rows.is_empty() { Vec::from_iter(self.dict_file().cloned()) } else { rows.into() };
-        let encodings = Encodings::parse(&self.encoding, &own)?;
-        encodings.check_read(self.list_names().chain(rows).chain(others.iter().copied()))?;
-        Ok(encodings)
+        let read = Vec::from_iter(self.list_names().chain(rows).chain(others.iter().copied()));
+        Encodings::parse(&self.encoding, &own, &read)
     }
 
     /// Makes a label alone name the dictionary, for a run that is given rows of another origin.

@@ -1,14 +1,14 @@
 //! Finds the columns that a job reads among a table's names.
 //!
 //! A name may reach into an object or a struct, as `task.from` does, or come from a `name=value`
-//! level of the file's path. A file's reader knows nothing of the path. It reads one of its own
-//! columns in place of any that the job wants from there, and the values are put in afterwards.
+//! level of the file's path. Such a column is a constant, and follows the file's own.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use foldhash::HashSet;
 
+use super::input::folder::PathColumn;
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
 use crate::words::dictionary::Dictionary;
@@ -84,7 +84,7 @@ pub(crate) struct ReadOptions {
     /// Whether an invalid row is an error.
     pub(crate) strict: bool,
     /// The columns that the file's path gives it.
-    pub(crate) path_names: Vec<String>,
+    pub(crate) path_columns: Vec<PathColumn>,
 }
 
 impl ReadOptions {
@@ -114,96 +114,123 @@ impl ReadOptions {
         self.find(names, names, false)
     }
 
-    fn find(&self, names: &[String], shown: &[String], is_csv: bool) -> Result<[usize; 4]> {
-        if !self.path_names.is_empty() {
-            let found = self.split_off_path(names, is_csv).0.find(names, shown, is_csv)?;
-            self.refuse_answer_key(&[names, &self.path_names].concat(), found)?;
-            return Ok(found);
-        }
-        let all = names;
-        let names = HeaderNames::new(names);
+    /// A reader knows nothing of the path. In place of a constant it reads a cell that it has anyway.
+    fn find(&self, own: &[String], shown: &[String], is_csv: bool) -> Result<[usize; 4]> {
+        let names = HeaderNames::with_path(own, self);
+        let cells = self.seek(&names, is_csv);
         let refuse = |problem: Message, remedy: Message| {
             let columns = listing(shown);
             Error::input(problem.then(format!(" among the columns {columns}; ")).then(remedy))
         };
-        let (answer, by) = (names.answer(&self.answers), self.by.as_deref());
-        let lost_answer = self.answers.first().filter(|_| answer.is_none()).map(String::as_str);
-        let [start, end] = self.chosen();
         let first = if self.reads == InputRowKind::Words { "word" } else { "start" };
-        let choices = [(first, start), ("end", end), ("answer", lost_answer), ("by", by)];
-        let choices = choices.into_iter().filter_map(|(setting, choice)| Some((setting, choice?)));
-        let missing = choices.filter(|(_, choice)| names.chosen(choice).is_none());
+        let ([start, end], by) = (self.chosen(), self.by.as_deref());
+        let answer = self.answers.first().map(String::as_str);
+        let settings = [(first, start), ("end", end), ("answer", answer), ("by", by)];
+        let missing = settings.into_iter().filter_map(|(setting, choice)| {
+            let column = if setting == "answer" { cells[2] } else { names.chosen(choice?) };
+            choice.filter(|_| column.is_none()).map(|choice| (setting, choice))
+        });
         // One wrong name hides the header, and then the right ones are missing too.
         let is_shown = |choice| HeaderNames::new(shown).chosen(choice).is_some();
-        match missing.min_by_key(|&(_, choice)| is_shown(choice)) {
-            Some((setting, choice)) if is_shown(choice) => {
-                let problem = " is a name, but the first row was not taken for a header; give ";
-                return Err(Error::input(message!([setting], " {choice:?}{problem}", ["header"])));
-            }
-            Some((setting, choice)) => {
-                let remedy = "give a name in the header, or a number from 1";
-                return Err(refuse(message!([setting], " {choice:?} is not"), remedy.into()));
-            }
-            None => {}
-        }
-        if let Some(pairs) = names.rival_pairs(self) {
-            let [first, second] = pairs.map(|pair| listing(&pair.map(|it| all[it].clone())));
-            return Err(Error::input(message!(
-                "the words could be in the columns {first} or in {second}; name them with ",
-                ["start"],
-                " and ",
-                ["end"]
-            )));
-        }
-        let named = names.words(self.reads, [start, end]);
-        if let Some(columns) = named.filter(|_| !self.takes_any_pair) {
-            names.refuse_namesakes(columns[0], first, start)?;
-            names.refuse_namesakes(columns[1], "end", end)?;
-        }
-        let found = named.or_else(|| self.by_elimination(&names).filter(|_| is_csv));
-        let [start, end] = found.ok_or_else(|| {
-            let (problem, remedy) = match self.reads {
-                InputRowKind::Words => ("found no word", message!("name it with ", ["word"])),
-                _ => {
-                    let remedy = message!("name them with ", ["start"], " and ", ["end"]);
-                    ("found no start and end", remedy)
-                }
+        if let Some((setting, choice)) = missing.min_by_key(|&(_, choice)| is_shown(choice)) {
+            let (problem, remedy) = match is_shown(choice) {
+                true => ("is a name", message!("if that row is the header, give ", ["header"])),
+                false => ("is not", "give a name in the header, or a number from 1".into()),
             };
-            let missed = message!(", or give ", ["delimiter"], " if cells were missed");
-            refuse(problem.into(), if is_csv { remedy.then(missed) } else { remedy })
-        })?;
-        let answer = if self.reads == InputRowKind::Answers { answer } else { Some(start) };
-        let answer = answer.ok_or_else(|| {
-            refuse("found no answer, path or ladder".into(), message!("name it with ", ["answer"]))
-        })?;
-        if self.reads == InputRowKind::Answers && self.answers.len() <= 1 {
-            let path = self.answers.first().map(String::as_str);
-            names.refuse_namesakes(answer, "answer", path)?;
+            return Err(refuse(message!([setting], " {choice:?} {problem}"), remedy));
         }
-        let group = by.and_then(|by| names.chosen(by));
-        group.map_or(Ok(()), |column| names.refuse_namesakes(column, "by", by))?;
-        let found = [start, end, answer, group.unwrap_or(start)];
-        self.refuse_answer_key(all, found)?;
-        Ok(found)
+        if let Some(pairs) = HeaderNames::new(own).rival_pairs(self) {
+            let [first, second] = pairs.map(|pair| listing(&pair.map(|it| own[it].clone())));
+            let problem = format!("the words could be in the columns {first} or in {second}");
+            return Err(Error::input(message!("{problem}; ").then(self.naming_advice())));
+        }
+        let [Some(start), Some(end), answer, group] = cells else {
+            let missed = message!(", or give ", ["delimiter"], " if cells were missed");
+            let remedy = self.naming_advice().then(if is_csv { missed } else { "".into() });
+            let sought = if self.reads == InputRowKind::Words { "word" } else { "start and end" };
+            return Err(refuse(message!("found no {sought}"), remedy));
+        };
+        if answer.is_none() && self.reads == InputRowKind::Answers {
+            let remedy = message!("name it with ", ["answer"]);
+            return Err(refuse("found no answer, path or ladder".into(), remedy));
+        }
+        let is_by_place =
+            start.max(end) < own.len() && names.own().words(self.reads, self.chosen()).is_none();
+        let is_named = !self.takes_any_pair && !is_by_place;
+        let must_be_unique = [is_named, is_named, self.answers.len() <= 1, true];
+        for (cell, (setting, choice)) in settings.into_iter().enumerate() {
+            if let Some(column) = cells[cell].filter(|_| must_be_unique[cell]) {
+                names.refuse_namesakes(column, setting, choice)?;
+            }
+        }
+        if answer.is_some_and(|answer| self.is_stand_in(names.name(answer))) {
+            names.refuse_answer_key([start, end])?;
+        }
+        if answer.is_some_and(|answer| answer >= own.len()) {
+            self.seen_answers.see(0);
+        }
+        let is_own = |column: &usize| *column < own.len();
+        let stand_in = [start, end].into_iter().chain(answer).find(is_own).unwrap_or(0);
+        Ok([Some(start), Some(end), answer, group].map(|it| it.filter(is_own).unwrap_or(stand_in)))
+    }
+
+    /// The column of each cell that the job reads, if there is one.
+    fn seek(&self, names: &HeaderNames, is_csv: bool) -> [Option<usize>; 4] {
+        let (own, chosen) = (names.own(), self.chosen());
+        let by_place = self.by_elimination(&own).filter(|_| is_csv);
+        // A CSV of just two columns is a pair, whatever its folders are called.
+        let is_meant = |pair: &[usize; 2]| {
+            by_place.is_none() || chosen != [None; 2] || pair.iter().any(|&it| it < names.width)
+        };
+        let with_path = || names.words(self.reads, chosen).filter(is_meant);
+        let pair = own.words(self.reads, chosen).or_else(with_path).or(by_place);
+        let answer = names.answer(&self.answers).filter(|_| self.reads == InputRowKind::Answers);
+        let group = self.by.as_ref().and_then(|by| names.chosen(by));
+        [pair.map(|it| it[0]), pair.map(|it| it[1]), answer, group]
+    }
+
+    /// For each of the job's cells, the column of the path that gives it.
+    pub(super) fn cells_in_path(&self, own: &[String], is_csv: bool) -> [Option<&PathColumn>; 4] {
+        let cells = self.seek(&HeaderNames::with_path(own, self), is_csv);
+        // The start stands in for a cell that the job does not read.
+        cells.map(|cell| self.path_columns.get(cell.or(cells[0])?.checked_sub(own.len())?))
+    }
+
+    /// The path's columns that a file with these `own` names lacks, each after its place in the path.
+    pub(super) fn path_columns_beside(&self, own: &[String]) -> Vec<(usize, &PathColumn)> {
+        let is_new = |&(at, column): &(usize, &PathColumn)| {
+            let above = self.path_columns[..at].iter().map(|it| &it.name);
+            let name = comparable_name(&column.name);
+            !own.iter().chain(above).any(|it| comparable_name(it) == name)
+        };
+        self.path_columns.iter().enumerate().filter(is_new).collect()
+    }
+
+    /// Options that find the header of a CSV which has only one endpoint, as the path has the other.
+    pub(crate) fn for_one_endpoint(&self) -> Vec<Self> {
+        let in_path = HeaderNames::with_path(&[], self);
+        let own_name = |usual: &[&str; 2]| {
+            let pair = [0, 1].map(|side| self.chosen()[side].unwrap_or(usual[side]));
+            let own = match pair.map(|name| in_path.chosen(name).is_some()) {
+                [true, false] => pair[1],
+                [false, true] => pair[0],
+                _ => return None,
+            };
+            Some(Self { pair: [own; 2].map(|it| Some(it.into())), ..self.clone() })
+        };
+        PAIR_NAMES.iter().filter_map(own_name).collect()
+    }
+
+    fn naming_advice(&self) -> Message {
+        match self.reads {
+            InputRowKind::Words => message!("name it with ", ["word"]),
+            _ => message!("name them with ", ["start"], " and ", ["end"]),
+        }
     }
 
     /// Whether the column that was `found` for the answer is only standing in for `answer`.
     pub(super) fn is_stand_in(&self, found: &str) -> bool {
         self.reads == InputRowKind::Answers && self.answers.is_empty() && plain(found) != "answer"
-    }
-
-    /// Beside a column that may hold a reply, `path` or `ladder` is the answer key.
-    fn refuse_answer_key(
-        &self,
-        names: &[String],
-        [start, end, answer, _]: [usize; 4],
-    ) -> Result<()> {
-        let holds = |name: &str, word: usize| splits(&names[word]).any(|(outer, _)| outer == name);
-        let is_other = |name: &&String| !is_ours(name) && !holds(name, start) && !holds(name, end);
-        match names.iter().find(is_other) {
-            Some(other) if self.is_stand_in(&names[answer]) => Err(answer_key(other)),
-            _ => Ok(()),
-        }
     }
 
     /// The same options for finding only the start and the end, or the word.
@@ -244,6 +271,7 @@ impl ReadOptions {
     }
 }
 
+#[derive(Clone)]
 struct HeaderName<'a> {
     column: usize,
     bare: &'a str,
@@ -268,6 +296,7 @@ impl<'a> HeaderName<'a> {
 /// A header's names.
 pub(crate) struct HeaderNames<'a> {
     all: Vec<HeaderName<'a>>,
+    /// The file's own columns, which are all that a number can choose.
     width: usize,
 }
 
@@ -275,6 +304,21 @@ impl<'a> HeaderNames<'a> {
     pub(crate) fn new(cells: &'a [String]) -> Self {
         let all = cells.iter().map(String::as_str).enumerate().map(HeaderName::new).collect();
         Self { all, width: cells.len() }
+    }
+
+    fn with_path(own: &'a [String], options: &'a ReadOptions) -> Self {
+        let in_path = options.path_columns_beside(own).into_iter();
+        let mut names = Self::new(own);
+        names.all.extend(in_path.map(|(at, it)| HeaderName::new((own.len() + at, &it.name))));
+        names
+    }
+
+    fn own(&self) -> Self {
+        Self { all: self.all[..self.width].to_vec(), ..*self }
+    }
+
+    fn name(&self, column: usize) -> &'a str {
+        self.all.iter().find(|name| name.column == column).map_or("", |name| name.bare)
     }
 
     /// Keeps only those that could name a job's columns, as a line of prose may have a great many.
@@ -305,10 +349,7 @@ impl<'a> HeaderNames<'a> {
         if reads == InputRowKind::Words {
             return self.chosen(chosen[0].unwrap_or("word")).map(|column| [column; 2]);
         }
-        if let Some(pair) = self.usual_pair_with(chosen) {
-            return Some(pair);
-        }
-        self.pairs(chosen).next()
+        self.usual_pair_with(chosen).or_else(|| self.pairs(chosen).next())
     }
 
     /// Each pair that the usual names give, in order of precedence, with any chosen column in it.
@@ -383,22 +424,29 @@ impl<'a> HeaderNames<'a> {
         setting: &'static str,
         choice: Option<&str>,
     ) -> Result<()> {
-        let Some(name) = self.all.iter().find(|name| name.column == column) else { return Ok(()) };
-        let is_exact = choice.is_some_and(|it| splits(it.trim()).any(|it| it.0 == name.bare));
-        let is_namesake =
-            |it: &&HeaderName| if is_exact { it.bare == name.bare } else { it.plain == name.plain };
-        let other = self.all.iter().filter(is_namesake).find(|it| it.column != column);
-        match other.filter(|_| choice.and_then(column_number).is_none()) {
-            Some(other) => {
-                let (name, [one, two]) = (excerpt(name.bare), [column + 1, other.column + 1]);
-                Err(Error::input(message!(
-                    "columns {one} and {two} are both called \"{name}\"; give ",
-                    [setting],
-                    " the number of the one that is meant"
-                )))
-            }
-            None => Ok(()),
+        let (name, loose) = (self.name(column), plain(self.name(column)));
+        if choice.and_then(column_number).is_some() {
+            return Ok(());
         }
+        let is_exact = choice.is_some_and(|it| splits(it.trim()).any(|it| it.0 == name));
+        let is_alike = |it: &HeaderName| if is_exact { it.bare == name } else { it.plain == loose };
+        let Some(other) = self.position(|it| it.column != column && is_alike(it)) else {
+            return Ok(());
+        };
+        let (name, [one, two]) = (excerpt(name), [column + 1, other + 1]);
+        Err(Error::input(message!(
+            "columns {one} and {two} are both called \"{name}\"; give ",
+            [setting],
+            " the number of the one that is meant"
+        )))
+    }
+
+    /// Beside a column that may hold a reply, `path` or `ladder` is the answer key.
+    fn refuse_answer_key(&self, pair: [usize; 2]) -> Result<()> {
+        let holds_word =
+            |name: &str| pair.iter().any(|&it| splits(self.name(it)).any(|outer| outer.0 == name));
+        let other = self.all.iter().find(|name| !is_ours(name.bare) && !holds_word(name.bare));
+        other.map_or(Ok(()), |other| Err(answer_key(other.bare)))
     }
 }
 
@@ -487,85 +535,6 @@ pub fn added_names(own: &[impl AsRef<str>], added: &[&str], prefix: &str) -> Vec
     };
     let is_free = |names: &Vec<String>| !names.iter().any(|name| own.contains(name.as_str()));
     (0..).map(attempt).find(is_free).unwrap_or_default()
-}
-
-/// For each of the job's cells, which of the path's columns it is, if any.
-pub(super) type CellsInPath = [Option<usize>; 4];
-
-impl ReadOptions {
-    /// The path's columns that a file with these `own` names lacks, by their place in the path.
-    pub(super) fn path_columns_beside(&self, own: &[String]) -> Vec<usize> {
-        if self.path_names.is_empty() {
-            return Vec::new();
-        }
-        let mut taken: foldhash::HashSet<_> = own.iter().map(|it| comparable_name(it)).collect();
-        let is_new = |&at: &usize| taken.insert(comparable_name(&self.path_names[at]));
-        (0..self.path_names.len()).filter(is_new).collect()
-    }
-
-    /// The options by which the file's own columns are found, and the cells that the path gives.
-    pub(super) fn split_off_path(&self, own: &[String], is_csv: bool) -> (Self, CellsInPath) {
-        let given = self.path_columns_beside(own);
-        let all = own.iter().chain(given.iter().map(|&at| &self.path_names[at]));
-        let all: Vec<String> = all.cloned().collect();
-        let (own_names, all_names) = (HeaderNames::new(own), HeaderNames::new(&all));
-        // A number always means one of the file's own columns.
-        let in_path = |choice: Option<&str>, column: Option<usize>| {
-            let column = column.filter(|_| choice.and_then(column_number).is_none())?;
-            Some(given[column.checked_sub(own.len())?])
-        };
-        let chosen = self.chosen();
-        // A CSV of just two columns is a pair, whatever its folders are called.
-        let is_pair = |columns: &[usize; 2]| {
-            is_csv && own.len() == 2 && chosen == [None; 2] && columns.iter().all(|&it| it >= 2)
-        };
-        let pair = own_names.words(self.reads, chosen);
-        let pair = pair.or_else(|| all_names.words(self.reads, chosen).filter(|it| !is_pair(it)));
-        let (answer, by) = (self.answers.first().map(String::as_str), self.by.as_deref());
-        let answer_column =
-            own_names.answer(&self.answers).or_else(|| all_names.answer(&self.answers));
-        let answer_column = answer_column.filter(|_| self.reads == InputRowKind::Answers);
-        let cells = [
-            in_path(chosen[0], pair.map(|it| it[0])),
-            in_path(chosen[1], pair.map(|it| it[1])),
-            in_path(answer, answer_column),
-            in_path(by, by.and_then(|by| own_names.chosen(by).or_else(|| all_names.chosen(by)))),
-        ];
-
-        let read = pair.into_iter().flatten().chain(answer_column).find(|&it| it < own.len());
-        let stand_in = Some((read.unwrap_or(0) + 1).to_string());
-        let mut options = Self { path_names: Vec::new(), ..self.clone() };
-        if cells[0].or(cells[1]).is_some() {
-            for side in 0..2 {
-                if cells[side].is_some() || chosen[side].is_none() {
-                    options.pair[side] = stand_in.clone();
-                }
-            }
-            options.word = stand_in.clone();
-        }
-        if cells[2].is_some() {
-            options.answers = stand_in.into_iter().collect();
-            self.seen_answers.see(0);
-        }
-        options.by = options.by.filter(|_| cells[3].is_none());
-        (options, cells)
-    }
-
-    /// Options that find the header of a CSV which has only one endpoint, as the path has the other.
-    pub(crate) fn for_one_endpoint(&self) -> Vec<Self> {
-        let in_path = HeaderNames::new(&self.path_names);
-        let usual = PAIR_NAMES.iter().filter(|_| !self.path_names.is_empty());
-        let pairs =
-            usual.map(|usual| [0, 1].map(|side| self.chosen()[side].unwrap_or(usual[side])));
-        let is_in_path = |name| column_number(name).is_none() && in_path.chosen(name).is_some();
-        let own = pairs.filter_map(|[start, end]| match (is_in_path(start), is_in_path(end)) {
-            (true, false) => Some(end),
-            (false, true) => Some(start),
-            _ => None,
-        });
-        let both = |name: &str| Self { pair: [name; 2].map(|it| Some(it.into())), ..self.clone() };
-        own.filter(|_| self.reads != InputRowKind::Words).map(both).collect()
-    }
 }
 
 /// Nested names past any of these limits cannot be chosen.

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::arrow::reader::{BatchReader, BatchSource};
-use super::column_names::{CellsInPath, ReadOptions};
+use super::arrow::reader::BatchReader;
+use super::column_names::ReadOptions;
 use super::csv::reader::CsvReader;
 use super::input::Input;
 use super::input::folder::PathColumn;
@@ -29,136 +29,38 @@ use super::text_rows::TextSyntax;
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::text::{GROUP, PaddedStr, TextBuffer};
 
-/// A file that has begun to be read, and whose form may not be known yet.
-pub(super) struct StartedFile {
-    name: String,
-    options: ReadOptions,
-    path_columns: Vec<PathColumn>,
-    content: FileContent,
-}
-
-enum FileContent {
-    Text { read_ahead: ReadAhead, start: SharedTextStart, format: Option<Format>, is_stream: bool },
-    Batches(Box<dyn BatchSource>),
-}
-
-impl FileContent {
-    fn start(input: Input, options: &ReadOptions, settings: &ReaderSettings) -> Result<Self> {
-        let mut input = input.reopen()?;
-        if let Some(batches) = input.batches.take() {
-            return Ok(Self::Batches(Box::new(batches)));
+/// `target` is told whether the file is JSON, and chooses the output.
+fn open_reader(
+    mut input: Input,
+    settings: &ReaderSettings,
+    target: impl Fn(bool) -> OutputKind,
+) -> Result<OpenedFile> {
+    if let Some(batches) = input.take_batches() {
+        return BatchReader::open(Box::new(batches), settings, target(false));
+    }
+    match input.parquet_file()? {
+        #[cfg(feature = "parquet")]
+        Some(file) => {
+            let source = Box::new(ParquetReader::open(file, input, settings)?);
+            return BatchReader::open(source, settings, target(false));
         }
-        match input.parquet_file()? {
-            #[cfg(feature = "parquet")]
-            Some(file) => {
-                return Ok(Self::Batches(Box::new(ParquetReader::open(file, input, settings)?)));
-            }
-            #[cfg(not(feature = "parquet"))]
-            Some(_) => return Err(super::options::without_parquet()),
-            None => {}
-        }
-        let (format, is_stream) = (input.format, input.known_size().is_none());
-        let start = SharedTextStart::default();
-        let mut framer =
-            TextFramer::new(format.map(Format::is_json), options.clone(), start.clone());
-        let framing = move |text: &mut _, is_last| framer.cut(text, is_last);
-        let read_ahead =
-            ReadAhead::start(input, settings.chunk_bytes, settings.read_ahead, framing)?;
-        Ok(Self::Text { read_ahead, start, format, is_stream })
+        #[cfg(not(feature = "parquet"))]
+        Some(_) => return Err(super::options::without_parquet()),
+        None => {}
     }
-
-    fn is_json(&self) -> bool {
-        matches!(self, Self::Text { start, format, .. }
-    if start.lock().kind == TextKind::Json || format.is_some_and(Format::is_json))
+    let (format, is_stream) = (input.format, input.known_size().is_none());
+    let start = SharedTextStart::default();
+    let mut framer =
+        TextFramer::new(format.map(Format::is_json), settings.options.clone(), start.clone());
+    let framing = move |text: &mut _, is_last| framer.cut(text, is_last);
+    let mut text = ReadAhead::start(input, settings.chunk_bytes, settings.read_ahead, framing)?;
+    text.wait(settings.progress)?;
+    let start = start.lock().clone();
+    if start.kind == TextKind::Json || format.is_some_and(Format::is_json) {
+        return JsonReader::open(text, start, is_stream, settings, target(true));
     }
-
-    fn open(self, settings: &ReaderSettings, target: OutputKind) -> Result<OpenedFile> {
-        match (self.is_json(), self) {
-            (_, Self::Batches(source)) => BatchReader::open(source, settings, target),
-            (true, Self::Text { read_ahead, start, is_stream, .. }) => {
-                let start = start.lock().clone();
-                JsonReader::open(read_ahead, start, is_stream, settings, target)
-            }
-            (false, Self::Text { read_ahead, start, format, .. }) => {
-                let is_blank = start.lock().kind == TextKind::Blank && !read_ahead.has_failed();
-                CsvReader::open(read_ahead, format, is_blank, settings, target)
-            }
-        }
-    }
-}
-
-impl StartedFile {
-    pub(super) fn new(mut input: Input, settings: &ReaderSettings) -> Result<Self> {
-        let (name, path_columns) = (input.name().to_owned(), input.take_path_columns());
-        let path_names = path_columns.iter().map(|column| column.name.clone()).collect();
-        let options = ReadOptions { path_names, ..settings.options.clone() };
-        let content =
-            FileContent::start(input, &options, settings).map_err(|it| it.in_file(&name))?;
-        Ok(Self { name, options, path_columns, content })
-    }
-
-    pub(super) fn is_stream(&self) -> bool {
-        matches!(self.content, FileContent::Text { is_stream: true, .. })
-    }
-
-    /// Whether enough arrives before a pause to know its form.
-    pub(super) fn is_flowing(&mut self) -> bool {
-        match &mut self.content {
-            FileContent::Text { read_ahead, .. } => read_ahead.is_flowing(),
-            FileContent::Batches(_) => true,
-        }
-    }
-
-    /// Reads up to the first row. `target` is told whether the file is JSON, and chooses the output.
-    pub(super) fn open(
-        mut self,
-        settings: &ReaderSettings,
-        target: impl FnOnce(bool) -> OutputKind,
-    ) -> Result<TableFile> {
-        while !self.is_flowing() {
-            settings.progress.check()?;
-        }
-        let Self { name, options, path_columns, content } = self;
-        let target = target(content.is_json());
-        let opened = content.open(&ReaderSettings { options: &options, ..*settings }, target);
-        let OpenedFile { reader, columns, asked, form, is_blank, state } =
-            opened.map_err(|error| error.in_file(&name))?;
-        let named = Format::named_by(Path::new(&name)).filter(|it| is_blank || *it == Format::Tsv);
-        let form = form.or(named).unwrap_or(Format::Csv);
-
-        let (given, mut in_path) =
-            (options.path_columns_beside(&columns.names), CellsInPath::default());
-        if !given.is_empty() {
-            // What the reader chose may be nested, and so not among its names.
-            let nested = asked.iter().filter(|name| !columns.names.contains(name));
-            let names: Vec<String> = columns.names.iter().chain(nested).cloned().collect();
-            in_path = options.split_off_path(&names, is_csv(form)).1;
-        }
-        let in_path = in_path.map(|at| Some(&path_columns[at?]));
-        // The start stands in for a cell that the job does not read.
-        let read = |cell: usize| if cell > 1 && asked[cell] == asked[0] { 0 } else { cell };
-        let name_of = |cell: usize| match in_path[cell].or(in_path[read(cell)]) {
-            Some(column) => column.name.clone(),
-            None => asked[cell].clone(),
-        };
-        Ok(TableFile {
-            asked: [0, 1, 2, 3].map(name_of),
-            cells_in_path: in_path.map(|column| Some(column?.value.clone().unwrap_or_default())),
-            path_columns: given
-                .iter()
-                .map(|&at| (path_columns[at].name.clone(), path_columns[at].value.clone()))
-                .collect(),
-            name,
-            reader,
-            columns,
-            form,
-            target,
-            is_blank,
-            state,
-            source: Arc::default(),
-            guarded_in_path: 0,
-        })
-    }
+    let is_blank = start.kind == TextKind::Blank && !text.has_failed();
+    CsvReader::open(text, format, is_blank, settings, target(false))
 }
 
 fn is_csv(form: Format) -> bool {
@@ -170,16 +72,16 @@ pub(super) struct TableFile {
     pub(super) reader: Box<dyn FileReader>,
     /// Its own columns.
     pub(super) columns: InputSchema,
-    /// The names and values of those that it has only from its path.
-    pub(super) path_columns: Vec<(String, Option<String>)>,
+    /// Those that it has only from its path.
+    pub(super) path_columns: Vec<PathColumn>,
     /// The names of the columns that the job reads.
     pub(super) asked: [String; 4],
-    /// The value of each of those that comes from the path.
-    cells_in_path: [Option<String>; 4],
+    /// The value of each of those that is the same in every row.
+    constants: [Option<String>; 4],
     /// By its content, or by its name where the content does not say.
     pub(super) form: Format,
-    /// What it was opened for.
-    pub(super) target: OutputKind,
+    /// By its content alone.
+    pub(super) is_json: bool,
     /// Whether it has neither rows nor names of its own.
     pub(super) is_blank: bool,
     state: FileState,
@@ -189,15 +91,59 @@ pub(super) struct TableFile {
 }
 
 impl TableFile {
+    /// Reads up to the first row.
+    pub(super) fn open(
+        input: Input,
+        settings: &ReaderSettings,
+        target: impl Fn(bool) -> OutputKind,
+    ) -> Result<Self> {
+        let (name, path_columns) = (input.name().to_owned(), input.path_columns.clone());
+        let options = &ReadOptions { path_columns, ..settings.options.clone() };
+        let OpenedFile { reader, columns, mut asked, form, is_blank, state } =
+            open_reader(input, &ReaderSettings { options, ..*settings }, target)
+                .map_err(|error| error.in_file(&name))?;
+        let named = Format::named_by(Path::new(&name)).filter(|it| is_blank || *it == Format::Tsv);
+        let is_json = form.is_some_and(Format::is_json);
+        let form = form.or(named).unwrap_or(Format::Csv);
+
+        // What the reader chose may be nested, and so not among its names.
+        let nested = asked.iter().filter(|name| !columns.names.contains(name));
+        let names: Vec<String> = columns.names.iter().chain(nested).cloned().collect();
+        let in_path = options.cells_in_path(&names, is_csv(form));
+        for (name, column) in asked.iter_mut().zip(in_path) {
+            column.inspect(|column| name.clone_from(&column.name));
+        }
+        let path_columns = options.path_columns_beside(&columns.names);
+        Ok(Self {
+            constants: in_path.map(|column| Some(column?.value.clone().unwrap_or_default())),
+            path_columns: path_columns.into_iter().map(|it| it.1.clone()).collect(),
+            name,
+            reader,
+            columns,
+            asked,
+            form,
+            is_json,
+            is_blank,
+            state,
+            source: Arc::default(),
+            guarded_in_path: 0,
+        })
+    }
+
     /// The names of its own columns, and then of those from its path.
     pub(super) fn all_names(&self) -> Vec<String> {
-        self.columns.names.iter().chain(self.path_columns.iter().map(|it| &it.0)).cloned().collect()
+        self.columns
+            .names
+            .iter()
+            .chain(self.path_columns.iter().map(|it| &it.name))
+            .cloned()
+            .collect()
     }
 
     /// The same with their types.
     pub(super) fn all_columns(&self) -> Result<InputSchema> {
         let mut columns = self.columns.clone();
-        self.path_columns.iter().try_for_each(|(name, _)| columns.add_text_column(name))?;
+        self.path_columns.iter().try_for_each(|it| columns.add_text_column(&it.name))?;
         Ok(columns)
     }
 
@@ -208,7 +154,7 @@ impl TableFile {
         let place = |(place, name): (Option<usize>, &String)| match place {
             None if !is_ragged => Err(Error::input(format!(
                 "the column \"{}\" is not in the files before it, and only a file that can be read \
- twice may add one",
+                 twice may add one",
                 excerpt(name)
             ))),
             _ => Ok(place.unwrap_or(usize::MAX)),
@@ -223,12 +169,12 @@ impl TableFile {
         let mut constants: Vec<_> = path_places.iter().copied().zip(&self.path_columns).collect();
         constants.sort_by_key(|constant| constant.0);
         let added = output.added.iter().map(|column| column.name.as_str());
-        let reserved = added.chain(self.path_columns.iter().map(|it| it.0.as_str())).collect();
+        let reserved = added.chain(self.path_columns.iter().map(|it| it.name.as_str())).collect();
         let placement = Placement { table, target: output.target, places, is_echoed, reserved };
         let splitter = Some(self.reader.fit(&placement)?).filter(|_| !is_echoed);
 
         let mut echo_end = TextBuffer::default();
-        for (_, (name, value)) in constants.iter().filter(|_| is_echoed) {
+        for (_, PathColumn { name, value }) in constants.iter().filter(|_| is_echoed) {
             match output.target {
                 OutputKind::Csv(format) => {
                     echo_end.push(&[format.delimiter()]);
@@ -242,7 +188,7 @@ impl TableFile {
         self.source = Arc::new(RowSource {
             name: self.name.clone(),
             splitter,
-            constants: constants.into_iter().map(|(place, it)| (place, it.1.clone())).collect(),
+            constants: constants.into_iter().map(|(place, it)| (place, it.value.clone())).collect(),
             echo_end: echo_end.into(),
         });
         Ok(())
@@ -260,14 +206,14 @@ impl TableFile {
     }
 
     pub(super) fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
-        if self.cells_in_path.iter().all(Option::is_none) {
+        if self.constants.iter().all(Option::is_none) {
             return self.reader.scan(rows, accept);
         }
-        let in_path = self.cells_in_path.each_ref().map(|it| it.as_deref().map(PaddedStr::from));
+        let constants = self.constants.each_ref().map(|it| it.as_deref().map(PaddedStr::from));
         self.reader.scan(rows, &mut |group| {
             let mut filled = [JobCells::default(); GROUP];
             for (row, own) in filled.iter_mut().zip(group) {
-                *row = [0, 1, 2, 3].map(|cell| in_path[cell].unwrap_or(own[cell]));
+                *row = [0, 1, 2, 3].map(|cell| constants[cell].unwrap_or(own[cell]));
             }
             accept(&filled[..group.len()])
         });

@@ -8,8 +8,10 @@ use std::iter::Peekable;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use rayon::prelude::*;
+
 use super::column_names::{ReadOptions, added_names, comparable_name};
-use super::file::{StartedFile, TableFile};
+use super::file::TableFile;
 use super::input::Input;
 use super::input::format::Format;
 use super::json::values::{each_member, read};
@@ -41,64 +43,69 @@ pub(crate) struct TableUse<'a> {
 
 /// The files that have yet to be opened.
 struct LaterFiles<'a> {
-    /// The next, while none of it has arrived.
-    started: Option<StartedFile>,
     inputs: Peekable<Box<dyn Iterator<Item = Result<Input>> + Send + 'a>>,
+    zstd_budget: Arc<ZstdBudget>,
 }
 
 impl<'a> LaterFiles<'a> {
-    fn new(inputs: impl Iterator<Item = Result<Input>> + Send + 'a) -> Self {
+    fn new(
+        inputs: impl Iterator<Item = Result<Input>> + Send + 'a,
+        zstd: &Arc<ZstdBudget>,
+    ) -> Self {
         let inputs: Box<dyn Iterator<Item = _> + Send> = Box::new(inputs);
-        Self { started: None, inputs: inputs.peekable() }
-    }
-
-    /// The next file, and if that is small, some small ones that follow it.
-    fn next_few(&mut self, settings: &ReaderSettings) -> Vec<Result<Input>> {
-        let is_small =
-            |it: &Result<Input>| it.as_ref().is_ok_and(|it| it.fits(settings.chunk_bytes));
-        let first = self.inputs.next();
-        let most = if first.as_ref().is_some_and(is_small) { settings.read_ahead } else { 1 };
-        let others = std::iter::from_fn(|| self.inputs.next_if(is_small));
-        first.into_iter().chain(others).take(most.min(MOST_OPENED_AT_ONCE)).collect()
+        Self { inputs: inputs.peekable(), zstd_budget: Arc::clone(zstd) }
     }
 
     fn is_empty(&mut self) -> bool {
         self.inputs.peek().is_none()
     }
-}
 
-/// The columns of the `first` file, and those that the files on disk among `twins` add or widen.
-fn all_columns(
-    first: &TableFile,
-    twins: Vec<Option<Input>>,
-    settings: &ReaderSettings,
-) -> Result<InputSchema> {
-    let mut columns = first.all_columns()?;
-    if twins.iter().skip(1).any(Option::is_none) {
-        // Nothing is known of a pipe, so it may lack any column.
-        columns.include(&InputSchema::default())?;
-    }
-    let mut files =
-        LaterFiles::new(twins.into_iter().flatten().flat_map(Input::into_files).map(Ok));
-    let target = first.target;
-    while !files.is_empty() {
-        settings.progress.check()?;
-        let look = |input: Result<Input>| {
-            let file =
-                StartedFile::new(input.ok()?, settings).ok()?.open(settings, |_| target).ok()?;
-            file.all_columns().ok().filter(|_| !file.is_blank).map(|columns| (file.name, columns))
+    /// Gives `open` the next file, and up to `most` in all, in parallel, while they are small.
+    fn open_next<T: Send>(
+        &mut self,
+        most: usize,
+        settings: &ReaderSettings,
+        open: impl Fn(Input) -> Result<T> + Sync,
+    ) -> Vec<Result<T>> {
+        let is_small =
+            |it: &Result<Input>| it.as_ref().is_ok_and(|it| it.fits(settings.chunk_bytes));
+        let small = std::iter::from_fn(|| self.inputs.next_if(is_small));
+        let small: Vec<_> = small.take(most.min(settings.read_ahead)).collect();
+        let open = |input: Result<Input>| {
+            let mut input = input?;
+            input.zstd_budget = Some(Arc::clone(&self.zstd_budget));
+            open(input)
         };
-        // A file that cannot be read is refused when its turn comes.
-        let seen = settings.map_files(files.next_few(settings), look);
-        for (name, own) in seen.iter().flatten() {
-            if target.has_types() {
-                columns.refuse_values_as_text(own).map_err(|error| error.in_file(name))?;
-            }
-            columns.include(own)?;
+        match small.is_empty() {
+            // It may be a slow pipe, which must not hold up the pool.
+            true => self.inputs.next().map(open).into_iter().collect(),
+            false => settings.pool.install(|| small.into_par_iter().map(open).collect()),
         }
     }
-    columns.loosen();
-    Ok(columns)
+
+    /// Adds to `columns` those that these files add or widen.
+    fn widen(
+        mut self,
+        columns: &mut InputSchema,
+        settings: &ReaderSettings,
+        target: OutputKind,
+    ) -> Result<()> {
+        let open = |input| TableFile::open(input, settings, |_| target);
+        while !self.is_empty() {
+            settings.progress.check()?;
+            // A file that cannot be read is refused when its turn comes.
+            let files = self.open_next(MOST_OPENED_AT_ONCE, settings, open).into_iter().flatten();
+            for file in files.filter(|file| !file.is_blank) {
+                let own = file.all_columns()?;
+                if target.has_types() {
+                    columns.refuse_values_as_text(&own).map_err(|it| it.in_file(&file.name))?;
+                }
+                columns.include(&own)?;
+            }
+        }
+        columns.loosen();
+        Ok(())
+    }
 }
 
 /// What the first file settles for all of them.
@@ -164,7 +171,7 @@ pub(crate) struct TableReader<'a> {
     settings: ReaderSettings<'a>,
     shape: TableShape,
     zstd_budget: Arc<ZstdBudget>,
-    /// What the list of files and the decompressor leave for the run's windows.
+    /// What the decompressor leaves for the run's windows.
     window_bytes: usize,
     /// Until reading begins.
     first: Option<TableFile>,
@@ -196,52 +203,50 @@ impl<'a> TableReader<'a> {
         usage: TableUse,
     ) -> Result<Self> {
         let TableUse { format, arrow, mut added, prefix, has_parts } = usage;
-        let (budget, listing_bytes) = (settings.budget, input.listing_bytes());
-        let fits = budget.require(
-            "the list of so many files",
-            listing_bytes,
-            budget.for_stream().windows / 3 * 2,
-        );
-        fits.map_err(|error| error.in_file(input.name()))?;
-        let zstd_budget = Arc::new(ZstdBudget::new(budget));
-        let input = input.within(&zstd_budget);
-        let (are_several, twins) = (input.has_more_files(), input.twins());
+        let zstd_budget = Arc::new(ZstdBudget::new(settings.budget));
+        let (are_several, has_later_pipe) = (input.has_more_files(), input.has_later_pipe());
+        let on_disk = input.files_with_paths()?;
 
         let target = |is_json: bool| {
             let usual = if is_json { Format::JsonLines } else { Format::Csv };
             format.format(format.format.unwrap_or(usual)).target(arrow)
         };
-        let (mut later, mut totals) =
-            (LaterFiles::new(input.into_files().map(Ok)), TableTotals::default());
+        let mut later = LaterFiles::new(input.into_files().map(Ok), &zstd_budget);
+        let mut totals = TableTotals::default();
         let file = loop {
-            let input =
-                later.inputs.next().unwrap_or_else(|| Err(Error::setting("there is no input")));
-            let file = StartedFile::new(input?, &settings)?.open(&settings, target)?;
+            let file = later.open_next(1, &settings, |it| TableFile::open(it, &settings, target));
+            let file = file.into_iter().next().ok_or(Error::setting("there is no input"))??;
             if !file.is_blank || later.is_empty() {
                 break file;
             }
             totals.add(&file.name.clone(), file.finish(true)?, true);
         };
+        let (first_is_json, target) = (file.is_json, target(file.is_json));
         let first = FirstFile { names: file.columns.names.clone(), asked: file.asked.clone() };
-        let columns = match (has_parts, are_several) {
-            (true, _) => file.columns.clone(),
-            (_, true) => {
-                all_columns(&file, twins, &ReaderSettings { first: Some(&first), ..settings })?
+        let mut columns = if has_parts { file.columns.clone() } else { file.all_columns()? };
+        if are_several && !has_parts {
+            if has_later_pipe {
+                // Nothing is known of a pipe, so it may lack any column.
+                columns.include(&InputSchema::default())?;
             }
-            _ => file.all_columns()?,
-        };
+            let files = LaterFiles::new(on_disk.files().map(|it| Ok(it.input())), &zstd_budget);
+            files.widen(
+                &mut columns,
+                &ReaderSettings { first: Some(&first), ..settings },
+                target,
+            )?;
+        }
 
         let taken = if has_parts { &file.all_names() } else { &columns.names };
         let names: Vec<&str> = added.iter().map(|column| column.name.as_str()).collect();
         let names = added_names(taken, &names, prefix);
         added.iter_mut().zip(names).for_each(|(column, name)| column.name = name);
-        let output = OutputTable::new(columns, added, file.target)?;
-        let windows = budget.for_stream().windows - zstd_budget.settle(are_several);
+        let output = OutputTable::new(columns, added, target)?;
         Ok(Self {
             settings,
-            shape: TableShape { first, first_is_json: file.form.is_json(), output, has_parts },
+            shape: TableShape { first, first_is_json, output, has_parts },
+            window_bytes: settings.budget.for_stream().windows - zstd_budget.settle(are_several),
             zstd_budget,
-            window_bytes: windows.saturating_sub(listing_bytes).max(windows / 8),
             first: Some(file),
             open: VecDeque::new(),
             closed: 0,
@@ -270,8 +275,7 @@ impl<'a> TableReader<'a> {
         inputs: impl Iterator<Item = Result<Input>> + Send + 'a,
         only_form: Option<Format>,
     ) {
-        let zstd_budget = Arc::clone(&self.zstd_budget);
-        let later = LaterFiles::new(inputs.map(move |input| Ok(input?.within(&zstd_budget))));
+        let later = LaterFiles::new(inputs, &self.zstd_budget);
         (self.first, self.later, self.has_later) = (None, Mutex::new(later), true);
         (self.closed, self.taking, self.only_form, self.are_several) =
             (first, first, only_form, true);
@@ -281,7 +285,7 @@ impl<'a> TableReader<'a> {
     pub(crate) fn form_of(&self, input: Input) -> Result<Format> {
         let settings = ReaderSettings { first: Some(&self.shape.first), ..self.settings };
         let target = OutputKind::Json { is_array: false };
-        Ok(StartedFile::new(input, &settings)?.open(&settings, |_| target)?.form)
+        Ok(TableFile::open(input, &settings, |_| target)?.form)
     }
 
     /// The output of the whole table, or where each file has a part, that of the first.
@@ -315,8 +319,8 @@ impl<'a> TableReader<'a> {
         self.open.get_mut(self.taking - self.closed).map(|it| &mut it.file)
     }
 
-    /// Opens the next few files if they are needed. Returns false if none of the next has arrived yet.
-    /// A pipe is opened only if the caller `may_wait`, since its layout may be long in coming.
+    /// Opens the next few files if they are needed. Returns false if the next is a pipe, whose
+    /// layout may be long in coming, unless the caller `may_wait`.
     fn advance(&mut self, may_wait: bool) -> bool {
         if self.file_in_turn().is_some() || self.is_over() {
             return true;
@@ -324,24 +328,17 @@ impl<'a> TableReader<'a> {
         let (shape, only_form) = (&self.shape, self.only_form);
         let settings = &ReaderSettings { first: Some(&shape.first), ..self.settings };
         let later = self.later.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let start = |input: Result<Input>| StartedFile::new(input?, settings);
-        let mut started: Vec<_> = match later.started.take() {
-            Some(waiting) => vec![Ok(waiting)],
-            None => settings.map_files(later.next_few(settings), start),
-        };
-        if let [Ok(next)] = &mut started[..]
-            && (next.is_stream() && !may_wait || !next.is_flowing())
-        {
-            later.started = started.pop().and_then(Result::ok);
+        let is_pipe = |next: &Result<Input>| next.as_ref().is_ok_and(|it| !it.is_file());
+        if !may_wait && later.inputs.peek().is_some_and(is_pipe) {
             return false;
         }
-        let open = |started: Result<StartedFile>| {
-            let file = started?.open(settings, |_| shape.output.target)?;
+        let files = later.open_next(MOST_OPENED_AT_ONCE, settings, |input| {
+            let file = TableFile::open(input, settings, |_| shape.output.target)?;
             let has_form = only_form.is_none_or(|form| form == file.form);
             has_form.then(|| shape.admit(file, settings.options)).transpose()
-        };
+        });
         self.has_later = !later.is_empty();
-        for file in settings.map_files(started, open) {
+        for file in files {
             match file {
                 Ok(Some(file)) => self.open.push_back(file),
                 end => {

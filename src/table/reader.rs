@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use rayon::ThreadPool;
-use rayon::prelude::*;
 
 use super::column_names::ReadOptions;
 use super::input::format::Format;
@@ -42,18 +41,6 @@ impl<'a> ReaderSettings<'a> {
         let (budget, pool) = (solver.budget(), solver.pool());
         let StreamBudget { chunk_bytes, read_ahead, .. } = budget.for_stream();
         Self { options, progress, chunk_bytes, read_ahead, budget, pool, first: None }
-    }
-
-    /// Works on several files in parallel. One alone may be a slow pipe, which must not hold up the pool.
-    pub(super) fn map_files<F: Send, T: Send>(
-        &self,
-        files: Vec<F>,
-        work: impl Fn(F) -> T + Sync,
-    ) -> Vec<T> {
-        match files.len() {
-            ..=1 => files.into_iter().map(work).collect(),
-            _ => self.pool.install(|| files.into_par_iter().map(&work).collect()),
-        }
     }
 }
 
@@ -190,16 +177,14 @@ impl Default for ReadTotals {
     }
 }
 
-/// The files that one note is repeated for by name. The rest are counted.
-const FILES_NAMED: usize = 3;
 /// Notes of other kinds than the first so many are only counted.
 const KINDS_KEPT: usize = 30;
 
 #[derive(Default)]
 pub(crate) struct TableTotals {
     all: ReadTotals,
-    /// Each different note, and the number of files that have it.
-    kinds: Vec<(Message, usize)>,
+    /// Each different note, the first file that has it, and how many more do.
+    kinds: Vec<(Message, String, usize)>,
     other_notes: usize,
 }
 
@@ -218,30 +203,20 @@ impl TableTotals {
         let named = |row| InvalidRow { file: are_several.then(|| file.to_owned()), ..row };
         let room = INVALID_ROWS_KEPT - all.invalid_rows.len();
         all.invalid_rows.extend(own.invalid_rows.into_iter().take(room).map(named));
-        own.notes.into_iter().for_each(|note| self.add_note(file, note));
-    }
-
-    fn add_note(&mut self, file: &str, note: Message) {
-        let at = self.kinds.iter().position(|(known, _)| *known == note);
-        let at = at.unwrap_or(self.kinds.len());
-        if at == KINDS_KEPT {
-            self.other_notes += 1;
-            return;
-        }
-        if at == self.kinds.len() {
-            self.kinds.push((note.clone(), 0));
-        }
-        self.kinds[at].1 += 1;
-        if self.kinds[at].1 <= FILES_NAMED {
-            self.all.notes.push(note.about(file));
+        for note in own.notes {
+            match self.kinds.iter().position(|kind| kind.0 == note) {
+                Some(at) => self.kinds[at].2 += 1,
+                None if self.kinds.len() == KINDS_KEPT => self.other_notes += 1,
+                None => self.kinds.push((note, file.to_owned(), 0)),
+            }
         }
     }
 
     pub(crate) fn finish(mut self) -> ReadTotals {
-        for (note, files) in self.kinds.into_iter().filter(|(_, files)| *files > FILES_NAMED) {
-            let others = counted(files - FILES_NAMED, "more file", "more files");
-            self.all.notes.push(note.about(&others));
-        }
+        self.all.notes.extend(self.kinds.into_iter().map(|(note, file, more)| match more {
+            0 => note.about(&file),
+            _ => note.about(&format!("{file} and {}", counted(more, "more file", "more files"))),
+        }));
         if self.other_notes > 0 {
             let others = counted(self.other_notes, "more note", "more notes");
             self.all.notes.push(message!("left out {others} about later files"));

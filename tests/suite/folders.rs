@@ -141,8 +141,9 @@ fn notes_about_many_files_stay_few() {
     (10..60).for_each(|number| put(&folder, &format!("in/{number}"), "cat,mat\n"));
     for output in ["", "-o out/"] {
         let ran = folder.run(&format!("{HOPS} {output}"), "").exits(0);
-        let ran = ran.says("47 more files: found no header").says("in/empty: passed over");
-        assert_eq!(ran.err.matches("note:").count(), 5);
+        let ran =
+            ran.says("in/10 and 49 more files: found no header").says("in/empty: passed over");
+        assert_eq!(ran.err.matches("note:").count(), 2);
     }
 }
 

@@ -199,16 +199,14 @@ fn long_zstd(text: &str, power: u32) -> Vec<u8> {
 fn a_long_zstd_window_is_read_or_refused_with_the_cap_that_it_needs() {
     let folder = Folder::new();
     let rows = format!("cat,bay,{}\n", "n".repeat(999)).repeat(40_000);
-    let header = "start,end,note\n";
-    let at_once = long_zstd(&format!("{header}{rows}"), 25);
-    let later = [long_zstd(header, 10), long_zstd(&rows, 25)].concat();
-    for pairs in [at_once, later] {
-        folder.write("pairs", pairs);
-        let refusal = folder.run("solve pairs -d words --memory 32M", "");
-        let message = refusal.refuses("its zstd window of 32M needs --memory ").err;
-        let needed = message.split("--memory ").nth(1).unwrap().split('M').next().unwrap();
-        keeps_to(&folder, needed.parse().unwrap(), "-d words");
-    }
+    let (header, solve) = ("start,end,note\n", "solve pairs -d words --memory 32M");
+    folder.write("pairs", long_zstd(&format!("{header}{rows}"), 25));
+    let message = folder.run(solve, "").refuses("its zstd window of 32M needs --memory ").err;
+    let needed = message.split("--memory ").nth(1).unwrap().split('M').next().unwrap();
+    keeps_to(&folder, needed.parse().unwrap(), "-d words");
+    // A later frame's window is left to the guard.
+    folder.write("pairs", [long_zstd(header, 10), long_zstd(&rows, 25)].concat());
+    folder.run(solve, "").refuses("--memory");
     folder.run("solve -d words", long_zstd(PAIRS, 28)).prints(SOLVED);
 }
 

@@ -28,78 +28,72 @@ use crate::base::text::SOURCE_OFFSET;
 pub struct Encodings {
     /// For every file that is not named.
     pub(super) others: Option<&'static Encoding>,
-    named: Arc<Vec<(PathBuf, &'static Encoding)>>,
-    /// For the run's own files and folders, unless they are named. There may be thousands.
-    own: Arc<HashMap<PathBuf, &'static Encoding>>,
+    /// By both [`spellings`] of a file or folder.
+    named: Arc<HashMap<PathBuf, &'static Encoding>>,
 }
 
 impl Encodings {
     /// Gives the encoding of one file, or of those in a folder. The nearest name wins.
-    pub fn file(mut self, path: impl Into<PathBuf>, label: &str) -> Result<Self> {
-        Arc::make_mut(&mut self.named).push((path.into(), for_label(label)?));
+    pub fn file(mut self, path: impl AsRef<Path>, label: &str) -> Result<Self> {
+        let encoding = for_label(label)?;
+        Arc::make_mut(&mut self.named).extend(spellings(path.as_ref()).map(|it| (it, encoding)));
         Ok(self)
     }
 
     /// Takes settings as `--encoding` does: each is `FILE=LABEL`, or a label alone for the run's
-    /// `own` files. `-` is standard input.
-    pub(crate) fn parse(settings: &[impl AsRef<str>], own: &[impl AsRef<Path>]) -> Result<Self> {
-        let (mut encodings, mut bare) = (Self::default(), None);
-        for setting in settings.iter().map(AsRef::as_ref) {
-            if let Some((file, label)) = setting.rsplit_once('=') {
-                encodings = encodings.file(input_name(file.as_ref()), label)?;
-            } else if bare.replace(for_label(setting)?).is_some() {
+    /// `own` files. FILE must be among all that it will `read`, or above or inside one, since the file
+    /// that was meant would otherwise be read in another encoding.
+    pub(crate) fn parse(settings: &[String], own: &[PathBuf], read: &[&PathBuf]) -> Result<Self> {
+        let (mut encodings, mut bare) = (Self::default(), Vec::new());
+        for setting in settings {
+            let Some((named, label)) = setting.rsplit_once('=') else {
+                bare.push(for_label(setting)?.name());
+                continue;
+            };
+            let path = Path::new(named);
+            let is_meant =
+                |file: &&PathBuf| holds(path, file) || path.exists() && holds(file, path);
+            if !read.iter().any(is_meant) {
+                let problem = format!(" names \"{named}\", which this run does not read");
+                return Err(Error::setting(message!(["encoding"], "{problem}")));
+            }
+            encodings = encodings.file(path, label)?;
+        }
+        match bare[..] {
+            [] => Ok(encodings),
+            [label] => {
+                let unnamed = Vec::from_iter(own.iter().filter(|it| encodings.of(it).is_none()));
+                unnamed.iter().try_fold(encodings, |all, file| all.file(file, label))
+            }
+            _ => {
                 let advice = " has two labels alone; give each one's file, as in FILE=LABEL";
-                return Err(Error::setting(message!(["encoding"], "{advice}")));
+                Err(Error::setting(message!(["encoding"], "{advice}")))
             }
         }
-        let own = own.iter().map(|file| input_name(file.as_ref()).to_owned());
-        let own = bare.into_iter().flat_map(|bare| own.clone().map(move |file| (file, bare)));
-        let own = own.flat_map(|(file, bare)| [(real_path(&file), bare), (file, bare)]);
-        Ok(Self { own: Arc::new(own.collect()), ..encodings })
-    }
-
-    /// Refuses a name that is none of the files and folders that a run reads, nor above or inside
-    /// one. The file that was meant could otherwise be read in another encoding.
-    pub(crate) fn check_read(
-        &self,
-        files: impl IntoIterator<Item = impl AsRef<Path>>,
-    ) -> Result<()> {
-        let mut unread: Vec<&Path> = self.named.iter().map(|(named, _)| &**named).collect();
-        for file in files {
-            let file = input_name(file.as_ref());
-            unread.retain(|&named| {
-                depth_below(named, file).is_none()
-                    && !(depth_below(file, named).is_some() && named.exists())
-            });
-        }
-        let Some(named) = unread.first().map(|it| it.display()) else { return Ok(()) };
-        Err(Error::setting(message!(
-            ["encoding"],
-            " names \"{named}\", which this run does not read"
-        )))
     }
 
     pub(super) fn of(&self, file: &Path) -> Option<&'static Encoding> {
-        let named = self.named.iter().rev();
-        let above = named.filter_map(|(it, to)| Some((depth_below(it, file)?, *to)));
-        let own = |file: &Path| file.ancestors().find_map(|it| self.own.get(it).copied());
-        let own = || own(file).or_else(|| own(&real_path(file)));
-        let nearest = above.min_by_key(|&(depth, _)| depth).map(|(_, encoding)| encoding);
-        nearest.or_else(|| if self.own.is_empty() { None } else { own() }).or(self.others)
+        if self.named.is_empty() {
+            return self.others;
+        }
+        let nearest = |path: PathBuf| {
+            path.ancestors().enumerate().find_map(|(up, it)| Some((up, *self.named.get(it)?)))
+        };
+        let nearest = spellings(file).into_iter().filter_map(nearest).min_by_key(|it| it.0);
+        nearest.map(|it| it.1).or(self.others)
     }
 }
 
-fn input_name(path: &Path) -> &Path {
-    if path == Path::new("-") { Path::new("standard input") } else { path }
+/// A path before and after its links are followed, since one inside a folder leads out of it, and
+/// one outside may lead in. `-` is standard input.
+fn spellings(path: &Path) -> [PathBuf; 2] {
+    let path = if path == Path::new("-") { Path::new("standard input") } else { path };
+    [absolute(path).unwrap_or_default(), real_path(path)]
 }
 
-/// How far `file` is below `named`, or 0 if they are the same.
-fn depth_below(named: &Path, file: &Path) -> Option<usize> {
-    let depth =
-        |file: PathBuf, named: PathBuf| Some(file.strip_prefix(named).ok()?.components().count());
-    // A link inside a folder leads out of it, and one outside may lead in.
-    depth(absolute(file).ok()?, absolute(named).ok()?)
-        .or_else(|| depth(real_path(file), real_path(named)))
+/// Whether `inner` is `outer`, or is below it.
+fn holds(outer: &Path, inner: &Path) -> bool {
+    spellings(inner).iter().zip(spellings(outer)).any(|(inner, outer)| inner.starts_with(outer))
 }
 
 pub(super) fn for_label(label: &str) -> Result<&'static Encoding> {
@@ -218,12 +212,10 @@ fn other_format(head: &[u8]) -> Option<&'static str> {
             "binary Parquet, which is read only from a plain file, not from a pipe or inside .gz or \
              .zst, and never as a word list: save that with one word a line"
         }
-        [b'%', b'P', b'D', b'F', b'-', ..] | [0x89, b'P', b'N', b'G', ..] => {
-            "a binary document or picture, not text"
-        }
         [0xfd, b'7', b'z', b'X', ..] | [b'B', b'Z', b'h', _, b'1', b'A', b'Y', b'&', ..] => {
             "a binary file compressed with xz or bzip2: unpack it, or use gzip or zstd"
         }
+        [b'%', b'P', b'D', b'F', b'-', ..] => "a binary document, not text",
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
             "UTF-32, an encoding that is not read: save it as UTF-8"
         }

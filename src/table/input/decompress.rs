@@ -1,7 +1,4 @@
 //! Detects gzip and zstd by content, and reports damaged data differently from a failed read.
-//!
-//! The crates' readers are run a member at a time. Their own loops refuse zeros after gzip, and
-//! cannot say how large a window a zstd frame asks for.
 
 use std::io::{self, BufRead, BufReader, Chain, Cursor, ErrorKind, Read};
 use std::sync::Arc;
@@ -10,11 +7,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use flate2::bufread::GzDecoder;
 use zstd::zstd_safe::{self, FrameHeaderStatus};
 
+use super::lines::has_line_end;
 use crate::base::error::{Error, Result};
 use crate::engine::budget::ZstdBudget;
 
 /// The bytes that were read to look at, and then the rest.
-type Peeked<R = Box<dyn Read + Send>> = Chain<Cursor<Vec<u8>>, R>;
+type Peeked = Chain<Cursor<Vec<u8>>, Box<dyn Read + Send>>;
 
 /// Decompressed bytes.
 pub(crate) struct DecompressedReader {
@@ -24,21 +22,27 @@ pub(crate) struct DecompressedReader {
 }
 
 impl DecompressedReader {
-    /// With no budget, zstd's window may have any size.
-    pub(super) fn open(
-        reader: Box<dyn Read + Send>,
-        budget: Option<Arc<ZstdBudget>>,
-    ) -> Result<Self> {
+    /// Refuses zstd whose first frame has a window that does not fit the `budget`.
+    pub(super) fn open(reader: Box<dyn Read + Send>, budget: Option<&ZstdBudget>) -> Result<Self> {
         let consumed = Arc::default();
         let source = Source { reader, consumed: Arc::clone(&consumed), has_ended: false };
         let raw = peek(source).map_err(|cause| explain(None, cause))?;
-        let codec = codec_of(raw.get_ref().0.get_ref());
+        let head = raw.get_ref().0.get_ref();
+        let codec = codec_of(head);
+        if let (Some(budget), Ok(FrameHeaderStatus::Complete(frame))) =
+            (budget, zstd_safe::get_frame_header(head))
+        {
+            let window = frame.windowSize.min(frame.frameContentSize);
+            budget.admit(window.try_into().unwrap_or(usize::MAX))?;
+        }
         let buffered = |raw| BufReader::with_capacity(128 << 10, raw);
         let reader = match codec {
             None => Ok(raw),
             Some("gzip") => peek(GzipMembers(Some(GzDecoder::new(buffered(raw))))),
-            Some(_) => open_frame(buffered(raw), budget.as_deref())
-                .and_then(|frame| peek(ZstdFrames { frame: Some(frame), budget })),
+            Some(_) => zstd::Decoder::with_buffer(buffered(raw)).and_then(|mut frames| {
+                frames.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
+                peek(frames)
+            }),
         };
         Ok(Self { reader: reader.map_err(|cause| explain(codec, cause))?, codec, consumed })
     }
@@ -71,10 +75,11 @@ pub(crate) fn codec_of(head: &[u8]) -> Option<&'static str> {
 
 /// Does not wait for more than one short line, which may be all that a program sends.
 fn peek(mut reader: impl Read + Send + 'static) -> io::Result<Peeked> {
-    const ENOUGH: usize = 10;
+    /// For a zstd frame's header.
+    const ENOUGH: usize = 14;
     let (mut head, mut buffer) = (Vec::new(), [0; ENOUGH]);
-    let has_line = |head: &[u8]| head.len() >= 4 && memchr::memchr2(b'\n', b'\r', head).is_some();
-    while head.len() < ENOUGH && !has_line(&head) {
+    let is_line = |head: &[u8]| head.len() >= 4 && codec_of(head).is_none() && has_line_end(head);
+    while head.len() < ENOUGH && !is_line(&head) {
         match reader.read(&mut buffer)? {
             0 => break,
             size => head.extend(&buffer[..size]),
@@ -116,6 +121,7 @@ impl Read for Source {
     }
 }
 
+/// The crate's own loop over members refuses zeros after them.
 struct GzipMembers<R>(Option<GzDecoder<R>>);
 
 impl<R: BufRead> Read for GzipMembers<R> {
@@ -136,55 +142,4 @@ impl<R: BufRead> Read for GzipMembers<R> {
         }
         Ok(0)
     }
-}
-
-type ZstdFrame<R> = zstd::Decoder<'static, Peeked<R>>;
-
-struct ZstdFrames<R: BufRead> {
-    frame: Option<ZstdFrame<R>>,
-    budget: Option<Arc<ZstdBudget>>,
-}
-
-impl<R: BufRead> Read for ZstdFrames<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(mut frame) = self.frame.take() {
-            if let size @ 1.. = frame.read(buffer)? {
-                self.frame = Some(frame);
-                return Ok(size);
-            }
-            let (_, mut rest) = frame.finish().into_inner();
-            if !rest.fill_buf()?.is_empty() {
-                self.frame = Some(open_frame(rest, self.budget.as_deref())?);
-            }
-        }
-        Ok(0)
-    }
-}
-
-/// Refuses a frame whose window does not fit the `budget`.
-fn open_frame<R: BufRead>(mut source: R, budget: Option<&ZstdBudget>) -> io::Result<ZstdFrame<R>> {
-    const LONGEST_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
-    let mut head = Vec::new();
-    let header = loop {
-        match zstd_safe::get_frame_header(&head) {
-            Ok(FrameHeaderStatus::Complete(header)) => break header,
-            Ok(FrameHeaderStatus::Incomplete { src_size }) => {
-                let known = head.len();
-                head.resize(src_size, 0);
-                source.read_exact(&mut head[known..])?;
-            }
-            Err(code) => return Err(io::Error::other(zstd_safe::get_error_name(code))),
-        }
-    };
-    let window = header.windowSize.min(header.frameContentSize);
-    if let Some(budget) = budget {
-        budget.admit(window.try_into().unwrap_or(usize::MAX)).map_err(io::Error::other)?;
-    }
-    if window > 0 && header.dictID != 0 {
-        let advice = "the zstd data needs its compression dictionary: unpack it with zstd -D";
-        return Err(io::Error::other(Error::input(advice)));
-    }
-    let mut decoder = zstd::Decoder::with_buffer(Cursor::new(head).chain(source))?;
-    decoder.window_log_max(LONGEST_WINDOW_LOG)?;
-    Ok(decoder.single_frame())
 }

@@ -5,7 +5,6 @@ use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::SystemTime;
 
 use percent_encoding::percent_decode;
@@ -15,8 +14,6 @@ use crate::base::error::{Error, Result};
 
 /// What Hive and Spark put in a path in place of a null.
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
-/// What the allocator adds to each path, and what a folder job keeps about each part.
-const BYTES_BESIDE_PATH: usize = 80;
 
 /// The same for every name and link that one file or folder has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,8 +82,14 @@ impl FileVersion {
 
 /// Fails if the file changes while it is read, which would mix the rows of two versions.
 pub(super) struct UnchangedFile {
-    pub(super) file: File,
-    pub(super) opened: FileVersion,
+    file: File,
+    opened: FileVersion,
+}
+
+impl UnchangedFile {
+    pub(super) fn new(file: File) -> io::Result<Self> {
+        Ok(Self { opened: FileVersion::of(&file.metadata()?), file })
+    }
 }
 
 impl Read for UnchangedFile {
@@ -97,6 +100,7 @@ impl Read for UnchangedFile {
 }
 
 /// A level of a path that is named `name=value`.
+#[derive(Clone, Debug)]
 pub(crate) struct PathColumn {
     pub(crate) name: String,
     pub(crate) value: Option<String>,
@@ -112,7 +116,6 @@ impl PathColumn {
     }
 }
 
-#[derive(PartialEq)]
 pub(crate) struct ListedFile {
     /// Below the listing's root.
     pub(crate) path: Box<Path>,
@@ -140,8 +143,7 @@ pub(crate) struct Listing {
 
 impl Listing {
     pub(super) fn of_folder(root: &Path) -> Result<Self> {
-        let mut files = Vec::new();
-        let folders = walk(root, |file| files.push(file))?;
+        let (mut files, folders) = walk(root)?;
         if files.is_empty() {
             let problem = "the folder has no files, apart from any that are hidden or half copied";
             return Err(Error::input(problem).in_path(root));
@@ -158,27 +160,12 @@ impl Listing {
         Ok(Self { root, files: vec![file], folders: Vec::new() })
     }
 
-    /// Lists the same place again. While nothing has changed, that takes no more memory.
-    pub(super) fn refreshed(self: &Arc<Self>) -> Result<Arc<Self>> {
-        if self.folders.is_empty() {
-            return Self::of_file(&self.root.join(&self.files[0].path)).map(Arc::new);
+    /// Lists the same place again.
+    pub(super) fn refreshed(&self) -> Result<Self> {
+        match self.folders.is_empty() {
+            true => Self::of_file(&self.root.join(&self.files[0].path)),
+            false => Self::of_folder(&self.root),
         }
-        let (mut count, mut is_same) = (0, true);
-        walk(&self.root, |file| {
-            let place = self.files.binary_search_by(|known| known.path.cmp(&file.path));
-            is_same &= place.is_ok_and(|at| self.files[at] == file);
-            count += 1;
-        })?;
-        if is_same && count == self.files.len() {
-            return Ok(Arc::clone(self));
-        }
-        Self::of_folder(&self.root).map(Arc::new)
-    }
-
-    /// The memory that a run holds for so many files.
-    pub(super) fn bytes(&self) -> usize {
-        let paths = self.files.iter().map(|file| file.path.as_os_str().len() + BYTES_BESIDE_PATH);
-        size_of_val(&self.files[..]) + paths.sum::<usize>()
     }
 }
 
@@ -194,9 +181,10 @@ fn is_hidden(path: &Path) -> bool {
     }
 }
 
-/// Gives `each` the files in no particular order. Returns the root and the linked folders.
-fn walk(root: &Path, mut each: impl FnMut(ListedFile)) -> Result<Vec<FileId>> {
-    let (mut entries, mut folders) = (WalkDir::new(root).follow_links(true).into_iter(), vec![]);
+/// The files in no particular order, and the root and the linked folders.
+fn walk(root: &Path) -> Result<(Vec<ListedFile>, Vec<FileId>)> {
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
+    let mut entries = WalkDir::new(root).follow_links(true).into_iter();
     while let Some(entry) = entries.next() {
         let entry = match entry {
             Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => continue,
@@ -214,7 +202,7 @@ fn walk(root: &Path, mut each: impl FnMut(ListedFile)) -> Result<Vec<FileId>> {
         }
         let metadata = entry.metadata().map_err(|error| walk_error(error, root))?;
         if metadata.is_file() {
-            each(ListedFile::new(path, path.strip_prefix(root).unwrap_or(path), &metadata));
+            files.push(ListedFile::new(path, path.strip_prefix(root).unwrap_or(path), &metadata));
         } else if !is_folder {
             return Err(Error::input("is neither a file nor a folder").in_path(path));
         } else if entry.depth() == 0 || entry.path_is_symlink() {
@@ -222,7 +210,7 @@ fn walk(root: &Path, mut each: impl FnMut(ListedFile)) -> Result<Vec<FileId>> {
             folders.push(FileId::of(path, &metadata));
         }
     }
-    Ok(folders)
+    Ok((files, folders))
 }
 
 fn walk_error(error: walkdir::Error, root: &Path) -> Error {

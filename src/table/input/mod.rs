@@ -10,18 +10,20 @@ pub(crate) mod read_ahead;
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use arrow_array::RecordBatchReader;
 use encoding_rs::Encoding;
 
 use self::decode::{Encodings, TextReader};
 use self::decompress::DecompressedReader;
-use self::folder::{FileVersion, Listing, PathColumn, UnchangedFile};
+use self::folder::{Listing, PathColumn, UnchangedFile};
 use self::format::Format;
 use crate::base::error::{Error, Result};
 use crate::engine::budget::ZstdBudget;
+use crate::table::storage::refuse_url;
 
 /// A file or stream of pairs or words. Its compression is found from its content. Its text is UTF-8,
 /// unless a byte order mark or [`encoding`](Self::encoding) says otherwise.
@@ -35,48 +37,84 @@ use crate::engine::budget::ZstdBudget;
 /// ```
 pub struct Input {
     name: String,
-    reader: Box<dyn Read + Send>,
+    /// The name, unless that lacks bytes which are not UTF-8.
+    path: PathBuf,
+    origin: Origin,
     size: Option<u64>,
     encodings: Encodings,
     pub(crate) format: Option<Format>,
+    pub(super) path_columns: Vec<PathColumn>,
+    /// What zstd's window counts against.
+    pub(super) zstd_budget: Option<Arc<ZstdBudget>>,
     later: Vec<Self>,
-    /// A second handle on a regular file, for a format that must seek.
-    file: Option<File>,
-    /// Where a regular file can be opened again.
-    path: Option<PathBuf>,
-    /// The files that it stands for, if it is a folder.
-    folder: Option<Arc<Listing>>,
-    path_columns: Vec<PathColumn>,
-    pub(crate) batches: Option<Box<dyn arrow_array::RecordBatchReader + Send>>,
-    zstd_budget: Option<Arc<ZstdBudget>>,
+}
+
+enum Origin {
+    Stream(Box<dyn Read + Send>),
+    /// A regular file. It is closed until its turn, since a process can keep only so many open.
+    Closed,
+    Open(File),
+    Folder(Arc<Listing>),
+    Batches(Box<dyn RecordBatchReader + Send>),
 }
 
 impl Input {
-    /// Reads from `reader`. Messages call it `name`.
-    pub fn new(name: impl Into<String>, reader: impl Read + Send + 'static) -> Self {
+    fn of(path: impl Into<PathBuf>, origin: Origin) -> Self {
+        let path = path.into();
         Self {
-            name: name.into(),
-            reader: Box::new(reader),
+            name: path.display().to_string(),
+            path,
+            origin,
             size: None,
             encodings: Encodings::default(),
             format: None,
-            later: Vec::new(),
-            file: None,
-            path: None,
-            folder: None,
             path_columns: Vec::new(),
-            batches: None,
             zstd_budget: None,
+            later: Vec::new(),
         }
     }
 
-    /// Opens a file.
+    /// Reads from `reader`. Messages call it `name`.
+    pub fn new(name: impl Into<String>, reader: impl Read + Send + 'static) -> Self {
+        Self::of(name.into(), Origin::Stream(Box::new(reader)))
+    }
+
+    /// Finds out that a file can be read.
     pub(crate) fn open(path: impl AsRef<Path>) -> Result<Self> {
-        crate::table::storage::refuse_url(path.as_ref())?;
-        let name = path.as_ref().display().to_string();
-        let file = File::open(&path).map_err(|cause| Error::read(cause).in_file(&name))?;
-        let input = Self::from_file(name, file)?;
-        Ok(Self { path: input.file.is_some().then(|| path.as_ref().into()), ..input })
+        let path = path.as_ref();
+        refuse_url(path)?;
+        let file = File::open(path).map_err(|cause| Error::read(cause).in_path(path))?;
+        let input = Self::from_file(path, file)?;
+        Ok(if input.is_file() { Self { origin: Origin::Closed, ..input } } else { input })
+    }
+
+    /// Opens a file of rows or words, or a folder that holds one table in many files.
+    ///
+    /// A folder stands for the files under it in path order, without those whose names end in
+    /// `._COPYING_`, or begin with `.` or `_` and are not `name=value`. Each level named `name=value`
+    /// gives the rows below it a column.
+    ///
+    /// ```
+    /// use wordladder::{Batch, Column, Dictionary, Input, Solver};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// std::fs::create_dir(folder.path().join("day=1"))?;
+    /// std::fs::write(folder.path().join("day=1/a.csv"), "start,end\ncat,may\n")?;
+    /// let (solver, mut out) = (Solver::new(Dictionary::from_words(["mat"])?)?, Vec::new());
+    /// Batch::new(&solver).columns([Column::Hops]).solve(Input::open_table(&folder)?, &mut out)?;
+    /// assert_eq!(out, b"start,end,day,hops\ncat,may,1,2\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn open_table(path: impl AsRef<Path>) -> Result<Self> {
+        match path.as_ref() {
+            folder if folder.is_dir() => Ok(Self::of_listing(Listing::of_folder(folder)?.into())),
+            file => Self::open(file),
+        }
+    }
+
+    fn of_listing(listing: Arc<Listing>) -> Self {
+        let size = listing.files.iter().map(|file| file.size).sum();
+        Self::of(listing.root.clone(), Origin::Folder(listing)).size(size)
     }
 
     /// Reads a table from Arrow batches, on a thread of its own. Words may be strings of any kind
@@ -84,39 +122,25 @@ impl Input {
     /// counted in rows. [`ArrowSink`](crate::ArrowSink) has an example.
     pub fn from_batches(
         name: impl Into<String>,
-        batches: impl arrow_array::RecordBatchReader + Send + 'static,
+        batches: impl RecordBatchReader + Send + 'static,
     ) -> Self {
-        Self { batches: Some(Box::new(batches)), ..Self::new(name, io::empty()) }
+        Self::of(name.into(), Origin::Batches(Box::new(batches)))
     }
 
-    /// Reads an open file from where it stands. It is an error if the file changes meanwhile.
-    ///
-    /// ```
-    /// use wordladder::{Dictionary, Input};
-    ///
-    /// let mut file = tempfile::NamedTempFile::new()?;
-    /// std::io::Write::write_all(&mut file, b"cat\nmat\n")?;
-    /// assert_eq!(Dictionary::read(Input::from_file("words", file.reopen()?)?)?.len(), 2);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn from_file(name: impl Into<String>, mut file: File) -> Result<Self> {
+    /// Reads an open file from where it stands.
+    pub(crate) fn from_file(name: impl Into<PathBuf>, mut file: File) -> Result<Self> {
         let name = name.into();
-        let failed = |cause| Error::read(cause).in_file(&name);
+        let failed = |cause| Error::read(cause).in_path(&name);
+        let metadata = file.metadata().map_err(failed)?;
+        let is_regular = metadata.is_file();
         // On Windows the metadata of a pipe or a console says that it is a file.
         #[cfg(windows)]
-        if !winapi_util::file::typ(&file).map_err(failed)?.is_disk() {
-            return Ok(Self::new(name, file));
-        }
-        let metadata = file.metadata().map_err(failed)?;
-        if !metadata.is_file() {
-            return Ok(Self::new(name, file));
+        let is_regular = is_regular && winapi_util::file::typ(&file).map_err(failed)?.is_disk();
+        if !is_regular {
+            return Ok(Self::of(name, Origin::Stream(Box::new(file))));
         }
         let left = metadata.len().saturating_sub(file.stream_position().unwrap_or(0));
-        let second_handle = file.try_clone().map_err(failed)?;
-        Ok(Self {
-            file: Some(second_handle),
-            ..Self::new(name, UnchangedFile { file, opened: FileVersion::of(&metadata) }).size(left)
-        })
+        Ok(Self::of(name, Origin::Open(file)).size(left))
     }
 
     /// Says how many bytes there are, so that [`Progress`](crate::Progress) can give a fraction.
@@ -142,10 +166,6 @@ impl Input {
     #[must_use]
     pub fn then(mut self, mut next: Self) -> Self {
         let after = std::mem::take(&mut next.later);
-        // Close it until its turn, since there may be more files than a process can keep open.
-        if next.path.is_some() {
-            (next.reader, next.file) = (Box::new(io::empty()), None);
-        }
         self.later.push(next);
         self.later.extend(after);
         self
@@ -175,23 +195,18 @@ impl Input {
         self
     }
 
-    /// Makes zstd's window count against `zstd_budget`, in every file.
-    pub(crate) fn within(mut self, zstd_budget: &Arc<ZstdBudget>) -> Self {
-        self.later = self.later.into_iter().map(|input| input.within(zstd_budget)).collect();
-        Self { zstd_budget: Some(Arc::clone(zstd_budget)), ..self }
-    }
-
     pub(crate) fn has_more_files(&self) -> bool {
-        !self.later.is_empty() || self.folder.is_some()
+        !self.later.is_empty() || matches!(self.origin, Origin::Folder(_))
     }
 
-    /// Whether it is a file on disk of at most so many bytes.
-    pub(crate) fn fits(&self, bytes: usize) -> bool {
-        self.path.is_some() && self.size.is_some_and(|size| size <= bytes as u64)
+    /// Whether it is a regular file, which never keeps its reader waiting.
+    pub(super) fn is_file(&self) -> bool {
+        matches!(self.origin, Origin::Closed | Origin::Open(_))
     }
 
-    pub(crate) fn take_path_columns(&mut self) -> Vec<PathColumn> {
-        std::mem::take(&mut self.path_columns)
+    /// Whether it is a regular file of at most so many bytes.
+    pub(super) fn fits(&self, bytes: usize) -> bool {
+        self.is_file() && self.size.is_some_and(|size| size <= bytes as u64)
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -200,81 +215,78 @@ impl Input {
 
     /// The file's path. An input of known size is assumed to be a file, named by its path.
     pub(crate) fn path(&self) -> Option<&Path> {
-        self.size.map(|_| Path::new(&self.name))
+        self.size.map(|_| &*self.path)
     }
 
     pub(crate) fn given_encoding(&self) -> Option<&'static Encoding> {
-        self.encodings.of(self.path.as_deref().unwrap_or(Path::new(&self.name)))
+        self.encodings.of(&self.path)
     }
 
     pub(crate) fn known_size(&self) -> Option<u64> {
-        self.later.iter().chain([self]).map(|input| input.size).sum()
+        self.each().map(|input| input.size).sum()
     }
 
-    /// Opens a file that was closed until its turn.
-    pub(crate) fn reopen(self) -> Result<Self> {
-        let Some(path) = self.path.as_ref().filter(|_| self.file.is_none()) else {
-            return Ok(self);
+    fn each(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.later)
+    }
+
+    /// The first bytes of a regular file, which are still to be read. This opens it.
+    fn head(&mut self) -> Result<Vec<u8>> {
+        if let Origin::Closed = self.origin {
+            self.origin = Origin::Open(File::open(&self.path).map_err(Error::read)?);
+        }
+        let mut head = Vec::new();
+        if let Origin::Open(file) = &mut self.origin {
+            let size = file.take(5).read_to_end(&mut head).map_err(Error::read)?;
+            file.seek_relative(-(size as i64)).map_err(Error::read)?;
+        }
+        Ok(head)
+    }
+
+    pub(super) fn take_batches(&mut self) -> Option<Box<dyn RecordBatchReader + Send>> {
+        match std::mem::replace(&mut self.origin, Origin::Closed) {
+            Origin::Batches(batches) => return Some(batches),
+            other => self.origin = other,
+        }
+        None
+    }
+
+    /// A second handle on the file, if it is Parquet by its content or its [`format`](Self::format).
+    pub(super) fn parquet_file(&mut self) -> Result<Option<File>> {
+        let head = self.head()?;
+        let format = match decompress::codec_of(&head) {
+            // It begins as any other compressed file does.
+            Some(_) => Format::named_by(&self.path),
+            None => (head == b"PAR1\x15").then_some(Format::Parquet),
         };
-        let Self { reader, file, size, .. } = Self::open(path)?;
-        Ok(Self { reader, file, size, ..self })
-    }
-
-    /// `gzip` or `zstd`, if it is a file that is compressed.
-    fn compression(&mut self) -> Result<Option<&'static str>> {
-        let head = self.file.as_mut().map(first_bytes).transpose().map_err(Error::read)?;
-        Ok(head.and_then(|head| decompress::codec_of(&head)))
-    }
-
-    /// The file, if it is Parquet by its content or its [`format`](Self::format).
-    pub(crate) fn parquet_file(&mut self) -> Result<Option<File>> {
-        let is_parquet = match (self.format, &mut self.file) {
-            (Some(Format::Parquet), None) => {
-                return Err(Error::input("Parquet is read only from a file, not from a pipe"));
+        match (self.format.or(format), &self.origin) {
+            (Some(Format::Parquet), Origin::Open(file)) => {
+                file.try_clone().map(Some).map_err(Error::read)
             }
-            (None, Some(file)) => match &first_bytes(file).map_err(Error::read)?[..] {
-                [] => false,
-                start => start == b"PAR1\x15" || is_named_compressed_parquet(&self.name),
-            },
-            (format, _) => format == Some(Format::Parquet),
-        };
-        Ok(self.file.take_if(|_| is_parquet))
+            (Some(Format::Parquet), _) => {
+                Err(Error::input("Parquet is read only from a file, not from a pipe"))
+            }
+            _ => Ok(None),
+        }
     }
 
     pub(crate) fn into_bytes(self) -> Result<DecompressedReader> {
-        if self.folder.is_some() {
-            return Err(Error::setting("a folder is read only as a table of rows"));
-        }
-        if let Some(next) = self.later.first() {
-            return Err(Error::setting(format!("cannot be read as one list with {}", next.name)));
-        }
-        if self.batches.is_some() {
-            return Err(Error::setting("Arrow batches are read only as a table of rows"));
-        }
-        DecompressedReader::open(self.reader, self.zstd_budget)
+        let unchanged = |file| UnchangedFile::new(file).map(Box::new);
+        let reader = match (self.origin, self.later.is_empty()) {
+            (Origin::Stream(reader), true) => reader,
+            (Origin::Open(file), true) => unchanged(file).map_err(Error::read)?,
+            (Origin::Closed, true) => {
+                File::open(self.path).and_then(unchanged).map_err(Error::read)?
+            }
+            _ => return Err(Error::setting("only one file or stream can be read as a list")),
+        };
+        DecompressedReader::open(reader, self.zstd_budget.as_deref())
     }
 
     pub(crate) fn into_text(self, read_size: usize) -> Result<TextReader> {
         let (name, encoding) = (self.name.clone(), self.given_encoding());
         TextReader::new(self.into_bytes()?, name, encoding, read_size)
     }
-}
-
-/// Such a file begins as any other compressed one does.
-fn is_named_compressed_parquet(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    matches!(
-        name.rsplitn(3, '.').collect::<Vec<_>>()[..],
-        ["gz" | "zst", "parquet" | "parq" | "pq", _]
-    )
-}
-
-/// Does not change the file's position.
-fn first_bytes(file: &mut File) -> io::Result<Vec<u8>> {
-    let mut head = Vec::new();
-    let size = file.by_ref().take(5).read_to_end(&mut head)?;
-    file.seek_relative(-(size as i64))?;
-    Ok(head)
 }
 
 impl fmt::Debug for Input {

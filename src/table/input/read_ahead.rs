@@ -9,6 +9,7 @@ use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded}
 
 use super::Input;
 use super::decode::TextReader;
+use super::decompress::codec_of;
 use super::lines::{MAX_ROW_BYTES, is_line_end, line_at, row_too_long};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::progress::Progress;
@@ -67,10 +68,10 @@ impl ReadAhead {
         read_ahead: usize,
         mut framing: impl FnMut(&mut Vec<u8>, bool) -> Result<Option<usize>> + Send + 'static,
     ) -> Result<Self> {
-        let is_file = input.file.is_some() || input.path.is_some();
+        let is_file = input.is_file();
         // Starting a thread takes longer than reading a small file.
         let is_small =
-            input.fits(SMALL_FILE_CHUNKS * chunk_bytes) && input.compression()?.is_none();
+            input.fits(SMALL_FILE_CHUNKS * chunk_bytes) && codec_of(&input.head()?).is_none();
         let (sender, messages) = if is_small { unbounded() } else { bounded(read_ahead) };
         let (spare_buffers, spares) = bounded(read_ahead + 1);
         let size = input.size.filter(|_| is_small).map_or(chunk_bytes, |size| size as usize);
