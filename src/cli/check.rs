@@ -10,7 +10,6 @@ use super::options::{one_of, one_or_list, with_commas};
 use super::run::{Ending, Run, is_closed_pipe};
 use super::table::{PairArgs, Rows, summarise};
 use super::terminal::table_within;
-use crate::base::error::excerpt;
 use crate::base::message::printable;
 use crate::run::report::numbers::{counted, grouped, percent};
 use crate::run::settings::BatchSettings;
@@ -171,9 +170,9 @@ fn leaderboard(column: &str, graded: &Graded, width: usize) -> String {
         };
     }
     for two in shown.windows(2).filter(|two| two[0].1.is_tied()) {
-        let [first, second] = [0, 1].map(|at| excerpt(&name(&two[at].0)));
-        text += &printable(&format!("{first} and {second} cannot be told apart."));
-        text.push('\n');
+        let [first, second] = [0, 1].map(|at| printable(&name(&two[at].0)));
+        let [first, second] = [&first, &second].map(|it| console::truncate_str(it, 26, "…"));
+        text += &format!("{first} and {second} cannot be told apart.\n");
     }
     text
 }
