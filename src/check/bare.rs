@@ -19,6 +19,7 @@ const CLOSERS: &[char] = &[
 const SIGNS_KEPT: usize = 3;
 
 /// An answer's words, in order.
+#[derive(Clone)]
 pub(super) struct AnswerWords<'a> {
     index: &'a Index,
     pair: &'a [Word; 2],

@@ -1,19 +1,18 @@
 //! Reads answers into an [`AnswerStore`]. Ladders that are plainly sound take the fast way, and
 //! every other answer the general one.
 
-use crossbeam::queue::SegQueue;
-
 use super::bare::{AnswerWords, is_bare, is_plain_chain, list_item};
-use super::cell::{CellAnswer, may_be_json, with_answer};
+use super::cell::{may_be_json, read_cell};
 use super::extract::{self, Extracted, Extractor, Pair, ReplyTerms};
 use super::fast::FastAnswerReader;
 use super::json::{JsonValue, is_word_list};
 use super::logged::LoggedAnswer;
 use super::outcome::AnswerOutcome::{
-    self, ClaimsNone, Empty, Failed, Faulty, Invalid, Sound, Truncated, UnknownShape, Unreadable,
+    self, ClaimsNone, Empty, Failed, Faulty, Invalid, Sound, Truncated, Unreadable,
 };
 use super::outcome::{AnswerStore, AnswerWord};
 use crate::base::formula::without_guard;
+use crate::base::message::{Message, message};
 use crate::base::text::{GROUP, JSON_MARK, PaddedStr};
 use crate::engine::memory::MemoryQuota;
 use crate::engine::solver::Solver;
@@ -22,10 +21,10 @@ use crate::run::choices::AnswerKind;
 use crate::table::answer_paths::PathFinding;
 use crate::table::log_marks::CallEnding;
 
-/// The extractor of a shorter reply fits in a thread's own memory, and is kept for the next.
+/// A shorter reply is taken apart in a thread's own memory.
 const LONG_REPLY: usize = 8 << 10;
 
-/// Which ladders have their words kept.
+/// Which ladders have their words kept. With any, so is the end of an answer that is no ladder.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum KeepWords {
     None,
@@ -41,10 +40,9 @@ pub(crate) struct Grader<'a> {
     has_signs: bool,
     has_commas: bool,
     fast: Option<FastAnswerReader<'a>>,
-    extractors: SegQueue<Extractor>,
     for_long_replies: MemoryQuota,
-    /// The most that one reply may take.
-    for_one_reply: usize,
+    /// The answers' column, for a refusal.
+    pub(crate) column: &'a str,
 }
 
 impl<'a> Grader<'a> {
@@ -58,9 +56,8 @@ impl<'a> Grader<'a> {
             has_signs: true,
             has_commas: true,
             fast: None,
-            extractors: SegQueue::new(),
             for_long_replies: MemoryQuota::new(solver.budget().for_long_replies()),
-            for_one_reply: usize::MAX,
+            column: "answer",
         }
     }
 
@@ -72,16 +69,6 @@ impl<'a> Grader<'a> {
             fast: FastAnswerReader::new(self.solver.index()),
             ..self
         }
-    }
-
-    /// Makes a reply that would pass the memory cap read as [`AnswerOutcome::TooLong`].
-    pub(crate) fn within_cap(self) -> Self {
-        Self { for_one_reply: self.bytes(), ..self }
-    }
-
-    /// The memory in which long replies are taken apart.
-    pub(crate) fn bytes(&self) -> usize {
-        self.solver.budget().for_long_replies()
     }
 
     /// Adds up to [`GROUP`] rows of a start, an end and an answer to the store, and says how many
@@ -116,10 +103,8 @@ impl<'a> Grader<'a> {
                 _ => self.read([row[0], row[1], row[2]], has_types, store),
             };
             store.outcomes.push(outcome);
-            match (self.keep_words, outcome) {
-                (KeepWords::None, _) => {}
-                (_, Faulty(..)) | (KeepWords::All, Sound(_)) => store.end_words(true),
-                _ => store.end_words(false),
+            if self.keep_words != KeepWords::None {
+                store.end_words();
             }
         }
         fast_rows
@@ -142,7 +127,12 @@ impl<'a> Grader<'a> {
     fn read(&self, row: [PaddedStr; 3], has_types: bool, store: &mut AnswerStore) -> AnswerOutcome {
         let ([start, end, answer], index) = (row, self.solver.index());
         let (Some(start), Some(end)) = (index.read(start), index.read(end)) else { return Invalid };
-        RowReader { grader: self, index, pair: &[start, end], store }.cell(answer, has_types)
+        let found =
+            RowReader { grader: self, index, pair: &[start, end], store }.cell(answer, has_types);
+        found.unwrap_or_else(|why| {
+            store.refusal.get_or_insert((store.outcomes.len(), why));
+            Unreadable
+        })
     }
 }
 
@@ -155,31 +145,41 @@ struct RowReader<'a> {
 }
 
 impl RowReader<'_> {
-    fn cell(&mut self, cell: PaddedStr, has_types: bool) -> AnswerOutcome {
+    fn cell(&mut self, cell: PaddedStr, has_types: bool) -> Result<AnswerOutcome, Message> {
         if !may_be_json(cell.bytes()) {
-            return self.text(cell);
+            let outcome = self.text(cell);
+            return Ok(self.quote(outcome, cell));
         }
-        let (cell, kind) = (cell.text(), self.grader.kind);
-        let outcome = with_answer(cell, has_types, kind, &mut |it, ending| self.log(it, ending));
-        let has_missed = PathFinding::split(cell).0 == Some(PathFinding::Missed);
-        match outcome {
+        let found = read_cell(cell.text(), has_types, self.grader.kind, self.grader.column);
+        if PathFinding::split(cell.text()).0 != Some(PathFinding::Missed) {
+            let (answer, ending) = found?;
+            let outcome = self.log(&answer, ending);
+            return Ok(self.quote(outcome, answer.text().into()));
+        }
+        match found.map_or(Empty, |(answer, ending)| self.log(&answer, ending)) {
             // It would be unfair to score the row as if the model had said nothing.
-            Sound(_) | Faulty(..) | ClaimsNone if has_missed => UnknownShape,
-            UnknownShape | Unreadable if has_missed => Empty,
-            _ => outcome,
+            Sound(_) | Faulty(..) | ClaimsNone => Err(message!(
+                "is not where ",
+                ["answer"],
+                " says, though the row has a reply; name the whole log, or give each path that rows have"
+            )),
+            Unreadable => Ok(Empty),
+            outcome => Ok(outcome),
         }
     }
 
-    fn log(&mut self, found: CellAnswer, ending: CallEnding) -> AnswerOutcome {
-        use LoggedAnswer::{Claim, Marked, Reply, Text, Words};
+    /// Keeps what was said in place of a ladder.
+    fn quote(&mut self, outcome: AnswerOutcome, said: PaddedStr) -> AnswerOutcome {
+        if self.grader.keep_words != KeepWords::None && !matches!(outcome, Sound(_) | Faulty(..)) {
+            self.store.push_said(said.text());
+        }
+        outcome
+    }
+
+    fn log(&mut self, answer: &LoggedAnswer, ending: CallEnding) -> AnswerOutcome {
+        use LoggedAnswer::{Broken, Claim, Marked, Reply, Text, Words};
         let is_cut = ending != CallEnding::Whole;
         let terms = ReplyTerms { is_cut, ..self.terms() };
-        let answer = match found {
-            CellAnswer::Read(answer) => answer,
-            CellAnswer::BrokenLog if is_cut => return Truncated,
-            CellAnswer::BrokenLog => return Unreadable,
-            CellAnswer::UnknownShape => return UnknownShape,
-        };
         match answer {
             LoggedAnswer::Failed(_) => Failed,
             Claim => ClaimsNone,
@@ -188,15 +188,16 @@ impl RowReader<'_> {
             {
                 Empty
             }
-            Words(_, false) if is_cut => Truncated,
+            Broken(_) | Words(_, false) if is_cut => Truncated,
+            Broken(_) => Unreadable,
             Words(_, false) if terms.needs_mark => Unreadable,
             Words(list, _) => self.list(list),
-            Marked(text) => self.reply(&text, ReplyTerms { is_marked: true, ..terms }),
-            Text(text) | Reply(text) if !is_cut && !terms.needs_mark && is_word_list(&text) => {
-                self.list(JsonValue(text.trim_ascii()))
+            Marked(text) => self.reply(text, ReplyTerms { is_marked: true, ..terms }),
+            Text(text) | Reply(text) if !is_cut && !terms.needs_mark && is_word_list(text) => {
+                self.list(text.trim_ascii())
             }
-            Text(text) if !is_cut => self.text((*text).into()),
-            Text(text) | Reply(text) => self.reply(&text, terms),
+            Text(text) if !is_cut => self.text(text.as_str().into()),
+            Text(text) | Reply(text) => self.reply(text, terms),
         }
     }
 
@@ -214,69 +215,48 @@ impl RowReader<'_> {
     fn bare(&mut self, answer: PaddedStr) -> Option<AnswerOutcome> {
         let Self { index, pair, .. } = *self;
         let is_start = |word: &str| word.eq_ignore_ascii_case(index.text(&pair[0]));
-        let mut words = AnswerWords::new(index, pair, answer, self.grader.has_commas);
-        match self.judge_to_fault(&mut words) {
+        let words = AnswerWords::new(index, pair, answer, self.grader.has_commas);
+        let outcome = AnswerOutcome::of(self.grader.solver, pair, words.clone());
+        match outcome {
             // Text that is a ladder and nothing else needs no second look.
-            outcome @ Sound(_) => Some(outcome),
+            Sound(_) => {}
             // A claim does not begin with the start word, so it has no later fault.
             Empty | Faulty(_, 1) if extract::is_only_claim(answer.text(), is_start) => {
-                Some(ClaimsNone)
+                return Some(ClaimsNone);
             }
-            outcome
-                if matches!(outcome, Faulty(_, 2..)) && is_plain_chain(answer.bytes())
-                    || is_bare(index, pair, without_guard(answer.text())) =>
-            {
-                self.keep_rest(words);
-                Some(outcome)
-            }
-            _ => {
-                self.store.drop_words();
-                None
-            }
+            Faulty(_, 2..) if is_plain_chain(answer.bytes()) => {}
+            _ if is_bare(index, pair, without_guard(answer.text())) => {}
+            _ => return None,
         }
+        self.keep(words);
+        Some(outcome)
     }
 
     fn reply(&mut self, reply: &str, terms: ReplyTerms) -> AnswerOutcome {
         let Self { grader, index, .. } = *self;
         let most_bytes = reply.len() * Extractor::MOST_BYTES_PER_BYTE;
-        let share = (reply.len() > LONG_REPLY).then(|| grader.for_long_replies.take(most_bytes));
-        let mut extractor = grader.extractors.pop().unwrap_or_default();
-        let (reply, pair) = (without_guard(reply), Pair::new(index, self.pair, grader.has_signs));
-        let word = |text: &str| index.read(text.into()).ok_or_else(|| text.to_owned());
-        let outcome = match extractor.extract(reply, terms, &pair, grader.for_one_reply) {
+        let _share = (reply.len() > LONG_REPLY).then(|| grader.for_long_replies.take(most_bytes));
+        let (pair, mut extractor) =
+            (Pair::new(index, self.pair, grader.has_signs), Extractor::default());
+        let word = |&text: &&str| index.read(text.into()).ok_or_else(|| text.to_owned());
+        match extractor.extract(without_guard(reply), terms, &pair) {
             Extracted::Other(outcome) => outcome,
-            Extracted::List(json) => self.list(JsonValue(json)),
-            Extracted::Ladder(ladder) => self.judge(ladder.map(word)),
-        };
-        if share.is_none() {
-            grader.extractors.push(extractor);
+            Extracted::List(json) => self.list(json),
+            Extracted::Ladder(ladder) => self.judge(ladder.iter().map(word)),
         }
-        outcome
     }
 
-    fn list(&mut self, list: JsonValue) -> AnswerOutcome {
+    fn list(&mut self, json: &str) -> AnswerOutcome {
         let Self { index, pair, .. } = *self;
-        self.judge(list.items().map(|item| list_item(index, pair, &item.text())))
+        self.judge(JsonValue(json).items().map(|item| list_item(index, pair, &item.text())))
     }
 
-    fn judge(&mut self, mut words: impl Iterator<Item = AnswerWord>) -> AnswerOutcome {
-        let outcome = self.judge_to_fault(&mut words);
-        self.keep_rest(words);
-        outcome
+    fn judge(&mut self, words: impl Iterator<Item = AnswerWord> + Clone) -> AnswerOutcome {
+        self.keep(words.clone());
+        AnswerOutcome::of(self.grader.solver, self.pair, words)
     }
 
-    /// Takes words only as far as the first fault.
-    #[inline(always)]
-    fn judge_to_fault(&mut self, words: &mut impl Iterator<Item = AnswerWord>) -> AnswerOutcome {
-        let keep = |word: &AnswerWord| {
-            if self.grader.keep_words != KeepWords::None {
-                self.store.push_word(word);
-            }
-        };
-        AnswerOutcome::of(self.grader.solver, self.pair, words.inspect(keep))
-    }
-
-    fn keep_rest(&mut self, words: impl Iterator<Item = AnswerWord>) {
+    fn keep(&mut self, words: impl Iterator<Item = AnswerWord>) {
         if self.grader.keep_words != KeepWords::None {
             words.for_each(|word| self.store.push_word(&word));
         }

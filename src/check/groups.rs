@@ -196,8 +196,6 @@ pub(crate) struct PairTotals {
 }
 
 impl PairTotals {
-    /// What a row takes until its chunk is merged.
-    pub(crate) const ROW_BYTES: usize = size_of::<Entry>();
     /// What a group's pair takes at most: twice its size in the list, and once more as that moves.
     pub(crate) const ENTRY_BYTES: usize = 3 * size_of::<Entry>();
 

@@ -2,15 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::cell::{model_text, refusal};
 use super::grader::{Grader, KeepWords};
 use super::groups::PairTotals;
-use super::kept::{CheckedRows, RowRefusal};
-use super::outcome::{AnswerOutcome, AnswerStore};
+use super::kept::CheckedRows;
+use super::outcome::AnswerStore;
 use super::terms::Verdict;
 use super::totals::Graded;
 use crate::base::cells::{AddedColumn, CellType, CellWriter, needs_no_escape};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::engine::bulk::answers::Answer;
 use crate::engine::bulk::columns::refuse_repeats;
@@ -90,12 +89,14 @@ impl<'a> CheckJob<'a> {
             KeepWords::None
         };
         let has_groups = settings.by.is_some();
+        let mut grader = Grader::general(solver, settings.extract, keep_words).with_fast_way();
+        if let [path, ..] = &settings.answer[..] {
+            grader.column = if settings.answer.len() == 1 { path } else { "PATH" };
+        }
         Ok(Self {
             solver,
             settings,
-            grader: Grader::general(solver, settings.extract, keep_words)
-                .with_fast_way()
-                .within_cap(),
+            grader,
             ladder_writer: solver.index().ladder_writer(settings.upper),
             is_separator_plain: needs_no_escape(settings.separator())
                 && !settings.separator().contains('\n'),
@@ -113,27 +114,6 @@ impl<'a> CheckJob<'a> {
             // They give only the overall intervals, which is not worth more memory or time.
             (false, true) => fitting.min(MOST_RECORDED_PAIRS),
             (false, false) => 0,
-        }
-    }
-
-    /// Keeps what is needed from the text of a row that has just been graded.
-    #[inline(never)]
-    fn keep_text(&self, &[.., answer, group]: &JobCells, row: usize, kept: &mut CheckedRows) {
-        let (outcome, kind) = (kept.answers.outcomes[row], self.settings.extract);
-        match outcome {
-            AnswerOutcome::TooLong => _ = kept.refusal.get_or_insert((row, RowRefusal::TooLong)),
-            AnswerOutcome::UnknownShape if kept.refusal.is_none() => {
-                let why = refusal(answer.text(), kept.has_types, kind, &self.settings.answer);
-                kept.refusal = Some((row, RowRefusal::Shape(why)));
-            }
-            _ => {}
-        }
-        if self.has_groups {
-            kept.groups.push(&[bare(group.text())]);
-        }
-        if self.settings.details {
-            let is_ladder = matches!(outcome, AnswerOutcome::Sound(_) | AnswerOutcome::Faulty(..));
-            kept.push_said(&if is_ladder { "".into() } else { model_text(answer.text()) });
         }
     }
 
@@ -182,21 +162,19 @@ impl Job for CheckJob<'_> {
     }
 
     fn bytes(&self) -> usize {
-        self.grader.bytes() + self.most_pairs() * PairTotals::ENTRY_BYTES
+        self.solver.budget().for_long_replies() + self.most_pairs() * PairTotals::ENTRY_BYTES
     }
 
     fn ask(&self, rows: &[JobCells], writer: &mut SheetWriter, kept: &mut CheckedRows) -> u32 {
-        let (first, keeps_all) =
-            (kept.answers.outcomes.len(), self.has_groups || self.settings.details);
+        if self.has_groups {
+            for (row, [.., group]) in (kept.answers.outcomes.len()..).zip(rows) {
+                kept.groups.put(row, bare(group.text()));
+            }
+        }
         // This looks the pairs up together, which brings them into the cache for the grader.
         let invalid = writer.ask(rows);
         self.grader.read_all(rows, kept.has_types, &mut kept.answers);
-        for (row, cells) in (first..).zip(rows) {
-            if keeps_all || !matches!(kept.answers.outcomes[row], AnswerOutcome::Sound(_)) {
-                self.keep_text(cells, row, kept);
-            }
-        }
-        if keeps_all {
+        if self.has_groups || self.settings.details {
             kept.expect_best();
         }
         invalid
@@ -211,12 +189,8 @@ impl Job for CheckJob<'_> {
     }
 
     fn validate(&self, kept: &CheckedRows, rows_before: u64) -> Result<()> {
-        let Some((at, refusal)) = &kept.refusal else { return Ok(()) };
+        let Some((at, why)) = &kept.answers.refusal else { return Ok(()) };
         let row = rows_before + *at as u64 + 1;
-        let RowRefusal::Shape(why) = refusal else {
-            let message = message!("the very long reply in row {row} needs a larger ", ["memory"]);
-            return Err(Error::new(ErrorKind::Resources, message));
-        };
         Err(Error::input(message!("the answer in row {row} ").then(why.clone())))
     }
 

@@ -151,7 +151,6 @@ pub(super) fn closing_quote(text: &str) -> Option<usize> {
 
 /// The text with its escapes resolved. One that JSON lacks stays as it is.
 pub(super) fn unescape<'a>(mut text: &str, buffer: &'a mut String) -> &'a str {
-    buffer.clear();
     while let Some((before, after)) = text.split_once('\\') {
         let (character, size) = escape(after).unwrap_or(('\\', 0));
         buffer.push_str(before);

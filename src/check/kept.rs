@@ -9,17 +9,13 @@ use super::outcome::{AnswerStore, TextList};
 use super::terms::Grade;
 use super::totals::FailedRow;
 use crate::base::error::excerpt;
-use crate::base::message::Message;
 use crate::base::progress::Progress;
 use crate::engine::bulk::answer_reader::AnswerReader;
 use crate::engine::bulk::sheet::Sheet;
-use crate::engine::memory::capacity_bytes;
 use crate::engine::solver::Solver;
 use crate::index::Index;
 use crate::run::pipeline::job::KeptRows;
 
-/// Of an answer that is no ladder, the last so many bytes are shown.
-const SAID_KEPT: usize = 160;
 /// The words that are shown before a fault, and from it on.
 const WORDS_AROUND: [usize; 2] = [11, 6];
 
@@ -32,22 +28,12 @@ pub(crate) struct CheckedRows {
     pub(crate) answers: AnswerStore,
     pub(crate) has_types: bool,
     pub(crate) groups: TextList,
-    /// The end of each answer that is no ladder.
-    said: TextList,
     /// The fewest hops, which the thread that writes a row records for the in-order tally.
     best: Vec<AtomicU32>,
     /// Counted once the last row is written.
     group_totals: OnceLock<GroupTotals>,
     /// The hops of the follow-up pairs, which `left` needs.
     searched: OnceLock<Vec<Option<u32>>>,
-    /// The first row that cannot be graded, and why.
-    pub(crate) refusal: Option<(usize, RowRefusal)>,
-}
-
-pub(crate) enum RowRefusal {
-    TooLong,
-    /// What is wrong, and what to give.
-    Shape(Message),
 }
 
 impl CheckedRows {
@@ -97,14 +83,6 @@ impl CheckedRows {
         self.answers.left(row, best, |_| self.searched.get()?[row])
     }
 
-    /// Keeps the end of the next row's answer, after an ellipsis if more came before it.
-    pub(crate) fn push_said(&mut self, said: &str) {
-        let said = said.trim_matches(|it: char| it.is_whitespace() || it.is_control());
-        let from = (said.len().saturating_sub(SAID_KEPT)..).find(|&at| said.is_char_boundary(at));
-        let (cut, said) = said.split_at(from.unwrap_or_default());
-        self.said.push(&[if cut.is_empty() { "" } else { "…" }, said]);
-    }
-
     /// A row that has been written, in a chunk that follows `rows_before` others.
     pub(crate) fn failure(
         &self,
@@ -124,7 +102,7 @@ impl CheckedRows {
             end: pair[1].to_owned(),
             at,
             best,
-            said: self.said.get(row).to_owned(),
+            said: self.answers.said.get(row).to_owned(),
             words_before: shown.start,
             words_after: words.len() - shown.end,
             words: words[shown].iter().map(spell).collect(),
@@ -134,19 +112,10 @@ impl CheckedRows {
 
 impl KeptRows for CheckedRows {
     fn reset(&mut self, has_types: bool) {
-        self.answers.clear();
-        self.groups.clear();
-        self.said.clear();
-        self.best.clear();
-        self.group_totals.take();
-        self.searched.take();
-        (self.has_types, self.refusal) = (has_types, None);
+        *self = Self { has_types, ..Self::default() };
     }
 
     fn bytes(&self) -> usize {
-        let searched = self.answers.rows_with_words() * size_of::<Option<u32>>();
-        let texts = self.groups.bytes() + self.said.bytes();
-        let written = capacity_bytes(&self.best) + self.best.len() * PairTotals::ROW_BYTES;
-        self.answers.bytes() + texts + written + searched
+        self.answers.bytes() + self.groups.bytes() + self.best.len() * PairTotals::ENTRY_BYTES / 2
     }
 }

@@ -4,9 +4,7 @@
 //! its objects, and a CSV cell may hold JSON. A shape that is not understood is refused, because
 //! read as text it would give credit for a ladder in the prompt or in the reasoning.
 
-use std::borrow::Cow;
-
-use super::json::{JsonValue, are_texts};
+use super::json::{JsonValue, are_texts, validated};
 use crate::base::error::excerpt;
 use crate::run::choices::AnswerKind;
 use crate::table::log_marks::{CallEnding, LogMarks};
@@ -86,18 +84,33 @@ const NOT_REPLY: [&str; 13] = [
     "error",
 ];
 
-pub(super) enum LoggedAnswer<'a> {
+pub(super) enum LoggedAnswer {
     /// Text with no log around it.
-    Text(Cow<'a, str>),
+    Text(String),
     /// The model's text in a log. Empty if nothing is left to grade.
-    Reply(Cow<'a, str>),
+    Reply(String),
     /// The text of a member `ladder`, `path` or `answer`, which is a marked place.
-    Marked(Cow<'a, str>),
+    Marked(String),
     /// An array of scalars, each of which should be one word, and whether it is such a member.
-    Words(JsonValue<'a>, bool),
+    Words(String, bool),
     Claim,
-    /// The call failed, for the cause that this value gives.
-    Failed(JsonValue<'a>),
+    /// The call failed, with this message.
+    Failed(String),
+    /// Text that looks like a log, but cannot be read as one.
+    Broken(String),
+}
+
+impl LoggedAnswer {
+    /// What a report quotes.
+    pub(super) fn text(&self) -> &str {
+        match self {
+            Self::Text(text) | Self::Reply(text) | Self::Marked(text) | Self::Words(text, _) => {
+                text
+            }
+            Self::Failed(text) | Self::Broken(text) => text,
+            Self::Claim => "[]",
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -106,9 +119,9 @@ pub(super) enum ShapeError {
     Unknown,
 }
 
-type Found<'a> = Result<LoggedAnswer<'a>, ShapeError>;
+type Found = Result<LoggedAnswer, ShapeError>;
 
-const NOTHING: LoggedAnswer = LoggedAnswer::Reply(Cow::Borrowed(""));
+const NOTHING: LoggedAnswer = LoggedAnswer::Reply(String::new());
 
 /// The members of an object that tell what it is. Arrow gives a struct every field that any row
 /// has, so a null member counts as absent, apart from showing that the shape is known.
@@ -239,11 +252,11 @@ pub(super) fn answer_in(
 }
 
 impl LogReader {
-    fn value<'a>(&mut self, value: JsonValue<'a>, level: usize) -> Found<'a> {
+    fn value(&mut self, value: JsonValue, level: usize) -> Found {
         if level > MOST_LEVELS {
             return Err(ShapeError::Unknown);
         } else if value.is_scalar() {
-            return Ok(LoggedAnswer::Text(value.text()));
+            return Ok(LoggedAnswer::Text(value.text().into()));
         } else if value.is_object() {
             return self.object(&LogObject::new(value), level);
         }
@@ -255,16 +268,16 @@ impl LogReader {
             _ if self.kind != AnswerKind::Auto && are_texts(value) => {
                 Err(ShapeError::SeveralChoices)
             }
-            _ => Ok(LoggedAnswer::Words(value, false)),
+            _ => Ok(LoggedAnswer::Words(value.0.into(), false)),
         }
     }
 
-    fn object<'a>(&mut self, object: &LogObject<'a>, level: usize) -> Found<'a> {
+    fn object(&mut self, object: &LogObject, level: usize) -> Found {
         if level > MOST_LEVELS {
             return Err(ShapeError::Unknown);
         } else if object.marks.ending() == CallEnding::Failed {
             let cause = str::from_utf8(object.marks.cause).unwrap_or_default();
-            return Ok(LoggedAnswer::Failed(JsonValue(cause)));
+            return Ok(LoggedAnswer::Failed(error_message(cause)));
         } else if object.is_never_read() {
             return Ok(NOTHING);
         }
@@ -287,7 +300,7 @@ impl LogReader {
     }
 
     /// `None` if the object has none of the members in which services keep a reply.
-    fn reply<'a>(&mut self, object: &LogObject<'a>, level: usize) -> Option<Found<'a>> {
+    fn reply(&mut self, object: &LogObject, level: usize) -> Option<Found> {
         let found = if let Some(content) = object.content {
             let is_words = content.items().all(JsonValue::is_scalar) && !are_texts(content);
             match content.is_array() && !is_words {
@@ -305,14 +318,14 @@ impl LogReader {
                 false => self.value(inner, level),
             }
         } else {
-            Ok(LoggedAnswer::Reply(object.text?.text()))
+            Ok(LoggedAnswer::Reply(object.text?.text().into()))
         };
         let holds_text = object.content.or(object.text).is_some();
         Some(if holds_text && object.has_other_type() { Err(ShapeError::Unknown) } else { found })
     }
 
     /// The answer of an object that has a member for it, or that is a log with no text.
-    fn without_reply<'a>(&mut self, object: &LogObject<'a>, level: usize) -> Found<'a> {
+    fn without_reply(&mut self, object: &LogObject, level: usize) -> Found {
         let is_log = object.is_known || object.role.is_some() || object.marks.has_ended;
         match object.answer {
             Some(member) if member.is_empty_array() => Ok(LoggedAnswer::Claim),
@@ -330,7 +343,7 @@ impl LogReader {
 
     /// The answer of a conversation, or of a list of parts. In a message's content, an item that is
     /// not understood is a part that holds no text.
-    fn among<'a>(&mut self, array: JsonValue<'a>, is_content: bool, level: usize) -> Found<'a> {
+    fn among(&mut self, array: JsonValue, is_content: bool, level: usize) -> Found {
         let (mut last_message, mut is_conversation) = (None, false);
         let (mut text, mut is_known) = (String::new(), is_content || array.is_empty_array());
         for item in array.items() {
@@ -367,7 +380,7 @@ impl LogReader {
         match last_message {
             Some(message) => self.object(&message, level),
             None if is_conversation && text.is_empty() => Ok(NOTHING),
-            None if is_known && !is_conversation => Ok(LoggedAnswer::Reply(text.into())),
+            None if is_known && !is_conversation => Ok(LoggedAnswer::Reply(text)),
             None => Err(ShapeError::Unknown),
         }
     }
@@ -410,6 +423,7 @@ pub(super) fn looks_like_log(text: &str) -> bool {
         "custom_id",
         "recordId",
     ];
+    let text = text.trim_ascii_start();
     let inside = text.trim_start_matches(|it: char| it == '[' || it.is_ascii_whitespace());
     let is_log_member = |colon: usize| {
         let before = text[..colon].strip_suffix(['"', '\'']).unwrap_or_default();
@@ -422,13 +436,13 @@ pub(super) fn looks_like_log(text: &str) -> bool {
 }
 
 /// The message in an error, or else the error as it is written.
-pub(super) fn error_message(error: JsonValue) -> Cow<str> {
-    let inner = |value: JsonValue<'_>| {
-        let is_message = |name: &str| name == "error" || name.to_lowercase().ends_with("message");
-        value.members().position(|(name, it)| is_message(&name) && !it.is_null())
-    };
-    let steps = std::iter::successors(Some(error), |&it| Some(it.members().nth(inner(it)?)?.1));
-    steps.take(MOST_LEVELS).last().unwrap_or(error).text()
+pub(super) fn error_message(error: &str) -> String {
+    let Some(json) = validated(error) else { return error.into() };
+    let is_message = |name: &str| name == "error" || name.to_lowercase().ends_with("message");
+    let steps = std::iter::successors(Some(JsonValue(&json)), |value| {
+        Some(value.members().find(|(name, it)| is_message(name) && !it.is_null())?.1)
+    });
+    steps.take(MOST_LEVELS).last().map(|it| it.text().into()).unwrap_or_default()
 }
 
 impl ShapeError {
@@ -456,6 +470,6 @@ impl ShapeError {
                 break;
             }
         }
-        (problem, path)
+        (problem, if path.is_empty() { ".MEMBER".into() } else { path })
     }
 }

@@ -33,14 +33,13 @@ use self::terms::{Assessment, Grade};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::text::PaddedStr;
+use crate::engine::bulk::answers::Answer;
 use crate::engine::solver::Solver;
 use crate::engine::terms::Prefer;
 use crate::run::choices::AnswerKind;
 
 /// Fewer rows are each searched alone, which is quicker than planning a search for them.
 const MANY_ROWS: usize = 256;
-/// The calling thread grades this many rows in about the time that the pool takes to wake.
-const CALLERS_ROWS: usize = 32;
 
 impl Solver {
     /// Grades one answer, such as `cat -> mat -> may -> bay`, `impossible` or a whole reply.
@@ -75,8 +74,7 @@ impl Solver {
     where
         I: IntoIterator<Item = (&'a str, &'a str, &'a str)>,
     {
-        let grader = Grader::general(self, AnswerKind::Auto, KeepWords::None);
-        let found = self.assess_each(grader, table(rows, answers), progress)?;
+        let found = self.assess_all(rows, AnswerKind::Auto, progress, answers)?;
         Ok(found.into_iter().map(|it| it.grade).collect())
     }
 
@@ -101,8 +99,23 @@ impl Solver {
     where
         I: IntoIterator<Item = (&'a str, &'a str, &'a str)>,
     {
-        let grader = Grader::general(self, kind, KeepWords::All);
-        self.assess_each(grader, table(rows, answers), progress)
+        let given = answers(0..rows).into_iter().map(<[&str; 3]>::from);
+        let rows: Vec<_> = given.chain(std::iter::repeat([""; 3])).take(rows).collect();
+        let (mut grader, mut bests) = (Grader::general(self, kind, KeepWords::All), Vec::new());
+        if rows.len() >= MANY_ROWS {
+            grader = grader.with_fast_way();
+            let pairs = |range: Range<usize>| rows[range].iter().map(|row| (row[0], row[1]));
+            let keep = |hops: &mut Vec<_>, answer: &Answer| hops.push(answer.hops());
+            bests = self.solve_all(rows.len(), &[], progress, pairs, keep)?.concat();
+        } else {
+            progress.add_rows(rows.len());
+        }
+        let assess = |(at, &row): (usize, &[&str; 3])| {
+            progress.check()?;
+            let best = bests.get(at).copied().unwrap_or_else(|| self.fewest_hops(row[0], row[1]));
+            Ok(self.assess_with(&grader, row, best))
+        };
+        self.pool().install(|| rows.par_iter().enumerate().map(assess).collect())
     }
 
     fn fewest_hops(&self, start: &str, end: &str) -> Option<u32> {
@@ -118,49 +131,4 @@ impl Solver {
             left: store.left(0, best, |word| self.fewest_hops(index.spell(word), row[1])),
         }
     }
-
-    fn assess_each(
-        &self,
-        mut grader: Grader,
-        rows: Vec<[&str; 3]>,
-        progress: &Progress,
-    ) -> Result<Vec<Assessment>> {
-        let mut bests = Vec::new();
-        if rows.len() >= MANY_ROWS {
-            grader = grader.with_fast_way();
-            let pairs = |range: Range<usize>| rows[range].iter().map(|row| (row[0], row[1]));
-            let parts =
-                self.solve_all(rows.len(), &[], progress, pairs, |hops: &mut Vec<_>, it| {
-                    hops.push(it.hops())
-                })?;
-            bests = parts.concat();
-        }
-        let assess = |at: usize| {
-            let row @ [start, end, _] = rows[at];
-            progress.check()?;
-            let best = bests.get(at).copied().unwrap_or_else(|| self.fewest_hops(start, end));
-            Ok(self.assess_with(&grader, row, best))
-        };
-        let own = if self.threads() == 1 { rows.len() } else { rows.len().min(CALLERS_ROWS) };
-        let mut later: Result<Vec<_>> = Ok(Vec::new());
-        let mut all = self.pool().in_place_scope(|scope| {
-            if own < rows.len() {
-                scope.spawn(|_| later = (own..rows.len()).into_par_iter().map(assess).collect());
-            }
-            (0..own).map(assess).collect::<Result<Vec<_>>>()
-        })?;
-        all.extend(later?);
-        // `solve_all` has counted the others.
-        progress.add_rows(rows.len() - bests.len());
-        Ok(all)
-    }
-}
-
-/// So many rows, of which those that `answers` does not give are blank.
-fn table<'a, I>(rows: usize, answers: impl Fn(Range<usize>) -> I) -> Vec<[&'a str; 3]>
-where
-    I: IntoIterator<Item = (&'a str, &'a str, &'a str)>,
-{
-    let given = answers(0..rows).into_iter().map(<[&str; 3]>::from);
-    given.chain(std::iter::repeat([""; 3])).take(rows).collect()
 }

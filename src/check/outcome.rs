@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::terms::{Grade, Verdict};
+use crate::base::message::Message;
 use crate::engine::memory::capacity_bytes;
 use crate::engine::solver::Solver;
 use crate::index::{Index, Word};
@@ -26,10 +27,6 @@ pub(crate) enum AnswerOutcome {
     ClaimsNone,
     /// It has neither a ladder nor a claim, or the rules do not settle which it means.
     Unreadable,
-    /// A reply that cannot be taken apart in the memory allowed.
-    TooLong,
-    /// A nested value in which the answer cannot be found.
-    UnknownShape,
     /// The first fault, and the position of its word from 1.
     Faulty(Verdict, u32),
     Sound(u32),
@@ -48,7 +45,7 @@ impl AnswerOutcome {
                     && index.has_symbols(word)
                     && !(word == start && require.start() || word == end && require.end())
         };
-        let (mut seen, mut previous, mut at) = (SeenWords::default(), None, 0);
+        let (mut seen, mut previous, mut at) = (HashSet::default(), None, 0);
         for word in words {
             at += 1;
             let word = match (&previous, word) {
@@ -63,10 +60,8 @@ impl AnswerOutcome {
             if !is_allowed(&word) {
                 return Self::Faulty(Verdict::UnknownWord, at);
             }
-            // The only unlisted words that get here are the two endpoints.
-            let id =
-                if let Word::Listed(id) = word { id } else { Id::MAX - Id::from(word == *start) };
-            if !seen.insert(id) {
+            // The start is not put in the set, so that an early fault needs no allocation.
+            if at > 1 && (word == *start || !seen.insert(word.clone())) {
                 return Self::Faulty(Verdict::RepeatedWord, at);
             }
             previous = Some(word);
@@ -85,9 +80,7 @@ impl AnswerOutcome {
             Self::Failed => (Verdict::Failed, None, None),
             Self::Truncated => (Verdict::Truncated, None, None),
             Self::Empty => (Verdict::NoAnswer, None, None),
-            Self::Unreadable | Self::TooLong | Self::UnknownShape => {
-                (Verdict::Unreadable, None, None)
-            }
+            Self::Unreadable => (Verdict::Unreadable, None, None),
             Self::ClaimsNone if best.is_some() => (Verdict::GaveUp, None, None),
             Self::ClaimsNone => (Verdict::Optimal, None, None),
             Self::Faulty(verdict, at) => (verdict, Some(at), None),
@@ -95,29 +88,6 @@ impl AnswerOutcome {
             Self::Sound(moves) => (Verdict::Longer, None, Some(moves)),
         };
         Grade { verdict, at, moves, best }
-    }
-}
-
-/// A set that needs no allocation for a ladder of ordinary length.
-#[derive(Default)]
-struct SeenWords {
-    first: [Id; 32],
-    count: usize,
-    rest: Option<HashSet<Id>>,
-}
-
-impl SeenWords {
-    #[inline]
-    fn insert(&mut self, word: Id) -> bool {
-        // Stored plus three, so that no word, not even an unlisted one, looks like an unused place.
-        let word = word.wrapping_add(3);
-        let is_repeat = self.first.iter().fold(false, |any, &other| any | (other == word));
-        self.count += 1;
-        match self.first.get_mut(self.count - 1) {
-            Some(place) => *place = word,
-            None => return !is_repeat && self.rest.get_or_insert_default().insert(word),
-        }
-        !is_repeat
     }
 }
 
@@ -132,23 +102,16 @@ pub(crate) struct TextList {
 }
 
 impl TextList {
-    pub(crate) fn push(&mut self, fragments: &[&str]) {
-        self.text.extend(fragments.iter().copied());
+    /// Gives a later number its text. Those that are passed over are empty.
+    pub(crate) fn put(&mut self, number: usize, text: &str) {
+        self.ends.resize(number, self.text.len());
+        self.text.push_str(text);
         self.ends.push(self.text.len());
     }
 
     /// Empty past the last one.
     pub(crate) fn get(&self, number: usize) -> &str {
         &self.text[range_of(&self.ends, number)]
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.truncate(0);
-    }
-
-    fn truncate(&mut self, len: usize) {
-        self.ends.truncate(len);
-        self.text.truncate(self.ends.last().copied().unwrap_or(0));
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -170,24 +133,19 @@ pub(crate) struct AnswerStore {
     /// Where each row's words end. Empty if no row's words are kept.
     word_ends: Vec<usize>,
     unlisted: TextList,
-    /// How many of those belong to finished rows.
-    unlisted_before: usize,
+    /// By row, the end of an answer that is no ladder.
+    pub(crate) said: TextList,
+    /// The first row that cannot be graded, and why.
+    pub(crate) refusal: Option<(usize, Message)>,
 }
 
 impl AnswerStore {
-    pub(crate) fn clear(&mut self) {
-        self.outcomes.clear();
-        self.words.clear();
-        self.word_ends.clear();
-        self.unlisted.clear();
-        self.unlisted_before = 0;
-    }
-
     pub(crate) fn bytes(&self) -> usize {
         capacity_bytes(&self.outcomes)
             + capacity_bytes(&self.words)
             + capacity_bytes(&self.word_ends)
             + self.unlisted.bytes()
+            + self.said.bytes()
     }
 
     /// Adds a word to the row that is being read.
@@ -197,29 +155,24 @@ impl AnswerStore {
             Ok(Word::Listed(id)) => return self.words.push(*id),
             Ok(Word::Unlisted(text)) | Err(text) => text,
         };
-        self.words.push(UNLISTED + self.unlisted.ends.len() as Id);
-        self.unlisted.push(&[text]);
+        let number = self.unlisted.ends.len();
+        self.words.push(UNLISTED + number as Id);
+        self.unlisted.put(number, text);
     }
 
-    /// Drops the words of the row that is being read.
+    /// Ends that row's words.
     #[inline]
-    pub(super) fn drop_words(&mut self) {
-        self.words.truncate(self.word_ends.last().copied().unwrap_or(0));
-        self.unlisted.truncate(self.unlisted_before);
-    }
-
-    /// Ends that row's words, and drops them unless they are to be kept.
-    #[inline]
-    pub(super) fn end_words(&mut self, keep: bool) {
-        if !keep {
-            self.drop_words();
-        }
-        self.unlisted_before = self.unlisted.ends.len();
+    pub(super) fn end_words(&mut self) {
         self.word_ends.push(self.words.len());
     }
 
-    pub(crate) fn rows_with_words(&self) -> usize {
-        self.word_ends.len()
+    /// Keeps the end of that row's answer, after an ellipsis if more came before it.
+    pub(super) fn push_said(&mut self, said: &str) {
+        const KEPT: usize = 160;
+        let said = said.trim_matches(|it: char| it.is_whitespace() || it.is_control());
+        let from = (said.len().saturating_sub(KEPT)..).find(|&at| said.is_char_boundary(at));
+        let (cut, said) = said.split_at(from.unwrap_or_default());
+        self.said.put(self.outcomes.len(), &[if cut.is_empty() { "" } else { "…" }, said].concat());
     }
 
     /// A row's words, if they were kept.

@@ -115,11 +115,11 @@ fn long_replies_take_turns() {
 #[test]
 fn a_reply_too_long_for_the_cap_is_refused() {
     let folder = Folder::new();
-    let reply = format!("{}\ncat -> mat -> may -> bay", "a,".repeat(500_000));
+    let reply = format!("{}\ncat -> mat -> may -> bay", "a,".repeat(1_500_000));
     let before = "cat,bay,none\n".repeat(50_000);
     folder.write("pairs", format!("start,end,answer\n{before}cat,bay,\"{reply}\"\n"));
     let check = "check pairs -d words --extract --columns verdict";
-    let refusal = "the very long reply in row 50001 needs a larger --memory";
+    let refusal = "needs a larger --memory";
     folder.run(&format!("{check} -o out --memory 32M"), "").refuses(refusal);
     assert_eq!(folder.names(), ["pairs", "words"]);
     assert!(folder.run(check, "").exits(0).out.ends_with(",optimal\n"));

@@ -11,7 +11,7 @@ const LONGEST_SIGNED_WORD: usize = 96;
 /// How far a tag or an argument may reach, so that unclosed ones cost little.
 const LONGEST_MARKUP: usize = 80;
 /// Words that are joined across emphasis may double the text, and a [`Span`] must reach them.
-const LONGEST_SOURCE: usize = u32::MAX as usize / 2;
+pub(super) const LONGEST_SOURCE: usize = u32::MAX as usize / 2;
 
 #[derive(Default)]
 pub(super) struct ReplyLexer {
@@ -22,26 +22,14 @@ pub(super) struct ReplyLexer {
     brackets: Vec<(u32, bool)>,
     /// The first token of this line.
     line: usize,
-    /// How many tokens and brackets there is room for.
-    room: usize,
 }
 
 impl ReplyLexer {
-    /// The tokens, of which the last is a line end, and the text that their spans refer to. Gives
-    /// up past `most_tokens`.
-    pub(super) fn read(
-        &mut self,
-        source: &str,
-        pair: &Pair,
-        most_tokens: usize,
-    ) -> Option<(&str, &[Token])> {
-        self.room = (source.len() <= LONGEST_SOURCE).then_some(most_tokens)?;
-        self.text.clear();
+    /// The text that the tokens' spans refer to, and the tokens, of which the last is a line end.
+    pub(super) fn read(&mut self, source: &str, pair: &Pair) -> (&str, &[Token]) {
         self.text.push_str(source);
-        self.tokens.clear();
-        self.brackets.clear();
         let mut at = 0;
-        while at < source.len() && self.has_room() {
+        while at < source.len() {
             self.line = self.tokens.len();
             self.brackets.clear();
             let blanks = source[at..].bytes().take_while(|it| matches!(it, b' ' | b'\t')).count();
@@ -49,7 +37,7 @@ impl ReplyLexer {
             at = self.read_line(source, at + blanks, pair);
             self.push(LineEnd, indentation);
         }
-        self.has_room().then_some((&self.text, &self.tokens))
+        (&self.text, &self.tokens)
     }
 
     /// Gives the position of the next line.
@@ -59,11 +47,7 @@ impl ReplyLexer {
         let (mut is_fresh, mut is_in_word) = (true, false);
         // The next word that has signs, and the next bracket that closes inside a word.
         let (mut signed, mut inner_close) = (None, None);
-        loop {
-            if is_fresh {
-                at = self.read_plain_words(bytes, at);
-            }
-            let Some(&byte) = bytes.get(at).filter(|_| self.has_room()) else { return bytes.len() };
+        while let Some(&byte) = bytes.get(at) {
             if byte == b' ' {
                 (at, is_fresh, is_in_word) = (at + 1, true, false);
                 continue;
@@ -118,23 +102,7 @@ impl ReplyLexer {
             is_in_word &= sign == Emphasis;
             is_fresh = matches!(sign, Arrow | TokenKind::Comma) || byte == b'\t';
         }
-    }
-
-    /// The fast path for short ASCII words followed by a space, which are most of a reply.
-    fn read_plain_words(&mut self, source: &[u8], mut at: usize) -> usize {
-        while let Some(&[ref front @ .., _]) = source[at..].first_chunk::<9>() {
-            let to = at + ascii_letters(*front);
-            if to == at || source[to] != b' ' || self.tokens.len() > self.room {
-                break;
-            }
-            self.push(TokenKind::Word, Span::new(at, to));
-            at = to + 1;
-        }
         at
-    }
-
-    fn has_room(&self) -> bool {
-        self.tokens.len() + self.brackets.len() <= self.room
     }
 
     fn push(&mut self, kind: TokenKind, span: Span) {
@@ -251,18 +219,6 @@ fn letters(text: &str) -> usize {
         [b'\'', b'0'..=0xff, ..] if size > 0 => letters_of_any_script(text),
         _ => size,
     }
-}
-
-/// How many of these bytes, from the first, are ASCII letters. A loop would mispredict its exit
-/// at nearly every word of prose.
-#[inline]
-fn ascii_letters(bytes: [u8; 8]) -> usize {
-    const EACH: u64 = u64::from_le_bytes([1; 8]);
-    let bytes = u64::from_le_bytes(bytes);
-    let lower = (bytes | (0x20 * EACH)) & (0x7f * EACH);
-    let at_least = |letter: u8| lower + u64::from(0x80 - letter) * EACH;
-    let is_letter = at_least(b'a') & !at_least(b'z' + 1) & !bytes;
-    (!is_letter & (0x80 * EACH)).trailing_zeros() as usize / 8
 }
 
 /// Whether the letter's script puts no space between itself and a Latin word.
@@ -440,18 +396,4 @@ fn argument(text: &[u8]) -> Option<usize> {
         depth <= 0
     })?;
     (close > 0).then_some(close + 1)
-}
-
-#[cfg(test)]
-mod tests {
-
-    #[test]
-    fn letters_are_counted_eight_at_a_time_as_they_are_one_by_one() {
-        for (byte, at) in (0..=u8::MAX).flat_map(|byte| (0..8).map(move |at| (byte, at))) {
-            let mut bytes = *b"aZzAmMqQ";
-            bytes[at] = byte;
-            let expected = bytes.iter().take_while(|it| it.is_ascii_alphabetic()).count();
-            assert_eq!(super::ascii_letters(bytes), expected, "{bytes:?}");
-        }
-    }
 }

@@ -15,12 +15,12 @@ mod tokens;
 use self::chains::{ChainFinder, json_steps};
 use self::choice::Finding;
 pub(super) use self::english::is_only_claim;
-use self::lexer::ReplyLexer;
+use self::lexer::{LONGEST_SOURCE, ReplyLexer};
 pub(super) use self::places::only_marked_place;
 pub(super) use self::tokens::{Pair, has_signs};
 use self::tokens::{Span, TextView, Token, TokenKind, kind_at, trim, words};
 use super::json::{is_word_list, unescape};
-use super::outcome::AnswerOutcome::{self, ClaimsNone, Empty, TooLong, Truncated, Unreadable};
+use super::outcome::AnswerOutcome::{self, ClaimsNone, Empty, Truncated, Unreadable};
 
 /// What is known of a reply besides its text.
 #[derive(Clone, Copy, Default)]
@@ -40,31 +40,26 @@ pub(crate) enum Extracted<'a> {
     /// A valid JSON array in which each item should be one word.
     List(&'a str),
     /// One word or more, spelt as in the reply but without markup or escapes.
-    Ladder(Box<dyn Iterator<Item = &'a str> + 'a>),
+    Ladder(Vec<&'a str>),
 }
 
-/// Reads one reply after another, and keeps its buffers.
+/// Holds the text that one reply's answer is borrowed from.
 #[derive(Default)]
 pub(crate) struct Extractor {
     visible: String,
     unescaped: String,
     lexer: ReplyLexer,
-    chains: ChainFinder,
 }
 
 impl Extractor {
-    /// A token, and its share of the words and chains that are found.
-    const BYTES_PER_TOKEN: usize = size_of::<Token>() + size_of::<Span>();
-    /// Each byte of a reply may be a token, and its text is copied too.
-    pub(crate) const MOST_BYTES_PER_BYTE: usize = Self::BYTES_PER_TOKEN + 4;
+    /// Each byte of a reply may be a token and a word of a chain, and its text is copied too.
+    pub(crate) const MOST_BYTES_PER_BYTE: usize = size_of::<Token>() + size_of::<Span>() + 4;
 
-    /// The reply's tokens and chains must fit in `memory`.
     pub(crate) fn extract<'a>(
         &'a mut self,
         reply: &'a str,
         terms: ReplyTerms,
         pair: &Pair,
-        memory: usize,
     ) -> Extracted<'a> {
         let (text, is_thinking) = places::visible(reply, &mut self.visible);
         let is_ladder = |word: &str| pair.is_start(word) && pair.is_end(word);
@@ -84,19 +79,19 @@ impl Extractor {
         if is_only_claim(text, |word| pair.is_start(word)) {
             return Extracted::Other(ClaimsNone);
         }
+        if text.len() > LONGEST_SOURCE {
+            return Extracted::Other(Unreadable);
+        }
 
-        let most_tokens = memory / Self::BYTES_PER_TOKEN;
-        let Some((text, tokens)) = self.lexer.read(text, pair, most_tokens) else {
-            return Extracted::Other(TooLong);
-        };
-        let (view, chains) = (TextView { text, pair }, &mut self.chains);
+        let (text, tokens) = self.lexer.read(text, pair);
+        let (view, chains) = (TextView { text, pair }, &mut ChainFinder::default());
         let labelled = choice::labelled(tokens, &view).take_while(|_| place.is_none());
         let mut passages = labelled.chain([(tokens, tokens.len())]);
         match passages.find_map(|it| find(chains, it.0, it.1, place.is_some(), &view)) {
             Some(Finding::Claim) => Extracted::Other(ClaimsNone),
-            Some(Finding::Ladder(words)) => Extracted::Ladder(Box::new(
-                self.chains.words[words.range()].iter().map(|it| it.of(text)),
-            )),
+            Some(Finding::Ladder(words)) => Extracted::Ladder(
+                chains.words[words.range()].iter().map(|it| it.of(text)).collect(),
+            ),
             Some(Finding::Unsettled) | None => Extracted::Other(Unreadable),
         }
     }
@@ -157,35 +152,25 @@ mod tests {
     use crate::engine::solver::Solver;
     use crate::words::dictionary::Dictionary;
 
-    const COLD_TO_WARM: [&str; 2] = ["cold", "warm"];
-    const LADDER: &str = "cold cord card ward warm";
+    fn solver() -> Solver {
+        Solver::new(Dictionary::from_words(["x-ray", "c++", "1,000", "a.m."]).unwrap()).unwrap()
+    }
 
-    /// Reads one reply after another with the same buffers.
-    struct Reader(Solver, Extractor);
-
-    impl Reader {
-        fn new() -> Self {
-            let words = Dictionary::from_words(["x-ray", "c++", "1,000", "a.m."]).unwrap();
-            Self(Solver::new(words).unwrap(), Extractor::default())
-        }
-
-        fn read(
-            &mut self,
-            pair: [&str; 2],
-            reply: &str,
-            terms: ReplyTerms,
-            memory: usize,
-        ) -> Result<Vec<String>, AnswerOutcome> {
-            let index = self.0.index();
-            let pair = pair.map(|word| index.read(word.into()).unwrap());
-            match self.1.extract(reply, terms, &Pair::new(index, &pair, true), memory) {
-                Extracted::Other(outcome) => Err(outcome),
-                Extracted::List(json) => {
-                    let items: Vec<Option<String>> = serde_json::from_str(json).unwrap();
-                    Ok(items.into_iter().map(|it| it.unwrap_or("∅".into())).collect())
-                }
-                Extracted::Ladder(words) => Ok(words.map(str::to_lowercase).collect()),
+    fn read(
+        solver: &Solver,
+        pair: [&str; 2],
+        reply: &str,
+        terms: ReplyTerms,
+    ) -> Result<Vec<String>, AnswerOutcome> {
+        let index = solver.index();
+        let pair = pair.map(|word| index.read(word.into()).unwrap());
+        match Extractor::default().extract(reply, terms, &Pair::new(index, &pair, true)) {
+            Extracted::Other(outcome) => Err(outcome),
+            Extracted::List(json) => {
+                let items: Vec<Option<String>> = serde_json::from_str(json).unwrap();
+                Ok(items.into_iter().map(|it| it.unwrap_or("∅".into())).collect())
             }
+            Extracted::Ladder(words) => Ok(words.into_iter().map(str::to_lowercase).collect()),
         }
     }
 
@@ -193,14 +178,14 @@ mod tests {
     #[test]
     fn each_reply_is_read_as_labelled_with_either_kind_of_line_end() {
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/reply-readings.jsonl");
-        let (mut reader, mut misread) = (Reader::new(), String::new());
+        let (solver, mut misread) = (solver(), String::new());
         for line in std::fs::read_to_string(path).unwrap().lines() {
             let row: serde_json::Value = serde_json::from_str(line).unwrap();
             let text = |name: &str, default| row[name].as_str().unwrap_or(default);
             let (reply, pair) = (text("reply", ""), [text("start", "cold"), text("end", "warm")]);
             let (needs_mark, is_cut) = (row["terms"] == "marked", row["terms"] == "cut");
             let terms = ReplyTerms { is_marked: false, needs_mark, is_cut };
-            let read = |reply: &str| match reader.read(pair, reply, terms, usize::MAX) {
+            let read = |reply: &str| match read(&solver, pair, reply, terms) {
                 Ok(words) => words.join(" "),
                 Err(ClaimsNone) => "CLAIM".into(),
                 Err(other) => format!("{other:?}").to_uppercase(),
@@ -244,38 +229,18 @@ mod tests {
         \\boxed{~\\begin~{\"path\":~no~x-ray~\u{fe0f}~and~Start~Answer:~Final ~<|~|>~｜~</s>~assistantfinal~analysis~<|channel|>~impossible~to~null~not~think~[THINK]~◁/think▷~✗~?~or~wrong"
         .split('~')
         .collect();
-        let (mut reader, mut state, mut ladders) = (Reader::new(), 1_u64, 0);
+        let (solver, mut state, mut ladders) = (solver(), 1_u64, 0);
         let mut draw = |below: usize| {
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             (state >> 33) as usize % below
         };
         for _ in 0..50_000 {
             let reply: String = (0..draw(24)).map(|_| fragments[draw(fragments.len())]).collect();
-            if let Ok(words) = reader.read(COLD_TO_WARM, &reply, ReplyTerms::default(), usize::MAX)
-            {
+            if let Ok(words) = read(&solver, ["cold", "warm"], &reply, ReplyTerms::default()) {
                 assert!(words.iter().all(|word| !word.is_empty()), "{reply:?}");
                 ladders += 1;
             }
         }
         assert!(ladders > 0);
-    }
-
-    #[test]
-    fn a_reply_is_given_up_when_its_tokens_would_not_fit() {
-        let mut reader = Reader::new();
-        let mut within = |reply: &str, tokens: usize| {
-            reader.read(
-                COLD_TO_WARM,
-                reply,
-                ReplyTerms::default(),
-                tokens * Extractor::BYTES_PER_TOKEN,
-            )
-        };
-        for filler in ["a ", ",", "(", "\n."] {
-            let reply = format!("Well {}\n{LADDER}", filler.repeat(1000));
-            let fits = [900, 2100, 900].map(|tokens| within(&reply, tokens) != Err(TooLong));
-            assert_eq!(fits, [false, true, false], "{filler:?}");
-            assert!(within(LADDER, 50).is_ok());
-        }
     }
 }

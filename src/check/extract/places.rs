@@ -34,7 +34,6 @@ enum Mark<'a> {
 
 /// What is left of a reply, and whether it ends inside a thought.
 pub(super) fn visible<'a>(reply: &'a str, buffer: &'a mut String) -> (&'a str, bool) {
-    buffer.clear();
     let (mut from, mut open) = (0, None::<&[u8]>);
     let last_closer = LazyCell::new(|| reply.rfind("[/").unwrap_or(0));
     // As in `[Analysis]`. A mark in square brackets is in capitals, or is closed.
