@@ -145,12 +145,6 @@ impl MemoryBudget {
         self.unused / 8 * 7
     }
 
-    /// The bytes in which a run may remember how far unlisted words reach. They come out of the
-    /// margin that [`for_run`](Self::for_run) leaves.
-    pub(crate) fn for_distance_totals(&self) -> usize {
-        self.unused / 32
-    }
-
     /// The bytes in which threads parse long replies. They come out of a run's windows.
     pub(crate) fn for_long_replies(&self) -> usize {
         (self.unused / 3).min(LONGEST_REPLY).max(self.unused / 16)

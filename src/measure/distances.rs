@@ -8,7 +8,6 @@
 use std::sync::OnceLock;
 
 use crossbeam::queue::SegQueue;
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::cliques::{add_hop_to_homophones, cliques_of};
@@ -23,8 +22,6 @@ use crate::search::{DistanceTotals, FAR};
 
 /// A sweep costs at least as much as this many plain searches.
 pub(super) const SEARCHES_PER_SWEEP: usize = 16;
-/// About the memory that one remembered set of seeds takes.
-const BYTES_PER_SET: usize = 160;
 
 /// The number of other listed words that a word with these `neighbours` has a ladder to.
 pub(super) fn reach(graph: &Graph, word: &Word, neighbours: &[Id]) -> u64 {
@@ -52,35 +49,40 @@ pub(super) struct DistanceTotalsSearch<'a> {
     solver: &'a Solver,
     /// By component, made when a sweep first needs them.
     cliques: Vec<OnceLock<CliqueCover>>,
-    /// The totals that are remembered, by linked word.
-    of_words: Vec<Option<DistanceTotals>>,
-    /// The same by two or more seeds. Emptied when it outgrows its share of the memory.
-    of_sets: HashMap<Vec<Id>, DistanceTotals>,
+    /// By linked word, once it has been a lone seed.
+    of_words: Vec<OnceLock<DistanceTotals>>,
 }
 
 impl<'a> DistanceTotalsSearch<'a> {
     pub(super) fn new(solver: &'a Solver) -> Self {
-        let cliques = solver.index().graph.components.iter().map(|_| OnceLock::new()).collect();
-        Self { solver, cliques, of_words: Vec::new(), of_sets: HashMap::default() }
+        let graph = &solver.index().graph;
+        let cliques = graph.components.iter().map(|_| OnceLock::new()).collect();
+        Self { solver, cliques, of_words: vec![OnceLock::new(); graph.linked_words() as usize] }
     }
 
-    /// The hops from each of `words` to all that it reaches. Only new sets of seeds are searched.
-    pub(super) fn of(
-        &mut self,
-        words: &[Word],
-        progress: &Progress,
-        work: u64,
-    ) -> Vec<DistanceTotals> {
+    /// The hops from each of `words` to all that it reaches.
+    pub(super) fn of(&self, words: &[Word], progress: &Progress, work: u64) -> Vec<DistanceTotals> {
         let (index, graph) = (self.solver.index(), &self.solver.index().graph);
         let mut seeds: Vec<Vec<Id>> = words.par_iter().map(|word| index.seeds(word)).collect();
         // Ids go component by component.
         seeds.par_iter_mut().for_each(|seeds| seeds.sort_unstable());
         let is_together = |&a: &Id, &b: &Id| graph.label(a) == graph.label(b);
-        self.remember(seeds.iter().flat_map(|seeds| seeds.chunk_by(is_together)), progress, work);
+        let sets = seeds.par_iter().flat_map_iter(|seeds| seeds.chunk_by(is_together));
+        let mut new: Vec<&[Id]> = sets.filter(|seeds| self.known(seeds).is_none()).collect();
+        new.par_sort_unstable();
+        new.dedup();
+        let found = self.search(&new, progress, work);
+        let of_set = |seeds: &[Id]| {
+            let Ok(at) = new.binary_search(&seeds) else { return self.known(seeds) };
+            Some(match *seeds {
+                [word] => *self.of_words[word as usize].get_or_init(|| found[at]),
+                _ => found[at],
+            })
+        };
         let totals = |(word, seeds): (&Word, &Vec<Id>)| {
             let step = u32::from(!word.is_listed());
             seeds.chunk_by(is_together).fold(DistanceTotals::default(), |sum, seeds| {
-                let DistanceTotals { most, total } = self.remembered(seeds).unwrap_or_default();
+                let DistanceTotals { most, total } = of_set(seeds).unwrap_or_default();
                 let steps = u64::from(step) * component_size(graph, seeds[0]);
                 DistanceTotals { most: sum.most.max(most + step), total: sum.total + total + steps }
             })
@@ -88,54 +90,12 @@ impl<'a> DistanceTotalsSearch<'a> {
         words.par_iter().zip(&seeds).map(totals).collect()
     }
 
-    fn remembered(&self, seeds: &[Id]) -> Option<DistanceTotals> {
-        match *seeds {
-            [word] => {
-                self.of_words.get(word as usize).map_or(Some(DistanceTotals::default()), |it| *it)
-            }
-            _ => self.of_sets.get(seeds).copied(),
-        }
-    }
-
-    fn remember<'s>(
-        &mut self,
-        sets: impl Iterator<Item = &'s [Id]>,
-        progress: &Progress,
-        work: u64,
-    ) {
-        self.of_words.resize(self.solver.index().graph.linked_words() as usize, None);
-        if self.of_sets.len() > self.solver.budget().for_distance_totals() / BYTES_PER_SET {
-            self.of_sets.clear();
-        }
-        let mut sets: Vec<&[Id]> = sets.filter(|seeds| self.remembered(seeds).is_none()).collect();
-        sets.par_sort_unstable();
-        sets.dedup();
-        let spare_lane_words = self.spare_lane_words(&sets);
-        sets.extend(spare_lane_words.chunks(1));
-        sets.par_sort();
-        for (seeds, totals) in sets.iter().zip(self.search(&sets, progress, work)) {
-            match **seeds {
-                [word] => self.of_words[word as usize] = Some(totals),
-                _ => _ = self.of_sets.insert(seeds.to_vec(), totals),
-            }
-        }
-    }
-
-    /// Words for the lanes that sweeps of the sorted `sets` would leave empty. Filling a lane
-    /// adds almost nothing to a sweep, and a long file is likely to ask for these words later.
-    fn spare_lane_words(&self, sets: &[&[Id]]) -> Vec<Id> {
-        let (graph, mut spare_lane_words) = (&self.solver.index().graph, Vec::new());
-        for sets in sets.chunk_by(|a, b| graph.label(a[0]) == graph.label(b[0])) {
-            let component = &graph.components[component_number(graph, sets[0][0])];
-            if self.is_worth_a_sweep(component, sets.len() % BAND) {
-                let is_new = |&word: &Id| {
-                    self.remembered(&[word]).is_none() && sets.binary_search(&&[word][..]).is_err()
-                };
-                let empty_lanes = BAND - sets.len() % BAND;
-                spare_lane_words.extend(component.ids.clone().filter(is_new).take(empty_lanes));
-            }
-        }
-        spare_lane_words
+    fn known(&self, seeds: &[Id]) -> Option<DistanceTotals> {
+        let &[word] = seeds else { return None };
+        // An isolated word reaches nothing.
+        self.of_words
+            .get(word as usize)
+            .map_or(Some(DistanceTotals::default()), |it| it.get().copied())
     }
 
     /// Whether a sweep is cheaper than `lanes` plain searches, and fits a thread's memory for bands.

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
-use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -61,7 +60,7 @@ pub(crate) struct WordMeasurer<'a> {
     counts: Option<&'a WordCounts>,
     /// By component.
     first_words: Vec<SpellingRank>,
-    totals: Option<Mutex<DistanceTotalsSearch<'a>>>,
+    totals: Option<DistanceTotalsSearch<'a>>,
     nearest: Option<NearestWordSearch<'a>>,
 }
 
@@ -104,7 +103,7 @@ impl<'a> WordMeasurer<'a> {
             frequencies: counts.map_or(Vec::new(), |counts| counts.of_all(words)),
             counts,
             first_words,
-            totals: needs_totals.then(|| Mutex::new(DistanceTotalsSearch::new(solver))),
+            totals: needs_totals.then(|| DistanceTotalsSearch::new(solver)),
             nearest: has(WordColumn::Old20).then(|| NearestWordSearch::new(solver)).transpose()?,
             columns,
         })
@@ -146,8 +145,7 @@ impl<'a> WordMeasurer<'a> {
         let mut measures = vec![SearchedMeasures::default(); words.len()];
         let work = work / self.searches().max(1);
         if let Some(search) = &self.totals {
-            let found =
-                search.lock().unwrap_or_else(PoisonError::into_inner).of(words, progress, work);
+            let found = search.of(words, progress, work);
             measures.iter_mut().zip(found).for_each(|(it, totals)| it.totals = totals);
         }
         if let Some(search) = &self.nearest {
