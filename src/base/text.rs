@@ -65,12 +65,6 @@ impl<'a> PaddedStr<'a> {
         self.eight_at(0) & !u64::MAX.unbounded_shl(8 * self.len.min(8) as u32)
     }
 
-    /// The field and `more` bytes after it, if there are so many.
-    #[inline(always)]
-    pub(crate) fn with_next(self, more: usize) -> Option<&'a [u8]> {
-        self.tail.get(..self.len + more)
-    }
-
     /// The field and whatever follows it, if that makes `SIZE` bytes.
     #[inline(always)]
     pub(crate) fn padded<const SIZE: usize>(self) -> Option<&'a [u8; SIZE]> {

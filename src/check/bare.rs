@@ -1,7 +1,7 @@
 //! Bare answers: takes the words out of one as a person or a model would write it, and tells one
 //! from a whole reply.
 
-use super::outcome::AnswerWord;
+use super::outcome::{AnswerWord, read_word};
 use crate::base::formula::without_guard;
 use crate::base::text::PaddedStr;
 use crate::index::{Index, Word};
@@ -87,8 +87,7 @@ impl<'a> AnswerWords<'a> {
         forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
         match forms.iter().find_map(|form| self.known(form)) {
             Some(word) => Some(Ok(word)),
-            None => (!core.is_empty())
-                .then(|| self.index.read(core.into()).ok_or_else(|| core.to_owned())),
+            None => (!core.is_empty()).then(|| read_word(self.index, core.into())),
         }
     }
 }
@@ -115,11 +114,6 @@ impl<'a> Iterator for AnswerWords<'a> {
             }
             if let Some(id) = self.index.recognise(run) {
                 return Some(Ok(Word::Listed(id)));
-            }
-            if run.bytes().iter().all(u8::is_ascii_alphanumeric) {
-                return Some(
-                    self.index.read_unrecognised(run).ok_or_else(|| run.text().to_owned()),
-                );
             }
             // A word such as `1,000` holds a separator, so it is tried whole first.
             if let Some(word) = self.known(run.text()) {
@@ -185,28 +179,6 @@ impl Separator {
             _ => Self::Space,
         }
     }
-}
-
-/// The quick test for an answer that is known to begin with the start word: whether it is ASCII words
-/// with the same usual separator between each two. That is enough for [`is_bare`].
-pub(super) fn is_plain_chain(answer: &[u8]) -> bool {
-    let letters = |text: &[u8]| text.iter().take_while(|it| it.is_ascii_alphabetic()).count();
-    let mut rest = &answer[letters(answer)..];
-    let separators = [" -> ", " → ", ", ", " ", ",", "->", "\n"].map(str::as_bytes);
-    let Some(separator) = separators.into_iter().find(|it| rest.starts_with(it)) else {
-        return false;
-    };
-    if rest.get(..4).is_some_and(|it| it.eq_ignore_ascii_case(b" to ")) {
-        return false;
-    }
-    while rest.len() > separator.len() && separator.iter().zip(rest).all(|(a, b)| a == b) {
-        let word = letters(&rest[separator.len()..]);
-        if word == 0 {
-            return false;
-        }
-        rest = &rest[separator.len() + word..];
-    }
-    rest.is_empty()
 }
 
 /// Whether the answer is one line of words of the start word's length, or words with one kind of
@@ -282,30 +254,4 @@ pub(super) fn is_bare(index: &Index, pair: &[Word; 2], answer: &str) -> bool {
     let has_odd_words = has_stop && 2 * as_long <= words;
     let is_sentence = first_gap == Some(Separator::Space) && (has_odd_words || names_puzzle);
     are_as_long || follows_start && !is_sentence || is_stray_chain && words > 2 && as_long > 0
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Dictionary, Solver};
-
-    #[test]
-    fn a_plain_chain_is_always_bare() {
-        let solver = Solver::new(Dictionary::from_words(["mat", "may"]).unwrap()).unwrap();
-        let pair = ["cat", "bay"].map(|word| solver.index().read(word.into()).unwrap());
-        let pieces = [" ", ",", ", ", " -> ", "\n", ".", "to", "bay", "Easy", "4"];
-        let mut plain = 0;
-        for number in 0..pieces.len().pow(5) {
-            let piece = |place| pieces[number / pieces.len().pow(place) % pieces.len()];
-            let answer = format!("cat {}", String::from_iter((0..5).map(piece)));
-            for answer in [answer.replacen(' ', "", 1), answer] {
-                let begins_with_start = !answer[3..].starts_with(char::is_alphanumeric);
-                if begins_with_start && is_plain_chain(answer.as_bytes()) {
-                    assert!(is_bare(solver.index(), &pair, &answer), "{answer:?}");
-                    plain += 1;
-                }
-            }
-        }
-        assert!(plain > 1000, "{plain}");
-    }
 }

@@ -1,45 +1,27 @@
-//! Recognises the commonest answer, a sound ladder of short ASCII words, without splitting it.
+//! Grades the commonest answer: a plain chain of short ASCII words from the start word.
 //!
 //! Where moves change a letter, all words are as long as the start, and one joiner stands between
-//! them. So the moves are checked by comparing the text with itself a word later, and each word is
-//! one 64-bit load. The words of a group of rows are then looked up together, so that the cache
-//! misses overlap. An answer that is not certainly sound is left to the general reader.
+//! them. So each word is one 64-bit load from a known place, and a move is checked on two such
+//! numbers. Any answer whose grade is not certain is left to the general way.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
-
-use crate::base::prefetch::prefetch;
-use crate::base::text::{GROUP, PaddedStr};
+use super::outcome::AnswerOutcome::{self, Faulty, Sound};
+use super::terms::Verdict::{BadMove, RepeatedWord, UnknownWord, WrongEnd};
+use crate::base::text::PaddedStr;
 use crate::index::Index;
-use crate::search::graph::Id;
 use crate::words::case::Case;
+use crate::words::moves::Moves;
 
-const ONES: u64 = u64::MAX / 255;
+const EACH_BYTE: u64 = u64::MAX / 255;
 /// An empty place in the cache. Words are padded with 0xFF, which UTF-8 lacks, so none equals it.
 const VACANT: u64 = u64::MAX;
 /// Half a MiB of words, which fits a core's second cache.
 const BUCKET_BITS: u32 = 15;
-/// The most words in a group of rows. Answers past that go to the general reader.
-const MOST_WORDS: usize = 32 * GROUP;
-const MARK_BITS: u32 = 12;
+const MARKS: usize = 4096;
 
-/// By a word's stride: a bit for the start of each that fits in 64 bytes, and the bytes they take.
-const FIELDS: [(u64, usize); 17] = {
-    let (mut fields, mut stride) = ([(0, 0); 17], 2);
-    while stride < fields.len() {
-        let span = 64 / stride * stride;
-        fields[stride] = ((u64::MAX >> (64 - span)) / ((1 << stride) - 1), span);
-        stride += 1;
-    }
-    fields
-};
-
-/// What stands before the first word, between words, and after the last.
-type AnswerPunctuation = [&'static str; 3];
-
-const LAYOUTS: [AnswerPunctuation; 12] = [
+/// What stands before the first word, between words, and after the last. The first that fits is taken.
+const LAYOUTS: [[&str; 3]; 13] = [
     ["", " -> ", ""],
     ["", " → ", ""],
     ["", " => ", ""],
@@ -49,27 +31,21 @@ const LAYOUTS: [AnswerPunctuation; 12] = [
     ["", ",", ""],
     ["", "->", ""],
     ["", "→", ""],
+    ["", "\n", ""],
     ["[\"", "\",\"", "\"]"],
     ["[\"", "\", \"", "\"]"],
     ["['", "', '", "']"],
 ];
 
-pub(super) struct FastAnswerReader<'a> {
+pub(super) struct PlainChainReader<'a> {
     index: &'a Index,
-    layouts: Vec<PackedPunctuation>,
-    /// The bit of each byte that makes a capital small, if capitals are folded as ASCII's are.
+    layouts: Vec<[PackedText; 3]>,
+    /// The bit of each byte that makes a capital small, if case is ignored.
     case_bits: u64,
-    level: Level,
-    /// A cache of listed words, two to a bucket. A word is its own key, so a look-up reads one
-    /// cache line where the index reads two. Ladders use few different words, so nothing is
-    /// evicted and the threads soon only read.
+    /// A cache of listed words as they were typed, two to a bucket. A word is its own key, so a
+    /// look-up reads one cache line where the index reads two. Ladders use few different words, so
+    /// nothing is evicted and the threads soon only read.
     listed: Box<[[AtomicU64; 2]; 1 << BUCKET_BITS]>,
-}
-
-struct PackedPunctuation {
-    opener: PackedText,
-    between: PackedText,
-    closer: PackedText,
 }
 
 /// Up to eight bytes of text.
@@ -87,234 +63,199 @@ impl PackedText {
     }
 
     #[inline(always)]
-    fn is_at(self, text: PaddedStr, at: usize) -> bool {
-        text.eight_at(at) & self.mask == self.bytes
+    fn begins(self, eight_bytes: u64) -> bool {
+        eight_bytes & self.mask == self.bytes
     }
 }
 
-/// What is remembered over a group of rows.
-struct FastReaderState {
-    /// The words of every ladder whose moves are legal, which have yet to be looked up.
-    words: [u64; MOST_WORDS],
-    len: usize,
-    /// An answer that had too little after it to be loaded in vectors.
-    copy: Vec<u8>,
-    marks: [u8; 1 << MARK_BITS],
-    /// The number of the row within its group, from 1.
+/// By a word's hash, the last row that used it. A stale mark only costs a closer look.
+pub(super) struct RowMarks {
+    marks: [u8; MARKS],
     row: u8,
-    /// The layout that last fitted.
-    layout: usize,
 }
 
-#[inline(always)]
-fn hash(word: u64, bits: u32) -> usize {
-    (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - bits)) as usize
+impl Default for RowMarks {
+    fn default() -> Self {
+        Self { marks: [0; _], row: 0 }
+    }
 }
 
-#[inline(never)]
-fn padded<'a>(answer: PaddedStr, copy: &'a mut Vec<u8>) -> &'a [u8] {
-    answer.bytes().clone_into(copy);
-    copy.extend([0; 64]);
-    copy
+/// Words of ASCII letters and digits, for as long as one joiner stands between them.
+#[derive(Clone, Copy)]
+pub(super) struct PlainWords<'a> {
+    text: PaddedStr<'a>,
+    joiner: PackedText,
+    /// The size of the first word, and so of most.
+    size: usize,
+    /// Where the next word begins.
+    at: usize,
 }
 
-impl<'a> FastAnswerReader<'a> {
-    /// `None` unless changing one letter is always a move. This is the only place in the grader
-    /// that reasons from spelling.
-    pub(super) fn new(index: &'a Index) -> Option<Self> {
-        if index.dictionary.has_sounds() {
-            return None;
+impl PlainWords<'_> {
+    /// Whether the text ends just here, or has a joiner.
+    #[inline(always)]
+    fn has_break(&self, at: usize) -> bool {
+        at == self.text.len() || at < self.text.len() && self.joiner.begins(self.text.eight_at(at))
+    }
+
+    fn has_ended(&self) -> bool {
+        self.at == self.text.len() + self.joiner.len
+    }
+}
+
+impl<'a> Iterator for PlainWords<'a> {
+    type Item = PaddedStr<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<PaddedStr<'a>> {
+        let (from, mut to) = (self.at, self.at + self.size);
+        if !(self.has_break(to) && leading_letters(self.text.eight_at(from)) >= self.size) {
+            let rest = self.text.bytes().get(from..)?;
+            to = from + rest.iter().take_while(|it| it.is_ascii_alphanumeric()).count();
+            if to == from || !self.has_break(to) {
+                return None;
+            }
         }
-        let pack = |layout: &AnswerPunctuation| {
-            let [opener, between, closer] = layout.map(PackedText::new);
-            PackedPunctuation { opener, between, closer }
+        self.at = to + self.joiner.len;
+        Some(self.text.part(from..to))
+    }
+}
+
+impl<'a> PlainChainReader<'a> {
+    /// `None` unless changing one ASCII letter is always a move. This is the only place in the
+    /// grader that reasons from spelling.
+    pub(super) fn new(index: &'a Index) -> Option<Self> {
+        let case_bits = match index.dictionary.case() {
+            Case::Lower if !index.dictionary.has_sounds() => EACH_BYTE * 0x20,
+            Case::Keep if !index.dictionary.has_sounds() => 0,
+            _ => return None,
         };
         // A sign that is in a listed word might be part of a word in the answer. A hyphen cannot,
         // as it is either alone or beside a `>`.
         let in_words: String =
             ">=→,[]\"'".chars().filter(|&it| index.dictionary.text().contains(it)).collect();
-        let is_clear =
-            |layout: &&AnswerPunctuation| !layout.concat().contains(|it| in_words.contains(it));
+        let is_clear = |layout: &&[&str; 3]| !layout.concat().contains(|it| in_words.contains(it));
+        let layouts = LAYOUTS.iter().filter(is_clear).map(|it| it.map(PackedText::new)).collect();
         let buckets = (0..1 << BUCKET_BITS).map(|_| [VACANT; 2].map(AtomicU64::new));
-        Some(Self {
-            index,
-            layouts: LAYOUTS.iter().filter(is_clear).map(pack).collect(),
-            case_bits: if index.dictionary.case() == Case::Lower { ONES * 0x20 } else { 0 },
-            level: Level::new(),
-            listed: buckets.collect::<Box<[_]>>().try_into().ok()?,
-        })
+        let listed = buckets.collect::<Box<[_]>>().try_into().ok()?;
+        Some(Self { index, layouts, case_bits, listed })
     }
 
-    /// For each row that starts with a pair, the hops of its ladder if that is certainly sound.
-    #[inline(never)]
-    pub(super) fn hops<const CELLS: usize>(
-        &self,
-        pairs: &[[PaddedStr; CELLS]],
-        ladders: &[PaddedStr; GROUP],
-    ) -> [Option<u32>; GROUP] {
-        let mut state = FastReaderState {
-            words: [0; _],
-            len: 0,
-            copy: Vec::new(),
-            marks: [0; _],
-            row: 0,
-            layout: 0,
-        };
-        let (mut hops, mut ends) = ([None; GROUP], [usize::MAX; GROUP]);
-        dispatch!(self.level, simd => {
-            for (number, pair) in pairs.iter().enumerate() {
-                let (row, from) = ([&pair[0], &pair[1], &ladders[number]], state.len);
-                while self.walk(simd, row, &mut state).is_none()
-                    && let Some(other) = self.layout_of(row).filter(|&it| it != state.layout)
-                {
-                    state.layout = other;
-                }
-                hops[number] = (state.len - from).checked_sub(1).map(|it| it as u32);
-                ends[number] = state.len;
-            }
-        });
-        let (words, mut misses, mut miss_count) = (&state.words[..state.len], [0; MOST_WORDS], 0);
-        for (at, &word) in (0_u16..).zip(words) {
-            let [first, second] = &self.listed[hash(word, BUCKET_BITS)];
-            misses[miss_count % MOST_WORDS] = at;
-            miss_count +=
-                usize::from((first.load(Relaxed) != word) & (second.load(Relaxed) != word));
-        }
-        for at in misses[..miss_count]
-            .iter()
-            .map(|&at| usize::from(at))
-            .filter(|&at| !self.look_up(words[at]))
-        {
-            hops[ends.partition_point(|&end| end <= at)] = None;
-        }
-        hops
-    }
-
-    /// Gives the id of each word of a ladder that [`hops`](Self::hops) found sound.
-    #[inline(never)]
-    pub(super) fn each_id(&self, start: PaddedStr, ladder: PaddedStr, mut each: impl FnMut(Id)) {
-        let (bytes, size) = (ladder.bytes(), start.len());
-        // The words are letters and digits, and no layout has any.
-        let signs =
-            |from: usize| bytes[from..].iter().take_while(|it| !it.is_ascii_alphanumeric()).count();
-        let first = signs(0);
-        for at in (first..=bytes.len() - size).step_by(size + signs(first + size)) {
-            self.index.recognise(ladder.part(at..at + size)).into_iter().for_each(&mut each);
-        }
-    }
-
-    /// The first layout that fits.
-    #[inline(never)]
-    fn layout_of(&self, [&start, _, &answer]: [&PaddedStr; 3]) -> Option<usize> {
-        self.layouts.iter().position(|it| {
-            it.opener.is_at(answer, 0) && it.between.is_at(answer, it.opener.len + start.len())
-        })
-    }
-
-    /// Adds the answer's words to the state, and succeeds if they lead from start to end by legal
-    /// moves with no repeat.
+    /// The outcome of a bare answer and its words, if it is a plain chain between listed words.
     #[inline(always)]
-    fn walk<S: Simd>(
+    pub(super) fn read<'t>(
         &self,
-        simd: S,
-        [&start, &end, &answer]: [&PaddedStr; 3],
-        state: &mut FastReaderState,
-    ) -> Option<()> {
-        let (size, from) = (start.len(), state.len);
-        if !(1..=8).contains(&size) || end.len() != size {
+        [start, end, answer]: [PaddedStr<'t>; 3],
+        seen: &mut RowMarks,
+    ) -> Option<(AnswerOutcome, PlainWords<'t>)> {
+        let fits = (1..=8).contains(&start.len()) && u32::try_from(answer.len()).is_ok();
+        let size = Some(start.len()).filter(|&it| fits && it == end.len())?;
+        let words = self.words_of(answer, size)?;
+        let (padding, stride) = (!(u64::MAX >> (64 - 8 * size)), size + words.joiner.len);
+        let (word_at, small) = (|at| words.text.eight_at(at) | padding, |it| it | self.case_bits);
+        let [start, end] = [start, end].map(|it| it.eight_at(0) | padding);
+        let is_listed = |word| self.is_listed(word, hash(small(word)));
+        if small(word_at(0)) != small(start) || !is_listed(start) || !is_listed(end) {
             return None;
         }
-        let PackedPunctuation { opener, between, closer } = self.layouts[state.layout];
-        let (padding, stride) = (!(u64::MAX >> (64 - 8 * size)), size + between.len);
-        let word_at = |text: PaddedStr, at| self.folded(text.eight_at(at)) | padding;
-        let last = answer.len().checked_sub(size + closer.len)?;
-        let hops = (last.checked_sub(opener.len)? as u32 / stride as u32) as usize;
-        let has_ends = opener.len + hops * stride == last
-            && opener.is_at(answer, 0)
-            && closer.is_at(answer, last + size)
-            && word_at(answer, opener.len) == word_at(start, 0)
-            && word_at(answer, last) == word_at(end, 0);
-        let words = state.words.get_mut(from..=from + hops).filter(|_| has_ends)?;
-        let text = answer.with_next(64).unwrap_or_else(|| padded(answer, &mut state.copy));
-        state.row += 1;
-        let text = &text[opener.len..];
-        let follows = self.are_changes(simd, text, [size, stride, hops])
-            && (hops == 0 || between.is_at(answer, opener.len + size))
-            && self.are_distinct(text, [size, stride], words, (&mut state.marks, state.row));
-        follows.then(|| state.len += hops + 1)
+
+        seen.row = seen.row.wrapping_add(1);
+        let (last, row, marks) = (words.text.len() - size, seen.row, &mut seen.marks);
+        // The first word is no move, so it is compared with a word that differs in one bit.
+        let (mut previous, mut at) = (small(start) ^ 1, 0);
+        let fault = loop {
+            let (word, gap) = (word_at(at), words.text.eight_at(at + size));
+            let hash = hash(small(word));
+            if !is_one_byte(previous ^ small(word)) {
+                break BadMove;
+            } else if !self.is_listed(word, hash) {
+                break UnknownWord;
+            } else if std::mem::replace(&mut marks[hash % MARKS], row) == row
+                && (0..at).step_by(stride).any(|it| small(word_at(it)) == small(word))
+            {
+                break RepeatedWord;
+            } else if at == last {
+                let hops = at as u32 / stride as u32;
+                let is_sound = small(word) == small(end);
+                return Some((
+                    if is_sound { Sound(hops) } else { Faulty(WrongEnd, hops + 1) },
+                    words,
+                ));
+            } else if at > last || !words.joiner.begins(gap) {
+                break BadMove;
+            }
+            (previous, at) = (small(word), at + stride);
+        };
+
+        // An answer with anything but words after the fault may be a reply, as may `cat to bay`.
+        let mut rest = PlainWords { at, ..words };
+        let fault = if rest.clone().next()?.len() == size { fault } else { BadMove };
+        let is_certain = at > 0
+            && !PackedText::new(" to ").begins(words.text.eight_at(size) | (0x20 * EACH_BYTE))
+            && (fault != BadMove || self.index.moves == Moves::Change)
+            && rest.all(|it| it.bytes()[0].is_ascii_alphabetic())
+            && rest.has_ended();
+        is_certain.then_some((Faulty(fault, at as u32 / stride as u32 + 1), words))
     }
 
-    /// Whether the text differs from itself a word later in no joiner, and in at most one letter of
-    /// each word.
+    /// `None` unless a joiner follows the first `size` letters.
     #[inline(always)]
-    fn are_changes<S: Simd>(&self, simd: S, text: &[u8], [size, stride, hops]: [usize; 3]) -> bool {
-        let (firsts, span) = FIELDS[stride];
-        let (letters, mut faults) = ((firsts << size) - firsts, 0);
-        // The last word has no joiner after it.
-        let (end, mut at) = ((hops * stride + size).saturating_sub(stride), 0);
-        while at < end {
-            let within = u64::MAX >> (64 - span.min(end - at));
-            let (own, next) = (self.load(simd, &text[at..]), self.load(simd, &text[at + stride..]));
-            let differs = !own.simd_eq(next).to_bitmask() & within;
-            faults |= differs & (!letters | ((differs | firsts << size) - firsts));
-            at += span;
-        }
-        faults == 0
+    fn words_of<'t>(&self, answer: PaddedStr<'t>, size: usize) -> Option<PlainWords<'t>> {
+        let head = answer.eight_at(0);
+        let gap = answer.eight_at(if head as u8 == b'[' { size + 2 } else { size });
+        let &[opener, joiner, closer] = self
+            .layouts
+            .iter()
+            .find(|[opener, joiner, _]| joiner.begins(gap) && opener.begins(head))?;
+        let last = answer.len().checked_sub(closer.len).filter(|&it| it > opener.len + size)?;
+        let text = answer.part(opener.len..last);
+        closer.begins(answer.eight_at(last)).then_some(PlainWords { text, joiner, size, at: 0 })
     }
 
-    /// The first 64 bytes, [`folded`](Self::folded).
+    /// Whether the word is listed, and has only ASCII letters and digits.
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, text: &[u8]) -> u8x64<S> {
-        let bytes = u8x64::from_slice(simd, &text[..64]);
-        (bytes - b'A').simd_lt(26).select(bytes | self.case_bits as u8, bytes)
+    fn is_listed(&self, word: u64, hash: usize) -> bool {
+        let [first, second] = self.listed[hash].each_ref().map(|it| it.load(Relaxed) ^ word);
+        // Two comparisons would be two branches, and the first could not be predicted.
+        first.min(second) == 0 || self.look_up(word, hash)
     }
 
-    /// Fills in `words`. `marks` has, by a word's hash, the last row that used it.
-    #[inline(always)]
-    fn are_distinct(
-        &self,
-        mut text: &[u8],
-        [size, stride]: [usize; 2],
-        words: &mut [u64],
-        (marks, row): (&mut [u8; 1 << MARK_BITS], u8),
-    ) -> bool {
-        let (padding, mut may_repeat) = (!(u64::MAX >> (64 - 8 * size)), false);
-        for word in &mut *words {
-            let Some(&bytes) = text.first_chunk() else { return false };
-            (*word, text) = (self.folded(u64::from_le_bytes(bytes)) | padding, &text[stride..]);
-            prefetch(&self.listed[..], hash(*word, BUCKET_BITS));
-            may_repeat |= std::mem::replace(&mut marks[hash(*word, MARK_BITS)], row) == row;
-        }
-        !may_repeat || (1..words.len()).all(|at| !words[..at].contains(&words[at]))
-    }
-
-    /// Lower-cases ASCII. Other bytes come out as anything but ASCII.
-    #[inline(always)]
-    fn folded(&self, word: u64) -> u64 {
-        let from_a = word.wrapping_add(ONES * (0x80 - b'A' as u64));
-        let past_z = word.wrapping_add(ONES * (0x7f - b'Z' as u64));
-        word | (from_a & !past_z) >> 2 & self.case_bits
-    }
-
-    /// Whether the word is listed exactly so, and only ASCII letters and digits.
-    #[inline(never)]
-    fn look_up(&self, word: u64) -> bool {
+    #[cold]
+    fn look_up(&self, word: u64, hash: usize) -> bool {
         let bytes = u128::from(word).to_le_bytes();
         let typed = PaddedStr::within(&bytes, 0..8 - word.leading_ones() as usize / 8);
-        let home = hash(word, BUCKET_BITS);
         // A full bucket spills into the three beside it.
-        let line = || (0..4).flat_map(|other| &self.listed[home ^ other]);
+        let line = || (0..4).flat_map(|other| &self.listed[hash ^ other]);
         if line().any(|it| it.load(Relaxed) == word) {
             return true;
         }
         let is_listed = typed.bytes().iter().all(u8::is_ascii_alphanumeric)
-            && self
-                .index
-                .recognise(typed)
-                .is_some_and(|id| self.index.spell(id).as_bytes() == typed.bytes());
+            && self.index.recognise(typed).is_some();
         if is_listed && let Some(free) = line().find(|it| it.load(Relaxed) == VACANT) {
             free.store(word, Relaxed);
         }
         is_listed
     }
+}
+
+#[inline(always)]
+fn hash(word: u64) -> usize {
+    (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - BUCKET_BITS)) as usize
+}
+
+/// Whether exactly one byte is not zero. All must be below 0x80.
+#[inline(always)]
+fn is_one_byte(bytes: u64) -> bool {
+    let tops = bytes.wrapping_add(0x7f * EACH_BYTE) & (0x80 * EACH_BYTE);
+    tops.is_power_of_two()
+}
+
+/// How many of these bytes, from the first, are ASCII letters.
+#[inline(always)]
+fn leading_letters(bytes: u64) -> usize {
+    let small = (bytes | (0x20 * EACH_BYTE)) & (0x7f * EACH_BYTE);
+    // A byte's top bit is set once it reaches the letter.
+    let reaches = |letter: u8| small + u64::from(0x80 - letter) * EACH_BYTE;
+    let are_letters = reaches(b'a') & !reaches(b'z' + 1) & !bytes;
+    (!are_letters & (0x80 * EACH_BYTE)).trailing_zeros() as usize / 8
 }

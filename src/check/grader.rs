@@ -1,19 +1,19 @@
-//! Reads answers into an [`AnswerStore`]. Ladders that are plainly sound take the fast way, and
-//! every other answer the general one.
+//! Reads answers into an [`AnswerStore`]. Plain chains take the fast way, and every other answer
+//! the general one.
 
-use super::bare::{AnswerWords, is_bare, is_plain_chain, list_item};
+use super::bare::{AnswerWords, is_bare, list_item};
 use super::cell::{may_be_json, read_cell};
 use super::extract::{self, Extracted, Extractor, Pair, ReplyTerms};
-use super::fast::FastAnswerReader;
+use super::fast::{PlainChainReader, RowMarks};
 use super::json::{JsonValue, is_word_list};
 use super::logged::LoggedAnswer;
 use super::outcome::AnswerOutcome::{
     self, ClaimsNone, Empty, Failed, Faulty, Invalid, Sound, Truncated, Unreadable,
 };
-use super::outcome::{AnswerStore, AnswerWord};
+use super::outcome::{AnswerStore, AnswerWord, read_word};
 use crate::base::formula::without_guard;
 use crate::base::message::{Message, message};
-use crate::base::text::{GROUP, JSON_MARK, PaddedStr};
+use crate::base::text::{JSON_MARK, PaddedStr};
 use crate::engine::memory::MemoryQuota;
 use crate::engine::solver::Solver;
 use crate::index::{Index, Word};
@@ -39,7 +39,7 @@ pub(crate) struct Grader<'a> {
     /// Whether a listed word may hold anything but letters and digits, and whether a comma.
     has_signs: bool,
     has_commas: bool,
-    fast: Option<FastAnswerReader<'a>>,
+    fast: Option<PlainChainReader<'a>>,
     for_long_replies: MemoryQuota,
     /// The answers' column, for a refusal.
     pub(crate) column: &'a str,
@@ -66,12 +66,12 @@ impl<'a> Grader<'a> {
         Self {
             has_signs: extract::has_signs(listed),
             has_commas: listed.contains(','),
-            fast: FastAnswerReader::new(self.solver.index()),
+            fast: PlainChainReader::new(self.solver.index()),
             ..self
         }
     }
 
-    /// Adds up to [`GROUP`] rows of a start, an end and an answer to the store, and says how many
+    /// Adds rows of a start, an end and an answer to the store, and says how many
     /// took the fast way. Unless the input `has_types`, an answer that is valid JSON counts as a
     /// nested value and not as text.
     #[inline(always)]
@@ -81,33 +81,35 @@ impl<'a> Grader<'a> {
         has_types: bool,
         store: &mut AnswerStore,
     ) -> usize {
-        let (mut ladders, mut sound) = ([PaddedStr::default(); GROUP], [None; GROUP]);
-        if let Some(fast) = &self.fast {
-            for (ladder, row) in ladders.iter_mut().zip(rows) {
-                *ladder = self.likely_ladder(row[2]);
-            }
-            sound = fast.hops(rows, &ladders);
-        }
-        let mut fast_rows = 0;
-        for (number, row) in rows.iter().enumerate() {
-            let outcome = match (&self.fast, sound[number]) {
-                // A lone word may be a claim or a count, which the general way tells apart.
-                (Some(fast), Some(hops @ 1..)) => {
-                    if self.keep_words == KeepWords::All {
-                        let keep = |id| store.push_word(&Ok(Word::Listed(id)));
-                        fast.each_id(row[0], ladders[number], keep);
-                    }
-                    fast_rows += 1;
-                    Sound(hops)
-                }
-                _ => self.read([row[0], row[1], row[2]], has_types, store),
-            };
+        let (mut marks, mut fast_rows) = (RowMarks::default(), 0);
+        for row in rows {
+            let row = [row[0], row[1], row[2]];
+            let outcome = self.read_fast(row, &mut marks, store).inspect(|_| fast_rows += 1);
+            let outcome = outcome.unwrap_or_else(|| self.read(row, has_types, store));
             store.outcomes.push(outcome);
             if self.keep_words != KeepWords::None {
                 store.end_words();
             }
         }
         fast_rows
+    }
+
+    #[inline(always)]
+    fn read_fast(
+        &self,
+        [start, end, answer]: [PaddedStr; 3],
+        marks: &mut RowMarks,
+        store: &mut AnswerStore,
+    ) -> Option<AnswerOutcome> {
+        let (fast, ladder) = (self.fast.as_ref()?, self.likely_ladder(answer));
+        let (outcome, words) = fast.read([start, end, ladder], marks)?;
+        match (outcome, self.keep_words) {
+            // Inside a reply, a faulty chain may be prose.
+            (Faulty(..), _) if ladder.len() < answer.len() => return None,
+            (_, KeepWords::None) | (Sound(_), KeepWords::Faulty) => {}
+            _ => words.for_each(|it| store.push_word(&read_word(self.solver.index(), it))),
+        }
+        Some(outcome)
     }
 
     /// The part of an answer that is graded if it is nothing but a ladder, or else nothing.
@@ -224,7 +226,6 @@ impl RowReader<'_> {
             Empty | Faulty(_, 1) if extract::is_only_claim(answer.text(), is_start) => {
                 return Some(ClaimsNone);
             }
-            Faulty(_, 2..) if is_plain_chain(answer.bytes()) => {}
             _ if is_bare(index, pair, without_guard(answer.text())) => {}
             _ => return None,
         }
@@ -238,7 +239,7 @@ impl RowReader<'_> {
         let _share = (reply.len() > LONG_REPLY).then(|| grader.for_long_replies.take(most_bytes));
         let (pair, mut extractor) =
             (Pair::new(index, self.pair, grader.has_signs), Extractor::default());
-        let word = |&text: &&str| index.read(text.into()).ok_or_else(|| text.to_owned());
+        let word = |&text: &&str| read_word(index, text.into());
         match extractor.extract(without_guard(reply), terms, &pair) {
             Extracted::Other(outcome) => outcome,
             Extracted::List(json) => self.list(json),
@@ -270,7 +271,7 @@ mod tests {
     use crate::words::dictionary::Dictionary;
 
     #[test]
-    fn only_plainly_sound_ladders_take_the_fast_way_and_it_reads_them_as_the_general_one_does() {
+    fn only_plain_chains_take_the_fast_way_and_it_reads_them_as_the_general_one_does() {
         let words = Dictionary::from_words(["cat", "mat", "may", "bay"]).unwrap();
         let solver = Solver::new(words).unwrap();
         for (answer, kind, is_fast) in [
@@ -280,8 +281,11 @@ mod tests {
             ("So: <answer>cat -> mat -> may -> bay</answer>", AnswerKind::Marked, true),
             ("cat mat may bay", AnswerKind::Marked, false),
             ("cat, mat -> may bay", AnswerKind::Auto, false),
-            ("cat bat bay", AnswerKind::Auto, false),
-            ("cat mat cat mat may bay", AnswerKind::Auto, false),
+            ("cat bat bay", AnswerKind::Auto, true),
+            ("cat, mat, mayor, bay", AnswerKind::Auto, true),
+            ("cat mat cat mat may bay", AnswerKind::Auto, true),
+            ("cat bat bay? No: cat mat may bay", AnswerKind::Auto, false),
+            ("<answer>cat is hard</answer>", AnswerKind::Reply, false),
         ] {
             let read = |grader: Grader| {
                 let (row, mut store) = (["cat", "bay", answer], AnswerStore::default());
@@ -292,5 +296,28 @@ mod tests {
             let (0, expected) = read(general()) else { panic!("{answer}") };
             assert_eq!(read(general().with_fast_way()), (is_fast.into(), expected), "{answer}");
         }
+    }
+
+    #[test]
+    fn any_jumble_of_words_and_joiners_is_read_alike_both_ways() {
+        let words = Dictionary::from_words(["cat", "mat", "may", "bay", "m4t"]).unwrap();
+        let solver = Solver::new(words).unwrap();
+        let general = || Grader::general(&solver, AnswerKind::Auto, KeepWords::All);
+        let (graders, mut fast_rows) = ([general(), general().with_fast_way()], 0);
+        let pieces =
+            ["MAT", "may", "bay", "cat", "m4t", "bat", "c t", "to", "Easy", "4", "bay.", ""];
+        for joiner in [" ", ",", " -> ", " - ", "\n"] {
+            for number in 0..pieces.len().pow(3) {
+                let piece = |place| pieces[number / pieces.len().pow(place) % pieces.len()];
+                let answer = ["Cat", piece(0), piece(1), piece(2)].join(joiner);
+                let [expected, found] = graders.each_ref().map(|grader| {
+                    let (row, mut store) = (["cat", "bay", &answer], AnswerStore::default());
+                    fast_rows += grader.read_all(&[row.map(PaddedStr::from)], true, &mut store);
+                    (store.outcomes[0], store.words(0).to_vec())
+                });
+                assert_eq!(found, expected, "{answer:?}");
+            }
+        }
+        assert!(fast_rows > 1000, "{fast_rows}");
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A cell may hold a log (`cell`, `logged`). The text in it is a `bare` answer, or a whole reply whose
 //! answer is sought (`extract`). Its words are then held to the rules (`outcome`). The `grader` takes
-//! each answer through these steps, unless it is plainly sound (`fast`).
+//! each answer through these steps, unless it is a plain chain (`fast`).
 
 mod bare;
 pub(crate) mod cell;

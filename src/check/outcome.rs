@@ -7,6 +7,7 @@ use foldhash::HashSet;
 
 use super::terms::{Grade, Verdict};
 use crate::base::message::Message;
+use crate::base::text::PaddedStr;
 use crate::engine::memory::capacity_bytes;
 use crate::engine::solver::Solver;
 use crate::index::{Index, Word};
@@ -14,6 +15,11 @@ use crate::search::graph::Id;
 
 /// One of an answer's words, or the text that stands in a word's place.
 pub(super) type AnswerWord = Result<Word, String>;
+
+#[inline(always)]
+pub(super) fn read_word(index: &Index, text: PaddedStr) -> AnswerWord {
+    index.read(text).ok_or_else(|| text.text().to_owned())
+}
 
 /// All that can be said of an answer before the fewest hops are known.
 #[derive(Clone, Copy, Debug, PartialEq)]
