@@ -22,12 +22,6 @@ pub(crate) enum UnclosedQuote {
     Stray(usize),
 }
 
-pub(crate) fn open_quote(line: u64) -> Error {
-    let message = "a quote opens here and is not closed, or its row is over the limit of 1 MiB; \
-                   a quote inside a quoted cell must be doubled";
-    Error::input(message).at_line(line)
-}
-
 /// A cell with a `\"` that may have been meant as a quote. Each has the offset of the cell.
 #[derive(Clone, Copy)]
 pub(super) enum BackslashQuote {
@@ -198,7 +192,7 @@ impl CellSplitter {
         (0..self.len()).map(|column| self.cell(column))
     }
 
-    pub(super) fn texts(&self) -> impl Iterator<Item = &str> + Clone {
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> + Clone {
         (0..self.len()).map(|column| self.cell(column).text())
     }
 
@@ -298,7 +292,7 @@ impl QuoteEscape {
     }
 }
 
-pub(super) fn unclosed(line: u64) -> Error {
+pub(crate) fn unclosed(line: u64) -> Error {
     let message = message!(
         "a quote opens here and is not closed, or its row is over the limit of 16 MiB; a quote \
          inside a quoted cell must be doubled, or else needs ",
