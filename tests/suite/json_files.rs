@@ -57,7 +57,7 @@ fn damage_and_members_that_would_be_lost_name_their_line() {
         ("[1]", "", "a row is not a JSON object"),
         ("{\"n\":nan}", "", "this is not valid JSON"),
         (&deep, "", "the JSON is nested past the limit of 128"),
-        ("{\"start\":\"cat\",\n\"end\":\"bay\"}", "", "a JSON object has several lines"),
+        ("{\"start\":\"cat\",\n\"end\":\"bay\"}", "", "a JSON object is cut off, or has more"),
         ("{\"end\":1,\"end\":2}", "--format csv", "the member \"end\" comes twice"),
         ("{\"start\":true}", "--strict", "invalid row"),
     ] {

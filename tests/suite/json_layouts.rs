@@ -72,7 +72,7 @@ fn an_object_of_any_size_is_read_as_it_arrives_and_keeps_its_line_numbers() {
         format!("{{\"a\":[{numbers}1],\r\n\"rows\":[{rows}{last}],\"b\":[{numbers}1]{after}}}")
     };
     let ran = folder.run(SOLVE, text("{}", "")).exits(0).says("the first on line 450002");
-    assert_eq!(ran.says("read the rows of \"rows\"").out.matches(",found,").count(), 50_000);
+    assert_eq!(ran.out.matches(",found,").count(), 50_000);
     folder.run(SOLVE, text("{]", "")).refuses("line 450002: this is not valid JSON");
     folder.run(SOLVE, text("{}", " 1")).refuses("line 850002: this is not valid JSON");
     folder.run(SOLVE, text("{}", ",\"more\":[{}]")).refuses("--table");

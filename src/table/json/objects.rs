@@ -77,7 +77,6 @@ impl<'a> ObjectCursor<'a> {
         &mut self,
         member: impl FnMut(JsonValueSpan, JsonValueSpan),
     ) -> Result<Option<Range<usize>>> {
-        let previous = self.scanner.at;
         let is_due = self.framing == JsonFraming::Array && self.pass_comma()?;
         self.pass_spaces();
         let from = self.scanner.at;
@@ -86,11 +85,8 @@ impl<'a> ObjectCursor<'a> {
             _ if from == self.scanner.text.len() && !is_due => Ok(()),
             _ => Err(None),
         };
-        // Outside JSON Lines, the space before a row is held in memory with it.
-        let size =
-            self.scanner.at - if self.framing == JsonFraming::Lines { from } else { previous };
         match outcome {
-            _ if size > MAX_ROW_BYTES => {
+            _ if self.scanner.at - from > MAX_ROW_BYTES => {
                 Err(row_too_long().at_line(line_at(self.scanner.text, from)))
             }
             Ok(()) => Ok((self.scanner.at > from).then_some(from..self.scanner.at)),
@@ -129,31 +125,18 @@ impl<'a> ObjectCursor<'a> {
             .is_none_or(|&byte| is_line_end(byte) && self.framing == JsonFraming::Lines);
         match cause {
             None if is_at_end => array_cut_off().at_line(line_at(text, at)),
-            None if text[from] == b'[' => {
+            None => {
                 error_at(text, from, "a row is not a JSON object").advising(ONE_OBJECT_A_ROW.into())
             }
-            None => error_at(text, from, "a row is not a JSON object"),
             Some(JsonError::TooDeep) => {
                 let problem = format!("the JSON is nested past the limit of {MAX_DEPTH} levels");
                 Error::input(problem).at_line(line_at(text, at))
             }
-            Some(JsonError::Syntax) if is_at_end && self.continues_on_next_line(from) => {
-                let problem = "a JSON object has several lines, though the first has one";
-                error_at(text, from, problem).advising("save one object a line".into())
-            }
             Some(JsonError::Syntax) if is_at_end => {
-                error_at(text, from, "a JSON object is cut off")
+                error_at(text, from, "a JSON object is cut off, or has more lines than the first")
             }
             Some(JsonError::Syntax) => error_at(text, at, "this is not valid JSON"),
         }
-    }
-
-    /// Whether the object at `from`, which is open at the end of its line, seems to go on. Its end
-    /// may be in a later chunk.
-    fn continues_on_next_line(&self, from: usize) -> bool {
-        let mut scanner = JsonScanner::new(self.scanner.text, from, true);
-        let is_whole = scanner.object(0, |_, _| {}).is_ok();
-        is_whole || scanner.at > skip_blanks(scanner.text, self.scanner.at)
     }
 }
 

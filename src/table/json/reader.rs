@@ -13,7 +13,6 @@ use super::objects::{JsonFraming, ONE_OBJECT_A_ROW, ObjectCursor, array_cut_off}
 use super::scan::{JsonScanSettings, scan};
 use super::values::{each_member, reach};
 use crate::base::error::{Error, Result, excerpt};
-use crate::base::message::message;
 use crate::table::answer_paths::AnswerPaths;
 use crate::table::column_names::{InputRowKind, NestedNames};
 use crate::table::input::format::Format;
@@ -21,22 +20,17 @@ use crate::table::input::lines::{MAX_ROW_BYTES, SAMPLE_BYTES, count_line_ends, l
 use crate::table::input::read_ahead::ReadAhead;
 use crate::table::options::OutputKind;
 use crate::table::reader::{
-    FileReader, FileState, OpenedFile, Placement, ReadTotals, ReaderSettings, RowCallback,
+    FileReader, FileState, OpenedFile, Placement, ReaderSettings, RowCallback,
 };
 use crate::table::rows::{ANSWER_CELL, RowSplitter, ScannedRows};
 use crate::table::schema::InputSchema;
 
 pub(crate) struct JsonReader {
     read_ahead: ReadAhead,
-    framing: JsonFraming,
-    strict: bool,
+    settings: JsonScanSettings,
     /// The members of the first objects.
     names: Vec<String>,
-    /// The path to each of the job's cells.
-    asked: [Vec<String>; 4],
-    answer_paths: Option<AnswerPaths>,
     has_stand_in: bool,
-    members: Arc<JsonMembers>,
     is_closed: bool,
 }
 
@@ -50,10 +44,16 @@ impl JsonReader {
         target: OutputKind,
     ) -> Result<OpenedFile> {
         let (options, framing) = (settings.options, start.framing);
-        let guessed_table = start.table.as_ref().filter(|_| options.table.is_none());
-        let notes =
-            Vec::from_iter(guessed_table.map(|table| message!("read the rows of \"{table}\"")));
-        let mut prefix = JsonPrefix::new(&mut read_ahead, settings, start);
+        let mut prefix = JsonPrefix {
+            read_ahead: &mut read_ahead,
+            settings,
+            framing,
+            text: Vec::new(),
+            input_bytes: 0,
+            line_ends: 0,
+            objects: Vec::new(),
+            ends_at_pause: false,
+        };
         let found = prefix.find_cells()?;
         let is_blank = found.is_none();
         let (names, mut asked) = match found {
@@ -61,7 +61,8 @@ impl JsonReader {
                 // JSON needs no fixed columns, so a program can send a row and wait for its answer.
                 // A later member that would have changed the layout is then an error.
                 prefix.ends_at_pause = is_stream && target.is_json();
-                prefix.fill();
+                // A fault among these is met again by the scan, after the rows before it.
+                while prefix.extend().unwrap_or(false) {}
                 // Where nulls are left out, a later object may have a member that changes the choice.
                 prefix.add_members(&mut nested);
                 (nested.columns(), nested.find(options)?)
@@ -81,26 +82,22 @@ impl JsonReader {
             true => InputSchema::of_sample(&infer_types(&names, prefix.objects())),
             false => InputSchema::of_text(names.clone()),
         };
-        let totals = ReadTotals { notes, ..ReadTotals::default() };
+        let JsonPrefix { text, input_bytes, line_ends, .. } = prefix;
+        read_ahead.put_back(text, input_bytes);
+        let form = if framing == JsonFraming::Array { Format::Json } else { Format::JsonLines };
+        let answer_paths = AnswerPaths::new(options, &names, answer.unwrap_or_default());
+        let (members, strict) = (Arc::default(), options.strict);
         Ok(OpenedFile {
             columns,
             asked: asked.each_ref().map(|path| path.join(".")),
-            form: Some(if framing == JsonFraming::Array {
-                Format::Json
-            } else {
-                Format::JsonLines
-            }),
+            form: Some(form),
             is_blank,
-            state: FileState { line_ends: prefix.put_back(), totals, fault: None },
+            state: FileState { line_ends, ..FileState::default() },
             reader: Box::new(Self {
                 read_ahead,
-                framing,
-                strict: options.strict,
-                answer_paths: AnswerPaths::new(options, &names, answer.unwrap_or_default()),
                 has_stand_in: options.is_stand_in(&asked[ANSWER_CELL][0]),
+                settings: JsonScanSettings { framing, members, asked, answer_paths, strict },
                 names,
-                asked,
-                members: Arc::default(),
                 is_closed: false,
             }),
         })
@@ -109,9 +106,9 @@ impl JsonReader {
 
 impl FileReader for JsonReader {
     fn fit(&mut self, placement: &Placement) -> Result<Box<dyn RowSplitter>> {
-        self.members =
-            Arc::new(JsonMembers::new(&self.names, &self.asked, self.has_stand_in, placement));
-        Ok(Box::new(Arc::clone(&self.members)))
+        let JsonScanSettings { members, asked, .. } = &mut self.settings;
+        *members = Arc::new(JsonMembers::new(&self.names, asked, self.has_stand_in, placement));
+        Ok(Box::new(Arc::clone(members)))
     }
 
     fn is_flowing(&mut self) -> bool {
@@ -127,10 +124,7 @@ impl FileReader for JsonReader {
     }
 
     fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
-        let &Self { framing, strict, .. } = self;
-        let (members, asked, answer_paths) =
-            (&*self.members, &self.asked, self.answer_paths.as_ref());
-        scan(rows, JsonScanSettings { framing, members, asked, answer_paths, strict }, accept);
+        scan(rows, &self.settings, accept);
     }
 
     fn review(&mut self, rows: &mut ScannedRows, state: &mut FileState) {
@@ -141,7 +135,7 @@ impl FileReader for JsonReader {
     fn finish(&mut self, state: &mut FileState) -> Result<()> {
         let ending =
             self.read_ahead.ending().map_err(|error| error.after_lines(state.line_ends))?;
-        if self.framing == JsonFraming::Array && !self.is_closed {
+        if self.settings.framing == JsonFraming::Array && !self.is_closed {
             return Err(array_cut_off().at_line(state.line_ends + 1));
         }
         state.totals.reading = ending.busy;
@@ -159,7 +153,6 @@ struct JsonPrefix<'a> {
     read_ahead: &'a mut ReadAhead,
     settings: &'a ReaderSettings<'a>,
     framing: JsonFraming,
-    table: Option<String>,
     text: Vec<u8>,
     input_bytes: u64,
     /// The line ends before the text.
@@ -168,22 +161,7 @@ struct JsonPrefix<'a> {
     ends_at_pause: bool,
 }
 
-impl<'a> JsonPrefix<'a> {
-    fn new(read_ahead: &'a mut ReadAhead, settings: &'a ReaderSettings, start: TextStart) -> Self {
-        let TextStart { framing, table, line_ends, .. } = start;
-        Self {
-            read_ahead,
-            settings,
-            framing,
-            table,
-            text: Vec::new(),
-            input_bytes: 0,
-            line_ends,
-            objects: Vec::new(),
-            ends_at_pause: false,
-        }
-    }
-
+impl JsonPrefix<'_> {
     fn objects(&self) -> impl Iterator<Item = &[u8]> {
         self.objects.iter().map(|object| &self.text[object.clone()])
     }
@@ -221,21 +199,11 @@ impl<'a> JsonPrefix<'a> {
         Ok(Some(names))
     }
 
-    /// Adds other likely causes to an error that says the job's members are missing.
+    /// Adds another likely cause to an error that says the job's members are missing.
     fn with_advice(&self, error: Error) -> Error {
-        if let Some(table) = &self.table {
-            return error.advising(format!("these are the rows of \"{table}\"").into());
-        }
-        let mut has_nested = false;
-        each_member(&self.text[self.objects[0].clone()], |_, value| {
-            has_nested |= matches!(value[0], b'[' | b'{');
-        });
-        if self.objects.len() > 1 || self.framing == JsonFraming::Array || !has_nested {
-            return error;
-        }
-        error.advising(
-            format!("if this one JSON object is the whole table, {ONE_OBJECT_A_ROW}").into(),
-        )
+        let advice = format!("if this one JSON object is the whole table, {ONE_OBJECT_A_ROW}");
+        let is_one_object = self.objects.len() == 1 && self.framing != JsonFraming::Array;
+        if is_one_object { error.advising(advice.into()) } else { error }
     }
 
     /// Refuses JSON that has whole columns where its first rows should have words.
@@ -258,12 +226,6 @@ impl<'a> JsonPrefix<'a> {
         )))
     }
 
-    /// Reads the rest of the prefix.
-    fn fill(&mut self) {
-        // A fault among these is met again by the scan, after the rows before it.
-        while self.extend().unwrap_or(false) {}
-    }
-
     /// Adds the members of every object, but not those inside them.
     fn add_members(&self, names: &mut NestedNames) {
         let mut known = HashSet::<Vec<u8>>::default();
@@ -275,12 +237,6 @@ impl<'a> JsonPrefix<'a> {
                 }
             });
         }
-    }
-
-    /// Returns the text to the input, to be scanned, and gives the line ends before it.
-    fn put_back(self) -> u64 {
-        self.read_ahead.put_back(self.text, self.input_bytes);
-        self.line_ends
     }
 
     /// Adds an object, unless the prefix is full or the input has ended.

@@ -1,6 +1,7 @@
 //! Scans a chunk of JSON into rows.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::members::JsonMembers;
 use super::objects::{JsonFraming, ObjectCursor};
@@ -13,13 +14,12 @@ use crate::table::input::lines::{MAX_ROW_BYTES, count_line_ends, has_line_end, l
 use crate::table::reader::RowCallback;
 use crate::table::rows::{ANSWER_CELL, JobCells, RowSpan, ScannedRows};
 
-#[derive(Clone, Copy)]
-pub(super) struct JsonScanSettings<'a> {
+pub(super) struct JsonScanSettings {
     pub(super) framing: JsonFraming,
-    pub(super) members: &'a JsonMembers,
+    pub(super) members: Arc<JsonMembers>,
     /// The path to each of the job's cells.
-    pub(super) asked: &'a [Vec<String>; 4],
-    pub(super) answer_paths: Option<&'a AnswerPaths>,
+    pub(super) asked: [Vec<String>; 4],
+    pub(super) answer_paths: Option<AnswerPaths>,
     pub(super) strict: bool,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct JsonScanSettings<'a> {
 type CellRange = (usize, usize);
 
 struct JsonRowScanner<'a> {
-    settings: JsonScanSettings<'a>,
+    settings: &'a JsonScanSettings,
     text: &'a [u8],
     objects: ObjectCursor<'a>,
     template: RowTemplate<'a>,
@@ -59,7 +59,7 @@ impl JsonRowScanner<'_> {
         );
         let row = if row.is_some() { row } else { self.parse(places)? };
         if let (true, Some(paths), Some(row)) =
-            (self.follows_paths, self.settings.answer_paths, &row)
+            (self.follows_paths, &self.settings.answer_paths, &row)
         {
             let from = self.text.len() + self.built.len();
             paths.write_from_object(&self.text[row.clone()], &mut self.built);
@@ -71,11 +71,11 @@ impl JsonRowScanner<'_> {
     /// Reads a row of any shape, which the next is then expected to have.
     #[inline(never)]
     fn parse(&mut self, places: &mut [CellRange; 4]) -> Result<Option<Range<usize>>> {
-        let (text, members, from) = (self.text, self.settings.members, self.objects.scanner.at);
+        let (text, members, from) = (self.text, &self.settings.members, self.objects.scanner.at);
         let (mut values, mut position, mut refused) = ([JsonValueSpan::default(); 4], 0, None);
         self.rows += 1;
         self.template.restart(from);
-        let paths = self.settings.answer_paths;
+        let paths = self.settings.answer_paths.as_ref();
         self.follows_paths = paths.is_some_and(|paths| !paths.is_one_column());
         let object = self.objects.next(
             #[inline(always)]
@@ -105,7 +105,7 @@ impl JsonRowScanner<'_> {
         }
         object.iter().for_each(|row| self.template.finish(text, row.start - from, row.end));
         for cell in (0..4).filter(|cell| self.own_cells >> cell & 1 == 1) {
-            places[cell] = place_of(&self.settings, text, cell, values[cell], &mut self.built);
+            places[cell] = place_of(self.settings, text, cell, values[cell], &mut self.built);
         }
         Ok(object)
     }
@@ -154,7 +154,7 @@ fn push_cell_text(settings: &JsonScanSettings, cell: usize, member: &[u8], built
     }
 }
 
-pub(super) fn scan(rows: &mut ScannedRows, settings: JsonScanSettings, accept: RowCallback) {
+pub(super) fn scan(rows: &mut ScannedRows, settings: &JsonScanSettings, accept: RowCallback) {
     let ScannedRows { text, spans, findings, .. } = rows;
     let mut scanner = JsonRowScanner {
         settings,
@@ -208,7 +208,7 @@ pub(super) fn scan(rows: &mut ScannedRows, settings: JsonScanSettings, accept: R
 
 /// Puts an object on one line. If it is to be echoed, leaves it open for more members.
 #[inline]
-fn prepare_for_output(text: &mut [u8], span: &mut RowSpan, settings: JsonScanSettings) {
+fn prepare_for_output(text: &mut [u8], span: &mut RowSpan, settings: &JsonScanSettings) {
     let object = &mut text[span.from as usize..span.to as usize];
     let is_spread = settings.framing != JsonFraming::Lines && has_line_end(object);
     let mut size = if is_spread { compact(object) } else { object.len() };

@@ -14,7 +14,7 @@ pub(crate) fn try_text(string: &[u8]) -> Option<Cow<'_, [u8]>> {
 }
 
 /// A string's text. One that UTF-8 cannot hold keeps its escapes.
-pub(super) fn text(string: &[u8]) -> Cow<'_, [u8]> {
+fn text(string: &[u8]) -> Cow<'_, [u8]> {
     try_text(string).unwrap_or(inside(string).into())
 }
 
