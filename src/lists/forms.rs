@@ -26,7 +26,9 @@ pub(super) fn read(list: &List, sink: &mut EntrySink) -> Result<Vec<Message>> {
         return read_given(list, format, sink).map(|()| Vec::new());
     }
     Ok(Vec::from_iter(read_any(list, sink)?.map(|form| match (list.role, list.column) {
-        (Role::Dictionary, None) => message!("read as {form}; ", ["dict-format"], " overrides this"),
+        (Role::Dictionary, None) => {
+            message!("read as {form}; ", ["dict-format"], " overrides this")
+        }
         _ => message!("read as {form}"),
     })))
 }
@@ -265,8 +267,7 @@ fn has_title(lines: &[&str], rows: &[Vec<&str>]) -> bool {
 fn has_columns(list: &List, rows: &[Vec<&str>]) -> bool {
     let runs_on = share(5, &list.sample, |line| trim(line).ends_with(','));
     let is_narrow = share(6, rows, |row| row.len() <= 3);
-    let is_grid =
-        list.is_sheet() && rows.iter().all(|row| row.len() == rows[0].len());
+    let is_grid = list.is_sheet() && rows.iter().all(|row| row.len() == rows[0].len());
     let [firsts, seconds] =
         [0, 1].map(|at| Vec::from_iter(rows.iter().filter_map(|row| row.get(at).copied())));
     // A list that is in another language's order has its second words roughly in order too.

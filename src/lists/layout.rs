@@ -319,7 +319,9 @@ impl<'a> Grid<'a> {
         let is_ragged = may_run_on && self.usual_width(rows, 9).is_none();
         let cells = |runs_on: bool| {
             let rests = rows.iter().filter_map(|row| row.cells.get(column..));
-            rests.filter_map(move |rest| Some(rest.join(" ")).filter(|_| runs_on).or(rest.first().cloned()))
+            rests.filter_map(move |rest| {
+                Some(rest.join(" ")).filter(|_| runs_on).or(rest.first().cloned())
+            })
         };
         let (what, advice) = if share(5, cells(may_run_on), |cell| is_pronunciation(&cell)) {
             ("pronunciations", message!("; for moves on sounds, give this file as ", ["sounds"]))

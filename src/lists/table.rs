@@ -1,8 +1,8 @@
 //! Reads a list that is a table: a word on each line, with counts, a definition or the like.
 
 use super::list::{
-    Cell, EntrySink, List, headword, is_missing, is_number, is_ruling, lines, offset, tokens, unquoted,
-    without_remark,
+    Cell, EntrySink, List, headword, is_missing, is_number, is_ruling, lines, offset, tokens,
+    unquoted, without_remark,
 };
 use crate::base::error::{Result, counted, excerpt};
 use crate::table::csv::split::{CellSplitter, unclosed};
@@ -46,8 +46,14 @@ pub(super) enum Follower {
 }
 
 impl Follower {
-    pub(super) const ALL: [Self; 6] =
-        [Self::Nothing, Self::Number, Self::LeadIn, Self::Phoneme, Self::Definition, Self::Sentence];
+    pub(super) const ALL: [Self; 6] = [
+        Self::Nothing,
+        Self::Number,
+        Self::LeadIn,
+        Self::Phoneme,
+        Self::Definition,
+        Self::Sentence,
+    ];
 
     /// Whether it comes after the word that `cells` begin with.
     pub(super) fn fits(self, cells: &[impl AsRef<str>]) -> bool {

@@ -20,8 +20,7 @@ use super::output::OutputTable;
 #[cfg(feature = "parquet")]
 use super::parquet::read::ParquetReader;
 use super::reader::{
-    FileReader, FileState, JoinOutcome, OpenedFile, Placement, ReadTotals, ReaderSettings,
-    RowCallback,
+    FileReader, FileState, OpenedFile, Placement, ReadTotals, ReaderSettings, RowCallback,
 };
 use super::rows::{JobCells, RowSource, ScannedRows};
 use super::schema::InputSchema;
@@ -217,13 +216,6 @@ impl TableFile {
             }
             accept(&filled[..group.len()])
         });
-    }
-
-    pub(super) fn join(&mut self, rows: &mut ScannedRows) -> JoinOutcome {
-        match self.state.fault {
-            Some(_) => JoinOutcome::Empty,
-            None => self.reader.join(rows, &mut self.state),
-        }
     }
 
     pub(super) fn review(&mut self, rows: &mut ScannedRows) {

@@ -17,7 +17,7 @@ use super::input::format::Format;
 use super::json::values::{each_member, read};
 use super::options::{OutputFormat, OutputKind};
 use super::output::OutputTable;
-use super::reader::{FirstFile, JoinOutcome, ReadTotals, ReaderSettings, RowCallback, TableTotals};
+use super::reader::{FirstFile, ReadTotals, ReaderSettings, RowCallback, TableTotals};
 use super::rows::{ANSWER_CELL, ChunkPlace, RowValues, ScannedRows};
 use super::schema::InputSchema;
 use super::sink::ArrowStyle;
@@ -370,7 +370,7 @@ impl<'a> TableReader<'a> {
         self.fault.is_some() || !self.has_later && self.taking == self.closed + self.open.len()
     }
 
-    /// This and the next four do for the table what those of [`FileReader`](super::reader::FileReader) do for a file.
+    /// This, `scan` and `review` do for the table what those of [`FileReader`](super::reader::FileReader) do for a file.
     pub(crate) fn take(&mut self, rows: &mut ScannedRows, patience: &mut Duration) -> Option<u64> {
         let (is_ready, number, before) =
             (self.advance(false) && !self.is_over(), self.taking, *patience);
@@ -390,10 +390,6 @@ impl<'a> TableReader<'a> {
         taken.or(Some(0))
     }
 
-    pub(crate) fn is_inside_row(&self) -> bool {
-        self.open.front().is_some_and(|it| it.file.reader.is_inside_row())
-    }
-
     pub(crate) fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
         rows.forget_scan();
         if !rows.place.is_empty {
@@ -401,27 +397,18 @@ impl<'a> TableReader<'a> {
         }
     }
 
-    pub(crate) fn join(&mut self, rows: &mut ScannedRows) -> JoinOutcome {
-        let Some(OpenFile { file, .. }) = self.open.front_mut().filter(|_| self.fault.is_none())
-        else {
-            return JoinOutcome::Empty;
-        };
-        match if rows.place.is_empty { JoinOutcome::Empty } else { file.join(rows) } {
-            // The file must still be closed, which is done when its last chunk is reviewed.
-            JoinOutcome::Empty if rows.place.is_last => {
-                rows.place.is_empty = true;
-                JoinOutcome::Rescan
-            }
-            outcome => outcome,
-        }
+    /// Whether a chunk has had a fault, so that those after it must be dropped.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.fault.is_some()
     }
 
     /// Where each file has a part, returns the totals of the file that `rows` end.
     pub(crate) fn review(&mut self, rows: &mut ScannedRows) -> Option<ReadTotals> {
+        let is_last = rows.place.is_last || rows.findings.fault.is_some();
         if !rows.place.is_empty {
             self.open.front_mut()?.file.review(rows);
         }
-        let file = rows.place.is_last.then(|| self.open.pop_front())??.file;
+        let file = is_last.then(|| self.open.pop_front())??.file;
         self.closed += 1;
         let name = file.name.clone();
         match file.finish(self.are_several) {
@@ -464,7 +451,7 @@ pub(crate) fn read_rows<const N: usize>(
         settings.progress.check()?;
         table.wait()?;
         let taken = table.take(&mut rows, &mut Duration::from_secs(1));
-        if taken.is_none() || matches!(table.join(&mut rows), JoinOutcome::Empty) {
+        if taken.is_none() {
             continue;
         }
         let mut pairs = Vec::new();

@@ -121,34 +121,14 @@ pub(super) trait FileReader: Send + Sync {
     /// the end or at a pause. Waiting uses up `patience`.
     fn take(&mut self, rows: &mut ScannedRows, patience: &mut Duration) -> Option<u64>;
 
-    /// Whether the last chunk that was joined ended inside a row, so that the next one cannot be
-    /// scanned before it is joined.
-    fn is_inside_row(&self) -> bool {
-        false
-    }
-
     /// Finds the chunk's rows, and formats their cells as the output needs them.
     fn scan(&self, rows: &mut ScannedRows, accept: RowCallback);
 
-    /// Continues from the chunk before, which may have ended inside a row.
-    fn join(&mut self, _: &mut ScannedRows, _: &mut FileState) -> JoinOutcome {
-        JoinOutcome::Clean
-    }
-
-    /// Adds the findings of a joined chunk's last scan to `state`.
+    /// Adds the findings of a chunk's scan to `state`.
     fn review(&mut self, rows: &mut ScannedRows, state: &mut FileState);
 
     /// Completes the totals of a file in which no chunk had a fault.
     fn finish(&mut self, state: &mut FileState) -> Result<()>;
-}
-
-pub(crate) enum JoinOutcome {
-    /// The chunk began with a row, as its scan assumed.
-    Clean,
-    /// Its text has changed, and must be scanned again.
-    Rescan,
-    /// It has no rows of its own.
-    Empty,
 }
 
 /// What is known once an input has been read.

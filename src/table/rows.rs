@@ -280,13 +280,10 @@ impl ScannedRowBytes<'_> {
 /// What a scan noticed. Lines are counted within the chunk.
 #[derive(Default)]
 pub(super) struct ScanFindings {
-    /// The line ends before any unfinished row.
     pub(super) line_ends: u64,
     pub(super) invalid: Vec<(u64, String)>,
     pub(super) warnings: ChunkWarnings,
     pub(super) guarded: u64,
-    /// The offset of a last row that is still inside quotes.
-    pub(super) unfinished: Option<usize>,
     /// Whether it has the last bracket of a JSON array.
     pub(super) closes_array: bool,
     /// Only the rows before it are kept.

@@ -15,7 +15,6 @@ fn row_names_get_a_column_of_their_own() {
     solve("", "start\tend\n1\tcat\tbay\n2\tcat\tzzz\n").prints(named).says("one cell short");
     solve("", "start,end\n1,cat,bay\nstart,end\n2,cat,zzz\n").prints(named);
     solve("", "start x end\n1 cat y bay\n").prints(",start,x,end,hops\n1,cat,y,bay,3\n");
-    solve("", "id,start,end\n1,17,cat,bay\n").prints(",id,start,end,hops\n1,17,cat,bay,3\n");
     solve("--header", "a b\n1 cat bay\n").prints(",a,b,hops\n1,cat,bay,3\n");
 }
 
@@ -24,6 +23,7 @@ fn other_long_rows_have_no_names() {
     solve("", "day;start;end\n13.01.2027;cat;bay;x\n")
         .prints("day,start,end,hops\n13.01.2027,cat,bay;x,\n");
     solve("", "start,end\n1234,1235,easy\n").prints("start,end,hops\n1234,\"1235,easy\",\n");
+    solve("", "id,start,end\n1,17,cat,bay\n").prints("id,start,end,hops\n1,17,\"cat,bay\",\n");
     solve("", "id,start,end\n1,cat,bay,\n").prints("id,start,end,hops\n1,cat,bay,3\n");
     solve("", "id,start,end\n1,cat,bay,x\n2,cat,bay\n")
         .prints("id,start,end,hops\n1,cat,\"bay,x\",\n2,cat,bay,3\n");

@@ -32,7 +32,7 @@ use crate::table::input::Input;
 use crate::table::input::disk_files::DiskFiles;
 use crate::table::options::{OutputFormat, OutputKind};
 use crate::table::output::{Output, OutputResources};
-use crate::table::reader::{JoinOutcome, ReaderSettings};
+use crate::table::reader::ReaderSettings;
 use crate::table::sink::{ArrowStyle, Sink};
 
 /// The longest that a window waits, in all, for slow input.
@@ -230,13 +230,10 @@ impl<J: Job> ScanStage<'_, '_, J> {
                 ..chunk
             });
         }
-        let unready = usize::from(reader.is_inside_row());
-        wave.par_iter_mut().skip(unready).with_max_len(1).for_each(|it| it.scan(run, reader));
+        wave.par_iter_mut().with_max_len(1).for_each(|it| it.scan(run, reader));
         for mut chunk in wave {
-            match reader.join(&mut chunk.rows) {
-                JoinOutcome::Clean => {}
-                JoinOutcome::Rescan => chunk.scan(run, reader),
-                JoinOutcome::Empty => continue,
+            if reader.has_failed() {
+                break;
             }
             chunk.part_totals = reader.review(&mut chunk.rows);
             let work = chunk.input_bytes * run.job.precompute_work();

@@ -28,6 +28,12 @@ pub(super) struct CsvLayout {
     pub(super) body: usize,
 }
 
+impl CsvLayout {
+    pub(super) fn splitter(&self) -> CellSplitter {
+        CellSplitter::with_escape(self.delimiter, self.escape).with_sounds(self.has_sounds)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct NonDataLines {
     /// The header's cells as the file has them, less any blank ones at the end. Empty without one.
@@ -40,8 +46,7 @@ pub(super) struct NonDataLines {
 
 impl NonDataLines {
     pub(super) fn is_decoration(&self, row: &CellSplitter, delimiter: u8) -> bool {
-        let cells = || (0..row.len()).map(|column| row.cell(column).text());
-        is_border(row, delimiter) || self.is_ruled && is_rule(cells(), delimiter)
+        is_border(row, delimiter) || self.is_ruled && is_rule(row.texts(), delimiter)
     }
 
     pub(super) fn is_header(&self, row: &CellSplitter) -> bool {
@@ -132,10 +137,6 @@ impl FileWarnings {
             }
             all.count += more.count;
         }
-    }
-
-    pub(super) fn has(&self, warning: RowWarning) -> bool {
-        self.0[warning as usize].count > 0
     }
 
     pub(super) fn notes(&self, rows: u64, reads: InputRowKind) -> impl Iterator<Item = Message> {

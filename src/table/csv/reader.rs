@@ -1,14 +1,14 @@
-//! Reads a CSV file a chunk at a time, and joins the rows that quotes carry across chunks.
+//! Reads a CSV file in chunks that end with a row.
 
 use std::time::Duration;
 
 use fearless_simd::Level;
 
-use super::layout::{FileWarnings, RowWarning};
+use super::layout::FileWarnings;
 use super::scan::{CsvScanSettings, scan};
 use super::sniff::SniffedFile;
-use super::split::{CellSplitter, UnclosedQuote, unclosed};
-use crate::base::error::{Error, Result};
+use super::split::{UnclosedQuote, unclosed};
+use crate::base::error::Result;
 use crate::table::answer_paths::AnswerPaths;
 use crate::table::column_names::{InputRowKind, ReadOptions};
 use crate::table::input::format::Format;
@@ -16,7 +16,7 @@ use crate::table::input::lines::{MAX_ROW_BYTES, count_line_ends, is_line_end, li
 use crate::table::input::read_ahead::ReadAhead;
 use crate::table::options::{OutputFormat, OutputKind};
 use crate::table::reader::{
-    FileReader, FileState, JoinOutcome, OpenedFile, Placement, ReaderSettings, RowCallback,
+    FileReader, FileState, OpenedFile, Placement, ReaderSettings, RowCallback,
 };
 use crate::table::rows::{ANSWER_CELL, RowSplitter, RowValues, ScannedRows, ValueEncoding};
 use crate::table::schema::InputSchema;
@@ -29,10 +29,8 @@ pub(crate) struct CsvReader {
     is_in_line: bool,
     /// The lines that the rows so far take.
     row_lines: u64,
-    /// A row that is still inside quotes at the end of its chunk.
-    unfinished: Option<Vec<u8>>,
-    /// Whether the text taken so far seems to end inside quotes.
-    seems_in_quotes: bool,
+    /// A row that is inside quotes where the text so far ends, or nothing.
+    unfinished: Vec<u8>,
     warnings: FileWarnings,
 }
 
@@ -78,52 +76,10 @@ impl CsvReader {
                 reads: options.reads,
                 is_in_line,
                 row_lines: 0,
-                unfinished: None,
-                seems_in_quotes: false,
+                unfinished: Vec::new(),
                 warnings: FileWarnings::default(),
             }),
         })
-    }
-
-    /// Makes a chunk end with a row if it can, so that the next one needs no second scan. Returns
-    /// the bytes of input that were added.
-    fn end_at_row(&mut self, text: &mut Vec<u8>, patience: &mut Duration) -> u64 {
-        let (escape, mut from, mut input_bytes) = (self.settings.layout.escape, 0, 0);
-        loop {
-            self.seems_in_quotes ^= escape.crosses_quotes(&text[from..]);
-            if !self.seems_in_quotes {
-                return input_bytes;
-            }
-            if let Some(end) = escape.last_row_end(&text[from..]) {
-                self.read_ahead.put_back(text.split_off(from + end), 0);
-                self.seems_in_quotes = false;
-                return input_bytes;
-            }
-            from = text.len();
-            match (from <= MAX_ROW_BYTES).then(|| self.read_ahead.take(text, patience)) {
-                Some(Some(more)) => input_bytes += more,
-                _ => return input_bytes,
-            }
-        }
-    }
-
-    fn splitter(&self) -> CellSplitter {
-        CellSplitter::with_escape(self.settings.layout.delimiter, self.settings.layout.escape)
-    }
-
-    fn hold(&mut self, row: Vec<u8>, state: &mut FileState) {
-        if row.len() > MAX_ROW_BYTES {
-            state.fault = Some(self.never_closed(&row).after_lines(state.line_ends));
-        }
-        self.unfinished = Some(row);
-    }
-
-    fn never_closed(&self, row: &[u8]) -> Error {
-        let quote = match self.splitter().split(row, 0) {
-            Err(UnclosedQuote::Unfinished(quote) | UnclosedQuote::Stray(quote)) => quote,
-            Ok(_) => 0,
-        };
-        unclosed(line_at(row, quote))
     }
 }
 
@@ -142,51 +98,44 @@ impl FileReader for CsvReader {
     }
 
     fn take(&mut self, rows: &mut ScannedRows, patience: &mut Duration) -> Option<u64> {
-        let mut input_bytes = self.read_ahead.take(&mut rows.text, patience)?;
-        if self.warnings.has(RowWarning::MultilineCell) || self.unfinished.is_some() {
-            input_bytes += self.end_at_row(&mut rows.text, patience);
+        let (text, mut splitter) = (&mut rows.text, self.settings.layout.splitter());
+        let input_bytes = self.read_ahead.take(text, patience)?;
+        let mut stays_open = false;
+        if !self.unfinished.is_empty() {
+            // Only the new text is searched, so that a long cell takes linear time.
+            stays_open = splitter.stays_open(text);
+            self.unfinished.append(text);
+            // The scan reports a row that is too long.
+            if !stays_open || self.unfinished.len() > MAX_ROW_BYTES {
+                *text = std::mem::take(&mut self.unfinished);
+            }
+        }
+        if !stays_open && let Some(row) = splitter.unfinished_row(text) {
+            self.unfinished = text.split_off(row);
         }
         Some(input_bytes)
-    }
-
-    fn is_inside_row(&self) -> bool {
-        self.unfinished.is_some()
     }
 
     fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
         scan(rows, &self.settings, accept);
     }
 
-    fn join(&mut self, rows: &mut ScannedRows, state: &mut FileState) -> JoinOutcome {
-        let Some(mut unfinished) = self.unfinished.take() else { return JoinOutcome::Clean };
-        let stays_open = self.splitter().stays_open(&rows.text);
-        unfinished.append(&mut rows.text);
-        if stays_open {
-            self.hold(unfinished, state);
-            return JoinOutcome::Empty;
-        }
-        rows.text = unfinished;
-        JoinOutcome::Rescan
-    }
-
     fn review(&mut self, rows: &mut ScannedRows, state: &mut FileState) {
-        let (warnings, unfinished) = (&rows.findings.warnings, rows.findings.unfinished);
+        let warnings = &rows.findings.warnings;
         self.is_in_line = rows.text.last().map_or(self.is_in_line, |&byte| !is_line_end(byte));
         self.row_lines += rows.len() as u64 + warnings.line_ends_in_cells;
         self.warnings.add(warnings, &rows.text, state.line_ends);
-        self.seems_in_quotes = unfinished.is_some();
         state.add(rows);
-        if let Some(row) = unfinished {
-            self.hold(rows.text[row..].to_vec(), state);
-        }
     }
 
     fn finish(&mut self, FileState { line_ends, totals, .. }: &mut FileState) -> Result<()> {
-        let held = self.unfinished.as_ref().map_or(0, |row| count_line_ends(row));
+        let held = count_line_ends(&self.unfinished);
         let ending =
             self.read_ahead.ending().map_err(|error| error.after_lines(*line_ends + held))?;
-        if let Some(row) = &self.unfinished {
-            return Err(self.never_closed(row).after_lines(*line_ends));
+        if let Err(UnclosedQuote::Unfinished(quote) | UnclosedQuote::Stray(quote)) =
+            self.settings.layout.splitter().split(&self.unfinished, 0)
+        {
+            return Err(unclosed(*line_ends + line_at(&self.unfinished, quote)));
         }
         let (layout, lines) = (&mut self.settings.layout, *line_ends + u64::from(self.is_in_line));
         totals

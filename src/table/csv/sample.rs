@@ -267,11 +267,6 @@ impl<'a> SampleLine<'a> {
         self.width == other.width && self.cells().texts().eq(other.cells().texts())
     }
 
-    pub(super) fn has_numbers_in(&self, columns: &[usize]) -> bool {
-        let row = self.cells();
-        columns.iter().all(|&column| is_number(row.cell(column).text()))
-    }
-
     /// Whether both have a number in the same column.
     pub(super) fn shares_numbers(&self, other: &Self) -> bool {
         self.cells().texts().zip(other.cells().texts()).any(|(a, b)| is_number(a) && is_number(b))
@@ -337,13 +332,13 @@ pub(super) fn is_numbered(row: &SampleLine, header: &SampleLine) -> bool {
     row.width == header.width + 1 && row.starts_with_number
 }
 
-/// An empty last cell is more likely a separator at the line's end. Rows with numbers for both words
-/// of the `pair` are as likely lock codes with a cell too many.
-pub(super) fn has_row_names(header: &SampleLine, below: &[SampleLine], pair: [usize; 2]) -> bool {
+/// An empty last cell is more likely a separator at the line's end. A row that goes on with another
+/// number is as likely one with a cell too many.
+pub(super) fn has_row_names(header: &SampleLine, below: &[SampleLine]) -> bool {
     let rows = || below.iter().filter(|row| !row.repeats(header));
-    let are_codes = rows().all(|row| row.has_numbers_in(&[1, pair[0], pair[1]]));
+    let is_named = |row| is_numbered(row, header) && !is_number(row.cells().cell(1).text());
     let full = rows().filter(|row| row.filled == row.width).count();
-    !are_codes && rows().all(|row| is_numbered(row, header)) && 2 * full > rows().count()
+    rows().all(is_named) && 2 * full > rows().count()
 }
 
 /// Whether a line with the word column's name is the header, and not one of the words.

@@ -2,9 +2,6 @@
 //!
 //! Most rows are *plain*: their bytes are already what must be written, so only their bounds are
 //! kept. Any other row is split into cells and written afresh.
-//!
-//! A chunk is scanned on the guess that it starts at a row. If the chunk before turns out to end
-//! inside quotes, its unfinished row is put in front, and the chunk is scanned again.
 
 use fearless_simd::Level;
 
@@ -22,7 +19,7 @@ use crate::table::input::lines::{
 };
 use crate::table::options::OutputFormat;
 use crate::table::reader::RowCallback;
-use crate::table::rows::{ANSWER_CELL, JobCells, RowSpan, ScanFindings, ScannedRows};
+use crate::table::rows::{ANSWER_CELL, JobCells, RowSpan, ScannedRows};
 
 /// How one file is read and its cells are written back.
 pub(super) struct CsvScanSettings {
@@ -71,9 +68,10 @@ pub(super) fn scan(rows: &mut ScannedRows, settings: &CsvScanSettings, accept: R
             continue;
         }
         let rewriter = rewriter.get_or_insert_with(|| RowRewriter::new(settings));
-        let Some(end) = rewriter.split(text, at, findings, &mut found.warnings) else { break };
+        let end = rewriter.split(text, at, &mut found.warnings);
+        let Ok(end) = end.map_err(|fault| findings.fault = Some(fault)) else { break };
         if rewriter.is_row(at, &mut found.warnings) {
-            if rewriter.spans_lines() {
+            if !rewriter.splitter.multiline.is_empty() {
                 found.warnings.line_ends_in_cells += count_line_ends(&text[at..end]);
             }
             let from = (text.len() + found.rewritten.len()) as u32;
@@ -93,8 +91,7 @@ pub(super) fn scan(rows: &mut ScannedRows, settings: &CsvScanSettings, accept: R
         at = end;
     }
 
-    let finished = findings.unfinished.unwrap_or(text.len());
-    findings.line_ends = count_line_ends(&text[..finished]);
+    findings.line_ends = count_line_ends(text);
     findings.guarded = rewriter.map_or(0, |rewriter| rewriter.guarded);
     (findings.warnings, *rewritten) = (found.warnings, found.rewritten.into());
     rows.trim();
@@ -118,42 +115,20 @@ impl<'a> RowRewriter<'a> {
             layout,
             answer_paths: answer_paths.as_ref(),
             format: *format,
-            splitter: CellSplitter::with_escape(layout.delimiter, layout.escape)
-                .with_sounds(layout.has_sounds),
+            splitter: layout.splitter(),
             answer: TextBuffer::default(),
             guarded: 0,
         }
     }
 
-    /// Returns the end of the row, or else tells `findings` why the scan must stop.
+    /// Returns the end of the row.
     #[inline(never)]
-    fn split(
-        &mut self,
-        text: &[u8],
-        at: usize,
-        findings: &mut ScanFindings,
-        warnings: &mut ChunkWarnings,
-    ) -> Option<usize> {
-        self.try_split(text, at, findings, warnings).unwrap_or_else(|fault| {
-            findings.fault = Some(fault);
-            None
-        })
-    }
-
-    fn try_split(
-        &mut self,
-        text: &[u8],
-        at: usize,
-        findings: &mut ScanFindings,
-        warnings: &mut ChunkWarnings,
-    ) -> Result<Option<usize>> {
+    fn split(&mut self, text: &[u8], at: usize, warnings: &mut ChunkWarnings) -> Result<usize> {
         let end = match self.splitter.split(text, at) {
             Ok(end) if end - at <= MAX_ROW_BYTES => end,
             Ok(_) => return Err(row_too_long().at_line(line_at(text, at))),
-            Err(UnclosedQuote::Stray(quote)) => return Err(unclosed(line_at(text, quote))),
-            Err(UnclosedQuote::Unfinished(_)) => {
-                findings.unfinished = Some(at);
-                return Ok(None);
+            Err(UnclosedQuote::Stray(quote) | UnclosedQuote::Unfinished(quote)) => {
+                return Err(unclosed(line_at(text, quote)));
             }
         };
         match self.splitter.backslash {
@@ -172,12 +147,7 @@ impl<'a> RowRewriter<'a> {
             }
             warnings.see(RowWarning::MultilineCell, quote);
         }
-        Ok(Some(end))
-    }
-
-    /// Whether the row that was last split has a line end in a cell.
-    fn spans_lines(&self) -> bool {
-        !self.splitter.multiline.is_empty()
+        Ok(end)
     }
 
     /// Whether the line that was last split, at `at`, is to be answered.

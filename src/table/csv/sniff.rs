@@ -210,7 +210,7 @@ impl LayoutGuesser<'_> {
             header_could_be_row: self.could_be_row(header),
             is_ruled: below.first().is_some_and(|line| is_rule(line.cells().texts(), delimiter)),
         };
-        if has_row_names(header, below, [columns[0], columns[1]]) {
+        if has_row_names(header, below) {
             layout.has_row_names = true;
             layout.names.insert(0, String::new());
             layout.columns = columns.map(|column| column + 1);

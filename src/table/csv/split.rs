@@ -3,7 +3,7 @@
 //! The csv parser will not do: it takes an open quote to the end of the file in silence, and
 //! misreads a quote after a space.
 
-use memchr::{memchr, memchr_iter, memchr2, memmem, memrchr2};
+use memchr::{memchr, memchr2, memrchr, memrchr_iter};
 
 use crate::base::error::Error;
 use crate::base::message::message;
@@ -96,6 +96,30 @@ impl CellSplitter {
             self.text.extend_from_slice(cell);
             self.ends.push(self.text.len() as u32);
         }
+    }
+
+    /// The start of a row that is inside quotes where `text` ends. `text` begins with a row.
+    pub(super) fn unfinished_row(&mut self, text: &[u8]) -> Option<usize> {
+        let last_quote = memrchr(b'"', text)?;
+        // A quote between a letter and a cell's end closes that cell or is plain text. No quote is
+        // open after it either way, so most chunks need only be followed from near their end.
+        let ends_text = |&quote: &usize| {
+            quote > 0
+                && (text[quote - 1].is_ascii_alphanumeric() || !text[quote - 1].is_ascii())
+                && text.get(quote + 1).is_none_or(|&byte| self.ends_cell(byte))
+        };
+        let outside = memrchr_iter(b'"', text).find(ends_text).map_or(0, |quote| quote + 1);
+        let mut follow = |mut at: usize| {
+            while at <= last_quote {
+                match self.split(text, at) {
+                    Ok(end) => at = end + 1,
+                    Err(UnclosedQuote::Unfinished(_)) => return Some(at),
+                    Err(UnclosedQuote::Stray(_)) => break,
+                }
+            }
+            None
+        };
+        follow(outside).and_then(|row| if row > outside { Some(row) } else { follow(0) })
     }
 
     /// Whether a row that is inside quotes where `text` starts is so again where it ends.
@@ -246,7 +270,7 @@ impl QuoteEscape {
     }
 
     /// The quote that closes a cell which is open at `at`. `keep` gets the cell's text bit by bit.
-    pub(super) fn closing_quote(
+    fn closing_quote(
         self,
         text: &[u8],
         mut at: usize,
@@ -267,27 +291,6 @@ impl QuoteEscape {
             } else {
                 at += 1;
             }
-        }
-    }
-
-    /// Whether `text` seems to go into quotes or out of them. A stray quote misleads it.
-    pub(super) fn crosses_quotes(self, text: &[u8]) -> bool {
-        let escaped = match self {
-            Self::Sign(sign) => memmem::find_iter(text, &[sign, b'"']).count(),
-            _ => 0,
-        };
-        (memchr_iter(b'"', text).count() - escaped) % 2 == 1
-    }
-
-    /// The end of the last whole row of `text`, which seems to end inside quotes.
-    pub(super) fn last_row_end(self, text: &[u8]) -> Option<usize> {
-        let mut end = text.len();
-        loop {
-            let line = memrchr2(b'\n', b'\r', &text[..end])?;
-            if self.crosses_quotes(&text[line..end]) {
-                return text[..line].iter().rposition(|&byte| !is_line_end(byte)).map(|at| at + 1);
-            }
-            end = line;
         }
     }
 }
@@ -320,11 +323,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_chunk_is_cut_after_its_last_whole_row() {
-        let text = b"a,\"b\nc\"\r\n\r\nd,\"e\n\"\"f\"\"\ng";
-        assert!(QuoteEscape::Unsaid.crosses_quotes(text));
-        assert_eq!(QuoteEscape::Unsaid.last_row_end(text), Some(7));
-        assert_eq!(QuoteEscape::Unsaid.last_row_end(&text[7..]), None);
-        assert_eq!(QuoteEscape::Sign(b'\\').last_row_end(b"a\nb,\"c\n\\\"d"), Some(1));
+    fn only_a_row_that_is_inside_quotes_is_unfinished() {
+        let unfinished = |text: &str| CellSplitter::new(b',').unfinished_row(text.as_bytes());
+        assert_eq!(unfinished("a,\"b\nc\"\r\n\r\nd,\"e\n\"\"f\"\"\ng"), Some(11));
+        assert_eq!(unfinished("a\n\"b\nc\",\"d"), Some(2));
+        assert_eq!(unfinished("5\" nail,\"\"\nb"), None);
     }
 }

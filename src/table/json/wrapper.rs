@@ -67,7 +67,10 @@ impl TableExtractor {
             }
             let passed = self.brackets.at.min(text.len());
             if !is_rows {
-                text[ready..passed].iter_mut().filter(|it| !is_line_end(**it)).for_each(|it| *it = b' ');
+                text[ready..passed]
+                    .iter_mut()
+                    .filter(|it| !is_line_end(**it))
+                    .for_each(|it| *it = b' ');
             }
             ready = passed;
             if has_passed {
