@@ -39,6 +39,12 @@ impl WordText {
         self.text.len() + size_of_val(&self.offsets[..])
     }
 
+    /// The place of `word`, where the words are in order.
+    pub(super) fn find(&self, word: &str) -> Option<usize> {
+        let bytes_at = |at: u32| self.text[at as usize..].bytes().take_while(|&it| it != b'\n');
+        self.offsets[..self.len()].binary_search_by(|&at| bytes_at(at).cmp(word.bytes())).ok()
+    }
+
     #[inline]
     pub(super) fn get(&self, place: u32) -> &str {
         &self.text[self.range(place)]

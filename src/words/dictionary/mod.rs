@@ -208,10 +208,7 @@ impl Dictionary {
     }
 
     pub(crate) fn rank_of(&self, word: &str) -> Option<usize> {
-        let word = normalise_as(word, self.case)?;
-        let bytes_at =
-            |offset: u32| self.text()[offset as usize..].bytes().take_while(|&it| it != b'\n');
-        self.words.offsets[..self.len()].binary_search_by(|&at| bytes_at(at).cmp(word.bytes())).ok()
+        self.words.find(&normalise_as(word, self.case)?)
     }
 
     /// The SHA-256 of the words in order, each followed by a line feed, in hexadecimal.

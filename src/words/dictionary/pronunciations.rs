@@ -24,8 +24,6 @@ pub(super) struct Pronunciations {
     /// In order, each with its codes at the same place in `coded`.
     words: WordText,
     coded: WordText,
-    /// A hash table of each word's place plus one, by open addressing. Zero is empty.
-    slots: Vec<u32>,
     /// In the order of their codes.
     sounds: Vec<String>,
     codes: HashMap<String, char>,
@@ -39,8 +37,7 @@ impl Pronunciations {
 
     /// The codes of a normal word.
     pub(super) fn of(&self, word: &str) -> Option<&str> {
-        let places = probes(word, self.slots.len()).map_while(|at| self.slots[at].checked_sub(1));
-        places.into_iter().find(|&at| self.words.get(at) == word).map(|at| self.coded.get(at))
+        self.words.find(word).map(|place| self.coded.get(place as u32))
     }
 
     pub(super) fn sound_count(&self) -> usize {
@@ -70,7 +67,7 @@ impl Pronunciations {
 
     pub(super) fn bytes(&self) -> usize {
         let sounds: usize = self.sounds.iter().map(|sound| 2 * sound.len() + 128).sum();
-        self.words.bytes() + self.coded.bytes() + size_of_val(&self.slots[..]) + sounds
+        self.words.bytes() + self.coded.bytes() + sounds
     }
 
     fn code_of(&mut self, sound: &str) -> Result<char> {
@@ -107,19 +104,8 @@ impl Pronunciations {
             }
         }
         (new.words, new.coded) = (WordText::new(words), WordText::new(coded));
-        new.slots = vec![0; (2 * new.words.len() + 1).next_power_of_two()];
-        for (place, word) in (1..).zip(new.words.text.lines()) {
-            let free = probes(word, new.slots.len()).find(|&at| new.slots[at] == 0);
-            new.slots[free.unwrap_or_default()] = place;
-        }
         Ok(new)
     }
-}
-
-/// The slots to try for `word`, of a number that is a power of two.
-fn probes(word: &str, slots: usize) -> impl Iterator<Item = usize> + use<> {
-    let home = FixedState::default().hash_one(word) as usize % slots;
-    (home..home + slots).map(move |at| at & (slots - 1))
 }
 
 /// Codes are the printable ASCII characters and then Chinese ones, each of which is one letter.

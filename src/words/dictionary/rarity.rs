@@ -40,15 +40,13 @@ impl Dictionary {
 
     pub(crate) fn need_rarities(&self) -> Result<&[u8]> {
         self.rarities().ok_or_else(|| {
-            let mut advice = message!(["rarity"], " a list of counts");
-            // Among words of another language, nearly all would be equally rare.
-            let in_english = self.look_up(english_rarities().map(|(word, _)| (word, 1)), 0);
-            if 2 * in_english.iter().sum::<u32>() as usize
-                >= self.len().min(english_rarities().count())
-            {
-                advice = advice.then(message!(", or ", ["rarity", "english"]));
-            }
-            Error::setting(message!("the dictionary's rarities are not known: give ").then(advice))
+            Error::setting(message!(
+                "the dictionary's rarities are not known: give ",
+                ["rarity"],
+                " a list of counts, or ",
+                ["rarity", "english"],
+                " if its words are English"
+            ))
         })
     }
 
@@ -97,15 +95,7 @@ impl Dictionary {
 
     /// Sets the [`counts`](Self::counts) behind [`WordColumn::Frequency`](crate::WordColumn), and
     /// leaves the rarities as they are. The counts of a repeated word are added up.
-    ///
-    /// ```
-    /// let words = wordladder::Dictionary::from_words(["cat"])?;
-    /// let counted = words.with_counts([("dog", 0.5), ("cat", 2.0), ("Cat", 1.0)])?;
-    /// assert!(counted.counts().unwrap().eq([("cat", 3.0), ("dog", 0.5)]));
-    /// assert!(words.with_counts([("cat", -1.0)]).is_err());
-    /// # Ok::<(), wordladder::Error>(())
-    /// ```
-    pub fn with_counts(
+    pub(crate) fn with_counts(
         &self,
         counts: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
     ) -> Result<Self> {
