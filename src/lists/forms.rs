@@ -137,11 +137,13 @@ fn column_name<'a>(list: &List<'a>) -> Option<&'a str> {
 
 /// A rule or a banner below a title, a licence or a column's name.
 fn end_of_preface<'a>(list: &List<'a>) -> Option<&'a str> {
-    let is_rule = |line: &str| ["---", "===", "***", "___"].iter().any(|it| line.starts_with(it));
+    let is_around = |line: &str, sign: &str| line.starts_with(sign) && trim(line).ends_with(sign);
+    let is_rule = |line| ["---", "===", "***", "___"].iter().any(|sign| is_around(line, sign));
     // In a table such lines are harmless, and in Morse code they are words.
     let has_text = list.sample.iter().any(|line| line.contains(char::is_alphabetic));
-    let rule = list.head().iter().find(|line| is_rule(line) && !line.contains(['+', '|']));
-    rule.copied().filter(|_| has_text)
+    let rule =
+        list.head().iter().copied().find(|&line| is_rule(line) && !line.contains(['+', '|']));
+    rule.filter(|_| has_text)
 }
 
 /// A line that shows the list to be code, markup, or words with something else beside them.

@@ -223,7 +223,7 @@ impl<'a> Grid<'a> {
     /// The first row that bears `mark`, if that makes this a table of words.
     fn first_marked(&self, mark: Mark) -> Option<usize> {
         let first = self.rows.iter().take(TOP_LINES).position(|row| mark.is_on(row))?;
-        let rows = &self.rows[first..];
+        let (above, rows) = self.rows.split_at(first);
         let is_clear = match mark {
             Mark::Number => !self.number_columns(rows).is_empty(),
             Mark::Definition => share(6, rows, Row::has_prose),
@@ -234,8 +234,10 @@ impl<'a> Grid<'a> {
             !cell.contains('|') && !tokens(cell).skip(1).any(|it| is_number(it) || is_lead_in(it))
         };
         let has_entries = share(5, self.filled(rows, self.first_with_words(rows)), is_entry);
-        let is_most = !self.list.is_mostly_single_words() || first == 0;
-        (is_most && is_clear && has_entries && share(9, rows, |row| mark.is_on(row)))
+        // Three or more single words above the first row are a list, not titles.
+        let are_titles = above.iter().filter(|row| is_one_token(row.line)).count() <= 2
+            && (first == 0 || rows.len() > 1 || !self.list.is_mostly_single_words());
+        (are_titles && is_clear && has_entries && share(9, rows, |row| mark.is_on(row)))
             .then_some(first)
     }
 
@@ -256,7 +258,9 @@ impl<'a> Grid<'a> {
             };
             first += rows.iter().take(TOP_LINES).position(is_row).unwrap_or(0);
         }
-        let mut has_header = first > 0 && self.is_as_wide_as_next(first - 1);
+        let is_short_row = |row: &Row| row.is_lone() && row.cell(0) != Some("");
+        let mut has_header =
+            first > 0 && self.is_as_wide_as_next(first - 1) && !is_short_row(&self.rows[first - 1]);
         if !has_header && numbers.is_empty() && self.separator != SPACES {
             has_header = begins_with_header(rows, column, self.list.is_said_table());
             first += usize::from(has_header);
@@ -286,8 +290,10 @@ impl<'a> Grid<'a> {
     fn table(&self, mut first: usize, has_header: bool, column: usize) -> Result<Table<'a>> {
         let rows = &self.rows[first..];
         self.refuse_other_text(rows, column)?;
-        // A word alone may be an entry, so it is judged with the rows.
-        while !has_header && first > 0 && is_one_token(self.rows[first - 1].line) {
+        // A word alone that looks like the others may be an entry, so it is judged with the rows.
+        let words = self.filled(rows, column);
+        let is_alike = |row: &Row| is_one_token(row.line) && !stands_out(row.line, &words);
+        while !has_header && first > 0 && is_alike(&self.rows[first - 1]) {
             first -= 1;
         }
         let (above, full) = (&self.rows[..first], || rows.iter().filter(|row| !row.is_lone()));

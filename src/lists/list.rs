@@ -234,7 +234,7 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
         Some(if std::mem::take(&mut has_hash) { without_remark(line) } else { line })
     });
     all.filter(|line| match line.as_bytes() {
-        [b's', b'e', b'p', b'=', _] | [b';', b';', b';'] | [b';', b';', b';', b' ', ..] => false,
+        [b's', b'e', b'p', b'=', _] | [b';', b';', b';', ..] => false,
         [b'a'..=b'z', ..] => true,
         bytes => !(trim(line).is_empty() || trim(line).starts_with('#') || is_fence(bytes)),
     })

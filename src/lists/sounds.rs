@@ -32,8 +32,7 @@ pub(super) fn read(
     let notes = if has_words_first && place == Some(1) && counts.is_none() && has_two_columns(list)
     {
         let entries = lines(list.text).filter_map(word_and_rest);
-        for (word, rest) in entries.filter(|it| !it.0.starts_with(";;;") && headword(it.0) == it.0)
-        {
+        for (word, rest) in entries.filter(|it| headword(it.0) == it.0) {
             take(word, unquoted(rest.split('\t').next().unwrap_or(rest)), None)?;
         }
         Vec::new()

@@ -46,7 +46,7 @@ fn each_form_gives_the_same_words_and_is_named() {
         ("1-1 cat\n1-2 dog\n2-1 émeu", "column 2"),
         ("    120 cat\n     17 dog\n      9 émeu\n      2 ice cream", "ice cream"),
         ("1. cat\n2. dog\n3. émeu", "column 2"),
-        ("My pets:\n- cat\n- dog\n- émeu", "1 title line"),
+        ("Pets:\n- cat\n- dog\n- émeu", "1 title line"),
         ("1 36.5 cat noun\n2 20.1 dog verb\n3 9.75 émeu noun", "column 3"),
         ("cat 1,200\ndog 3,400\némeu 12,000", "column 1"),
         ("cat;2;2,5\ndog;2;1,5\némeu;4;0,5", "column 1"),
@@ -71,7 +71,7 @@ fn each_form_gives_the_same_words_and_is_named() {
         ),
         ("WORDS = {\"cat\", \"dog\", \"émeu\"}", "quoted words"),
         ("CAT\tA PET\ndog\tto follow\némeu\ta bird\ndog\ta pet", "with its words"),
-        ("cat,\ndog,to follow\némeu,a bird\ndog,a pet\ndog,a cad", "a table with its words"),
+        ("Pets\ncat 9\ndog 8\némeu 1", "1 title line (from \"Pets\")"),
         ("term;count\ncat;9\ndog;8\némeu;1", "column 1"),
     ];
     for (list, note) in forms {
@@ -280,6 +280,7 @@ fn a_list_of_unclear_form_is_refused_with_a_line() {
         ("aah\ncat 9\ndog 800\nemu 1\n", "a heading, a total or a word"),
         ("Pets\t\t\ncat\t9\tn\ndog\t8\tv\nemu\t1\tn", "a heading, a total or a word"),
         ("word,n\ncat,1\ndog,2\nemu,3\nTotal,6", "line 5"),
+        ("cat,\ndog,to follow\nemu,a bird\ndog,a pet\ndog,a cad", "line 1"),
         (" name \n------\n cat\n dog\n emu\n(3 rows)\n", "line 2"),
         ("Made by a tool\nhttp://tool.example\n---\ncat\ndog\nemu\n", "line 3"),
         ("Title: Pets\n*** START OF THE EBOOK ***\ncat\ndog\nemu\nfox\nlicence", "line 2"),
