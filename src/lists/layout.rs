@@ -212,7 +212,8 @@ impl<'a> Grid<'a> {
             && names.len() > 2
             && row.line.split(self.separator).skip(1).all(|cell| cell.starts_with(' '));
         let is_likely = has_usual_name || above.iter().all(Row::is_lone);
-        next.has_number() || next.cells.len() > 1 && is_likely && !is_series
+        let is_full = next.cells.len() > 1 && 4 * next.cells.len() > names.len();
+        next.has_number() || is_full && is_likely && !is_series
     }
 
     fn by_marks(&self) -> Option<Result<Table<'a>>> {

@@ -310,7 +310,7 @@ fn threads_and_memory_change_nothing() {
 fn neither_a_json_list_nor_a_late_header_loses_or_invents_words() {
     let folder = Folder::new();
     for list in ["[\n  \"cold\",\n  \"warm\"\n]\n", "[\"cold\"]"] {
-        folder.run("words - -d words", list).refuses("this is a JSON list");
+        folder.run("words - -d words", list).refuses("items are not objects");
     }
     let ran = folder.run("words - -d words --columns length", "cold\nwarm\nword\t1\n").exits(0);
     assert!(ran.out.starts_with("word,length\ncold,4\nwarm,4\n"), "{}", ran.out);
