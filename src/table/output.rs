@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 
-use super::arrow::columns::{ColumnBuffer, ColumnLayout};
+use super::arrow::columns::{BatchWriter, ColumnBuffer, ColumnLayout};
 use super::compress::Compressor;
 use super::csv::write::write_cells;
 use super::json::write::{BETWEEN_ITEMS, JsonSyntax};
@@ -130,8 +130,8 @@ impl<'a> OutputResources<'a> {
 pub(crate) struct Output<S> {
     sink: Compressor<SinkWriter<S>>,
     table: Arc<OutputTable>,
-    #[cfg(feature = "parquet")]
-    parquet: Option<Box<ParquetWriter>>,
+    /// For a file that is made from batches.
+    writer: Option<Box<dyn BatchWriter>>,
     live: bool,
     has_rows: bool,
     /// The cells that were given a `'`.
@@ -151,8 +151,7 @@ impl<S: DerefMut<Target: Sink>> Output<S> {
             sink: Compressor::new(SinkWriter(out), format.compression)
                 .in_parallel(solver, memory / 2),
             table: Arc::clone(table),
-            #[cfg(feature = "parquet")]
-            parquet: None,
+            writer: None,
             live: format.live,
             has_rows: false,
             guarded: 0,
@@ -171,8 +170,7 @@ impl<S: DerefMut<Target: Sink>> Output<S> {
             #[cfg(feature = "parquet")]
             (OutputKind::Parquet, OutputLayout::Columns(layout)) => {
                 let stored = table.columns.stored.as_ref();
-                output.parquet =
-                    Some(Box::new(ParquetWriter::new(layout, stored, solver, memory)?));
+                output.writer = Some(Box::new(ParquetWriter::new(layout, stored, solver, memory)?));
             }
             #[cfg(not(feature = "parquet"))]
             (OutputKind::Parquet, _) => return Err(super::options::without_parquet()),
@@ -202,8 +200,7 @@ impl<S: DerefMut<Target: Sink>> Output<S> {
             OutputBuffer::Columns(rows) => {
                 let Some(batch) = rows.take_batch()? else { return Ok(()) };
                 self.has_rows = true;
-                #[cfg(feature = "parquet")]
-                if let Some(writer) = &mut self.parquet {
+                if let Some(writer) = &mut self.writer {
                     return writer.write(batch, &mut |it| put(sink, it));
                 }
                 sink.get_mut().give(batch.batch).map_err(Error::write)
@@ -220,8 +217,7 @@ impl<S: DerefMut<Target: Sink>> Output<S> {
     /// Returns the number of cells that were given a `'`.
     pub(crate) fn finish(mut self) -> Result<u64> {
         let sink = &mut self.sink;
-        #[cfg(feature = "parquet")]
-        if let Some(writer) = &mut self.parquet {
+        if let Some(writer) = &mut self.writer {
             writer.finish(&mut |it| put(sink, it))?;
         }
         match (self.table.target, &self.table.layout) {

@@ -12,7 +12,7 @@ use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use super::csv::layout::ChunkWarnings;
 use super::input::lines::{end_of_line, line_at};
 #[cfg(feature = "parquet")]
-use super::parquet::file_writer::CopySource;
+use super::parquet::file::ParquetFile;
 use crate::base::error::{Error, excerpt};
 use crate::base::message::message;
 use crate::base::prefetch::prefetch;
@@ -123,7 +123,7 @@ pub(crate) struct CopiedColumns {
     /// For each of the table's columns, the file's column if it is copied.
     pub(super) sources: Vec<Option<usize>>,
     #[cfg(feature = "parquet")]
-    pub(super) file: CopySource,
+    pub(super) file: Arc<ParquetFile>,
 }
 
 impl CopiedColumns {

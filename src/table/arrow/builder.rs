@@ -208,12 +208,7 @@ impl ValueArrayBuilder {
         let array: ArrayRef = match (&self.data_type, &self.names) {
             (_, Some(names)) => {
                 let places = UInt8Array::new(self.places.drain(..).collect(), nulls);
-                match self.data_type {
-                    DataType::Dictionary(..) => {
-                        Arc::new(DictionaryArray::try_new(places, names.clone())?)
-                    }
-                    _ => arrow_select::take::take(names, &places, None)?,
-                }
+                arrow_select::take::take(names, &places, None)?
             }
             (DataType::Dictionary(..), _) if is_text => {
                 let texts = StringArray::try_new(offsets(), text(), nulls)?;

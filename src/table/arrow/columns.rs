@@ -19,7 +19,6 @@ use crate::base::text::TextBuffer;
 use crate::table::options::OutputKind;
 use crate::table::rows::{CopiedColumns, RowValues, ScannedRows, ValueEncoding};
 use crate::table::schema::InputSchema;
-use crate::table::sink::ArrowStyle;
 
 /// The types of an output's columns.
 pub(crate) struct ColumnLayout {
@@ -38,10 +37,7 @@ impl ColumnLayout {
         added: &[AddedColumn],
         target: OutputKind,
     ) -> Result<Arc<Self>> {
-        let (style, is_parquet) = match target {
-            OutputKind::Arrow(style) => (style, false),
-            _ => (ArrowStyle::default(), true),
-        };
+        let style = if let OutputKind::Arrow(style) = target { style } else { Default::default() };
         let text = if style.views { DataType::Utf8View } else { DataType::Utf8 };
         let table = if style.added_only { &InputSchema::default() } else { table };
         let own_field = |(at, name): (usize, String)| match table.field(at) {
@@ -50,10 +46,6 @@ impl ColumnLayout {
         };
         let added_field = |column: &AddedColumn| {
             let data_type = match column.kind {
-                // Keys are quicker to encode.
-                CellType::Name(_) if is_parquet => {
-                    DataType::Dictionary(DataType::UInt8.into(), DataType::Utf8.into())
-                }
                 CellType::Name(_) | CellType::Numeral | CellType::Text => text.clone(),
                 CellType::Integer => DataType::Int64,
                 CellType::Decimal => DataType::Float64,
@@ -93,6 +85,15 @@ pub(crate) struct OutputBatch {
     pub(crate) batch: RecordBatch,
     #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     pub(crate) copied: Option<Arc<CopiedColumns>>,
+}
+
+pub(crate) type WriteBytes<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
+
+/// Turns batches into the bytes of a file.
+pub(crate) trait BatchWriter: Send {
+    fn write(&mut self, rows: OutputBatch, put: WriteBytes) -> Result<()>;
+
+    fn finish(&mut self, put: WriteBytes) -> Result<()>;
 }
 
 pub(crate) struct ColumnBuffer {

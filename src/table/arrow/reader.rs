@@ -9,7 +9,7 @@ use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded, never};
 
 use super::cells::{AnswerColumns, ColumnPath, TextColumn};
 use super::to_text::{BytesAs, has_text_form, write_value};
-use super::types::{ARRAY_BYTES, chunk_limit, of_rows, rows_within};
+use super::types::{ARRAY_BYTES, chunk_limit, leaves, of_rows, rows_within};
 use crate::base::error::{Error, ErrorKind, Result, excerpt};
 use crate::base::message::message;
 use crate::base::text::{GROUP, TextBuffer};
@@ -215,7 +215,19 @@ impl FileReader for BatchReader {
         }
         let mut columns = vec![None; placement.table.names.len()];
         for (at, &column) in plan.columns.iter().enumerate() {
-            columns[placement.places[column]] = Some(at);
+            let (place, field) = (placement.places[column], schema.field(column));
+            columns[place] = Some(at);
+            // An encoder lists categories as they first appear, and readers take that for their order.
+            if matches!(placement.target, OutputKind::Parquet)
+                && plan.copied.as_ref().is_none_or(|it| it.source_of(place).is_none())
+                && leaves(field).iter().any(|leaf| leaf.dict_is_ordered() == Some(true))
+            {
+                return Err(Error::input(format!(
+                    "the column \"{}\" has ordered categories, which keep their order in Parquet \
+                     only from Parquet files that store them alike; cast it to text",
+                    excerpt(field.name())
+                )));
+            }
         }
         for asked in read {
             asked.path[0] = plan.columns.partition_point(|&column| column < asked.path[0]);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, OffsetSizeTrait, RecordBatch, downcast_dictionary_array};
+use arrow_array::{Array, RecordBatch, downcast_dictionary_array};
 use arrow_buffer::ArrowNativeType;
 use arrow_schema::{DataType, Field, FieldRef};
 
@@ -14,7 +14,7 @@ use arrow_schema::{DataType, Field, FieldRef};
 pub(crate) const SPARK_SCHEMA: &str = "org.apache.spark.sql.parquet.row.metadata";
 
 /// Replaces each type that holds no fields, in the order of Parquet's leaf columns.
-pub(crate) fn map_leaves(field: &Field, map: &mut dyn FnMut(&DataType) -> DataType) -> FieldRef {
+pub(crate) fn map_leaves(field: &Field, map: &mut dyn FnMut(&Field) -> DataType) -> FieldRef {
     use DataType::*;
     Arc::new(field.clone().with_data_type(match field.data_type() {
         List(item) => List(map_leaves(item, map)),
@@ -24,12 +24,11 @@ pub(crate) fn map_leaves(field: &Field, map: &mut dyn FnMut(&DataType) -> DataTy
         FixedSizeList(item, size) => FixedSizeList(map_leaves(item, map), *size),
         Map(entry, is_sorted) => Map(map_leaves(entry, map), *is_sorted),
         Struct(fields) => Struct(fields.iter().map(|it| map_leaves(it, map)).collect()),
-        leaf => map(leaf),
+        _ => map(field),
     }))
 }
 
-#[cfg(feature = "parquet")]
-pub(crate) fn leaves(field: &Field) -> Vec<DataType> {
+pub(crate) fn leaves(field: &Field) -> Vec<Field> {
     let mut leaves = Vec::new();
     map_leaves(field, &mut |leaf| {
         leaves.push(leaf.clone());
@@ -40,7 +39,7 @@ pub(crate) fn leaves(field: &Field) -> Vec<DataType> {
 
 /// Gives categories one type that has room for any number of them.
 pub(crate) fn with_wide_keys(field: &Field) -> FieldRef {
-    map_leaves(field, &mut |leaf| match leaf {
+    map_leaves(field, &mut |leaf| match leaf.data_type() {
         DataType::Dictionary(_, values) => {
             let values = if values.is_string() { DataType::Utf8 } else { DataType::clone(values) };
             DataType::Dictionary(DataType::Int32.into(), values.into())
@@ -68,14 +67,6 @@ pub(crate) fn is_text_or_bytes(data_type: &DataType) -> bool {
         DataType::Binary | DataType::LargeBinary | DataType::BinaryView => true,
         other => other.is_string(),
     }
-}
-
-#[cfg(feature = "parquet")]
-pub(crate) fn has_categories(data_type: &DataType) -> bool {
-    let is_dictionary = |leaf: &DataType| matches!(leaf, DataType::Dictionary(..));
-    is_dictionary(data_type)
-        || data_type.is_nested()
-            && leaves(&Field::new("", data_type.clone(), true)).iter().any(is_dictionary)
 }
 
 /// The memory of an array beside its values.
@@ -106,11 +97,12 @@ pub(crate) fn of_rows(batch: &RecordBatch, rows: Range<usize>) -> usize {
     batch.columns().iter().map(|array| weight(array, rows.clone())).sum()
 }
 
+fn span<O: ArrowNativeType>(offsets: &[O], rows: &Range<usize>) -> Range<usize> {
+    offsets[rows.start].as_usize()..offsets[rows.end].as_usize()
+}
+
 pub(crate) fn weight(array: &dyn Array, rows: Range<usize>) -> usize {
     const LEAST: usize = 4;
-    fn span<O: ArrowNativeType>(offsets: &[O], rows: &Range<usize>) -> Range<usize> {
-        offsets[rows.start].as_usize()..offsets[rows.end].as_usize()
-    }
     let lengths = |views: &[u128]| -> usize {
         views[rows.clone()].iter().map(|&view| view as u32 as usize).sum()
     };
@@ -150,22 +142,19 @@ pub(crate) fn weight(array: &dyn Array, rows: Range<usize>) -> usize {
 
 /// For a list or a map: its items, and those that belong to `rows`.
 pub(super) fn items(array: &dyn Array, rows: Range<usize>) -> Option<(&dyn Array, Range<usize>)> {
-    fn within<O: OffsetSizeTrait>(offsets: &[O], rows: Range<usize>) -> Range<usize> {
-        offsets[rows.start].as_usize()..offsets[rows.end].as_usize()
-    }
     match array.data_type() {
         DataType::List(_) => {
-            array.as_list_opt::<i32>().map(|it| (&**it.values(), within(it.offsets(), rows)))
+            array.as_list_opt::<i32>().map(|it| (&**it.values(), span(it.offsets(), &rows)))
         }
         DataType::LargeList(_) => {
-            array.as_list_opt::<i64>().map(|it| (&**it.values(), within(it.offsets(), rows)))
+            array.as_list_opt::<i64>().map(|it| (&**it.values(), span(it.offsets(), &rows)))
         }
         DataType::FixedSizeList(_, size) => {
             let [from, to] = [rows.start, rows.end].map(|row| row * *size as usize);
             Some((array.as_fixed_size_list().values(), from..to))
         }
         DataType::Map(..) => {
-            array.as_map_opt().map(|it| (it.entries() as _, within(it.offsets(), rows)))
+            array.as_map_opt().map(|it| (it.entries() as _, span(it.offsets(), &rows)))
         }
         _ => None,
     }

@@ -1,16 +1,14 @@
 //! Lays column chunks out in a file, and writes its footer.
 //!
-//! The crate's own writer keeps every row group's description in memory until the end, at about
-//! 1 KiB for each chunk. Here each is serialised at once, and the footer is joined from those.
+//! The crate's own writer cannot join the pages of several threads into one chunk.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::sync::Arc;
 
 use bytes::Bytes;
-use parquet::basic::{ColumnOrder, Compression, Type as PhysicalType};
-use parquet::errors::{ParquetError, Result as ParquetResult};
+use parquet::basic::{ColumnOrder, Type as PhysicalType};
+use parquet::errors::ParquetError;
 use parquet::file::metadata::{
     ColumnChunkMetaData, FileMetaData, KeyValue, ParquetMetaData, ParquetMetaDataWriter,
     RowGroupMetaData,
@@ -18,20 +16,18 @@ use parquet::file::metadata::{
 use parquet::file::properties::DEFAULT_CREATED_BY;
 use parquet::schema::types::SchemaDescPtr;
 
-use super::file::{
-    MAGIC, ParquetFile, ROW_GROUPS_FIELD, ROWS_FIELD, chunk_range, headers, malformed, stream,
-};
-use super::types::leaf_ranges;
-use super::{fault, thrift};
+use super::encode::EncodedChunk;
+use super::file::{MAGIC, ParquetFile, leaf_ranges};
+use super::segments::GroupEnd;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
+use crate::table::arrow::columns::WriteBytes;
 
-const COLUMN_ORDERS_FIELD: i64 = 7;
 /// The one column order that all readers know, in Thrift. The crate gives floats a newer one, and
 /// Polars 1.30 cannot open a file that has it.
 const TYPE_DEFINED_ORDER: &[u8] = &[0x1c, 0, 0];
-
-pub(crate) type WriteBytes<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
+/// What follows a footer's column orders: the end of its struct, its size and the magic number.
+const AFTER_ORDERS: usize = 1 + 4 + MAGIC.len();
 
 pub(super) fn failed(cause: ParquetError) -> Error {
     Error::write(io::Error::other(cause))
@@ -41,219 +37,154 @@ pub(super) struct ParquetFileWriter {
     schema: SchemaDescPtr,
     /// The bytes so far. The magic number counts from the start, and goes out with the first write.
     position: u64,
-    has_begun: bool,
-    /// Those of the row group that is being written.
+    groups: Vec<RowGroupMetaData>,
+    /// The chunks that have been written of the row group that is not yet whole.
     chunks: Vec<ColumnChunkMetaData>,
-    groups: Vec<SpooledBytes>,
+    /// Its segments, which wait for its end, since a chunk's pages must lie together.
+    segments: Vec<std::vec::IntoIter<(Spooled, ColumnChunkMetaData)>>,
     spool: Spool,
-    rows: u64,
 }
 
 impl ParquetFileWriter {
-    /// The footer takes up to `memory` bytes.
+    /// The pages that wait take up to `memory` bytes.
     pub(super) fn new(schema: SchemaDescPtr, memory: usize) -> Self {
         Self {
             schema,
             position: MAGIC.len() as u64,
-            has_begun: false,
-            chunks: Vec::new(),
             groups: Vec::new(),
-            spool: Spool::new(memory),
-            rows: 0,
+            chunks: Vec::new(),
+            segments: Vec::new(),
+            spool: Spool { memory, size: 0, file: None },
         }
     }
 
-    pub(super) fn write(&mut self, bytes: &[u8], put: WriteBytes) -> Result<()> {
-        if !std::mem::replace(&mut self.has_begun, true) {
+    fn write(&mut self, bytes: &[u8], put: WriteBytes) -> Result<()> {
+        if self.position == MAGIC.len() as u64 {
             put(MAGIC)?;
         }
         self.position += bytes.len() as u64;
         put(bytes)
     }
 
-    /// Describes the next leaf's chunk, whose bytes follow. Its offsets are as if it began at
-    /// `start`. Page indexes and Bloom filters lie outside it, and are left out.
-    pub(super) fn begin_chunk(
+    /// Takes a segment's chunk of each leaf that is encoded.
+    pub(super) fn add(
         &mut self,
-        chunk: &ColumnChunkMetaData,
-        start: u64,
+        chunks: Vec<EncodedChunk>,
+        end: Option<GroupEnd>,
+        put: WriteBytes,
+    ) -> Result<()> {
+        let keep = |EncodedChunk { bytes, metadata }| match end {
+            Some(_) => Ok((Spooled::Memory(bytes), metadata)),
+            None => Ok((self.spool.keep(bytes).map_err(temporary_file_error)?, metadata)),
+        };
+        let kept = chunks.into_iter().map(keep).collect::<Result<Vec<_>>>()?;
+        self.segments.push(kept.into_iter());
+        end.map_or(Ok(()), |end| self.write_group(end, put))
+    }
+
+    fn write_group(&mut self, end: GroupEnd, put: WriteBytes) -> Result<()> {
+        let start = self.position;
+        for (place, mut leaves) in leaf_ranges(&self.schema).into_iter().enumerate() {
+            match end.copied.as_ref().and_then(|it| Some((&it.file, it.source_of(place)?))) {
+                Some((file, column)) => (file.leaves[column].clone())
+                    .try_for_each(|leaf| self.copy_chunk(file, end.number, leaf, put))?,
+                None => leaves.try_for_each(|_| self.write_chunk(put))?,
+            }
+        }
+        self.segments.clear();
+        self.spool.clear();
+        let unpacked = self.chunks.iter().map(ColumnChunkMetaData::uncompressed_size);
+        let group = RowGroupMetaData::builder(self.schema.clone())
+            .set_num_rows(end.rows as i64)
+            .set_file_offset(start as i64)
+            .set_total_byte_size(unpacked.fold(0, i64::saturating_add))
+            .set_column_metadata(self.chunks.drain(..).collect());
+        self.groups.push(group.build().map_err(failed)?);
+        Ok(())
+    }
+
+    fn copy_chunk(
+        &mut self,
+        file: &ParquetFile,
+        group: usize,
+        leaf: usize,
+        put: WriteBytes,
+    ) -> Result<()> {
+        let chunk = file.metadata.row_group(group).column(leaf);
+        // The output declares that its statistics are in the order that each type defines.
+        let order = file.metadata.file_metadata().column_orders().and_then(|all| all.get(leaf));
+        let is_ordered_alike = matches!(order, Some(ColumnOrder::TYPE_DEFINED_ORDER(_)))
+            && chunk.column_type() != PhysicalType::INT96;
+        self.describe_chunk(std::slice::from_ref(chunk), is_ordered_alike)?;
+        let damaged = |cause| file.damaged(group, cause);
+        file.copy(chunk).map_err(damaged)?.try_for_each(|it| self.write(&it.map_err(damaged)?, put))
+    }
+
+    /// Joins each segment's pages of the next encoded leaf.
+    fn write_chunk(&mut self, put: WriteBytes) -> Result<()> {
+        let (pages, parts): (Vec<_>, Vec<_>) =
+            self.segments.iter_mut().filter_map(Iterator::next).unzip();
+        self.describe_chunk(&parts, true)?;
+        for pages in pages {
+            let bytes = self.spool.take(pages).map_err(temporary_file_error)?;
+            self.write(&bytes, put)?;
+        }
+        Ok(())
+    }
+
+    /// Describes the next leaf's chunk, whose `parts` follow. Of several, none has a dictionary or
+    /// statistics. Page indexes and Bloom filters lie outside a chunk, and are left out.
+    fn describe_chunk(
+        &mut self,
+        parts: &[ColumnChunkMetaData],
         with_statistics: bool,
     ) -> Result<()> {
-        let moved =
-            |offset: i64| offset.wrapping_sub(start as i64).wrapping_add(self.position as i64);
-        let dictionary = chunk.dictionary_page_offset().filter(|&offset| offset == start as i64);
+        let first = &parts[0];
+        let shift = (self.position as i64).wrapping_sub(first.byte_range().0 as i64);
+        let sum = |of: fn(&ColumnChunkMetaData) -> i64| parts.iter().map(of).sum();
+        let text = parts.iter().map(ColumnChunkMetaData::unencoded_byte_array_data_bytes).sum();
         let mut builder = ColumnChunkMetaData::builder(self.schema.column(self.chunks.len()))
-            .set_compression_codec(chunk.compression_codec())
-            .set_encodings_mask(*chunk.encodings_mask())
-            .set_num_values(chunk.num_values())
-            .set_total_compressed_size(chunk.compressed_size())
-            .set_total_uncompressed_size(chunk.uncompressed_size())
-            .set_unencoded_byte_array_data_bytes(chunk.unencoded_byte_array_data_bytes())
-            .set_dictionary_page_offset(dictionary.map(moved))
-            .set_data_page_offset(moved(chunk.data_page_offset()));
-        if let Some(statistics) = chunk.statistics().filter(|_| with_statistics) {
+            .set_compression_codec(first.compression_codec())
+            .set_encodings_mask(*first.encodings_mask())
+            .set_num_values(sum(ColumnChunkMetaData::num_values))
+            .set_total_compressed_size(sum(ColumnChunkMetaData::compressed_size))
+            .set_total_uncompressed_size(sum(ColumnChunkMetaData::uncompressed_size))
+            .set_unencoded_byte_array_data_bytes(text)
+            .set_dictionary_page_offset(
+                first.dictionary_page_offset().map(|_| self.position as i64),
+            )
+            .set_data_page_offset(first.data_page_offset().wrapping_add(shift));
+        if let Some(statistics) = first.statistics().filter(|_| with_statistics) {
             builder = builder.set_statistics(statistics.clone());
-        }
-        if let Some(statistics) = chunk.geo_statistics() {
-            builder = builder.set_geo_statistics(Box::new(statistics.clone()));
         }
         self.chunks.push(builder.build().map_err(failed)?);
         Ok(())
     }
 
-    pub(super) fn end_group(&mut self, rows: usize) -> Result<()> {
-        let group = self.serialise_group(rows).map_err(failed)?;
-        self.groups.push(self.spool.keep(group.into())?);
-        self.rows += rows as u64;
-        Ok(())
-    }
-
-    fn serialise_group(&mut self, rows: usize) -> ParquetResult<Vec<u8>> {
-        let chunks = std::mem::take(&mut self.chunks);
-        let size: i64 = chunks.iter().map(ColumnChunkMetaData::compressed_size).sum();
-        let unpacked = chunks.iter().map(ColumnChunkMetaData::uncompressed_size);
-        let group = RowGroupMetaData::builder(self.schema.clone())
-            .set_num_rows(rows as i64)
-            .set_file_offset(self.position as i64 - size)
-            .set_total_byte_size(unpacked.fold(0, i64::saturating_add))
-            .set_column_metadata(chunks)
-            .build()?;
-        let footer = self.footer(vec![group], Vec::new())?;
-        let ([list], _) = thrift::fields(&footer, [ROW_GROUPS_FIELD]).ok_or_else(malformed)?;
-        Ok(footer[list.start + thrift::list_header(1).len()..list.end].to_vec())
-    }
-
-    fn footer(
-        &self,
-        groups: Vec<RowGroupMetaData>,
-        pairs: Vec<KeyValue>,
-    ) -> ParquetResult<Vec<u8>> {
-        let (by, pairs) =
-            (Some(DEFAULT_CREATED_BY.into()), Some(pairs).filter(|it| !it.is_empty()));
-        let file = FileMetaData::new(1, 0, by, pairs, self.schema.clone(), None);
-        let mut footer = Vec::new();
-        ParquetMetaDataWriter::new(&mut footer, &ParquetMetaData::new(file, groups)).finish()?;
-        Ok(footer)
-    }
-
     pub(super) fn finish(&mut self, pairs: Vec<KeyValue>, put: WriteBytes) -> Result<()> {
-        let empty = self.footer(Vec::new(), pairs).map_err(failed)?;
-        let fields = thrift::fields(&empty, [ROWS_FIELD, ROW_GROUPS_FIELD, COLUMN_ORDERS_FIELD]);
-        let ([rows, list, orders], end) = fields.ok_or_else(|| failed(malformed()))?;
-        let (start, leaves) = (self.position, self.schema.num_columns());
-        let before = [
-            &empty[..rows.start],
-            &thrift::varint(2 * self.rows),
-            &empty[rows.end..list.start],
-            &thrift::list_header(self.groups.len()),
-        ];
-        self.write(&before.concat(), put)?;
-        for group in std::mem::take(&mut self.groups) {
-            let group = self.spool.take(group)?;
-            self.write(&group, put)?;
-        }
-        let after = [
-            &empty[list.end..orders.start],
-            &thrift::list_header(leaves),
-            &TYPE_DEFINED_ORDER.repeat(leaves),
-            &empty[orders.end..end],
-        ];
-        self.write(&after.concat(), put)?;
-        let size = i32::try_from(self.position - start);
-        let size = size.map_err(|_| failed(fault("the footer would be over 2 GiB")))?;
-        self.write(&[&size.to_le_bytes(), MAGIC].concat(), put)
+        let (by, pairs) = (DEFAULT_CREATED_BY.into(), Some(pairs).filter(|it| !it.is_empty()));
+        let file = FileMetaData::new(1, 0, Some(by), pairs, self.schema.clone(), None);
+        let metadata = ParquetMetaData::new(file, std::mem::take(&mut self.groups));
+        let mut footer = Vec::new();
+        ParquetMetaDataWriter::new(&mut footer, &metadata).finish().map_err(failed)?;
+        let orders = TYPE_DEFINED_ORDER.repeat(self.schema.num_columns());
+        let end = footer.len() - AFTER_ORDERS;
+        footer[end - orders.len()..end].copy_from_slice(&orders);
+        self.write(&footer, put)
     }
 }
 
-/// An input file whose column chunks are copied to the output as they are.
-pub(crate) struct CopySource {
-    name: String,
-    file: Arc<ParquetFile>,
-    /// The leaves of each of the file's columns.
-    leaves: Vec<Range<usize>>,
-}
-
-impl CopySource {
-    pub(super) fn new(name: &str, file: &Arc<ParquetFile>) -> Self {
-        let leaves = leaf_ranges(file.metadata.schema_descr());
-        Self { name: name.into(), file: Arc::clone(file), leaves }
-    }
-
-    /// The first row group from `group` on that has rows, and their number.
-    pub(super) fn next_group(&self, group: usize) -> Option<(usize, usize)> {
-        self.file.next_group(group)
-    }
-
-    pub(super) fn group(&self, number: usize) -> Result<SourceGroup<'_>> {
-        let metadata = self.file.group(number).map_err(|cause| self.damaged(number, cause))?;
-        Ok(SourceGroup { source: self, number, metadata })
-    }
-
-    /// That of its first chunk.
-    pub(super) fn compression(&self) -> Option<Compression> {
-        let group = self.file.group(self.next_group(0)?.0).ok()?;
-        Some(group.row_group(0).columns().first()?.compression())
-    }
-
-    pub(super) fn damaged(&self, group: usize, cause: ParquetError) -> Error {
-        self.file.damaged(group, cause).in_file(&self.name)
-    }
-}
-
-pub(super) struct SourceGroup<'a> {
-    source: &'a CopySource,
-    number: usize,
-    metadata: ParquetMetaData,
-}
-
-impl SourceGroup<'_> {
-    /// Verifies the pages of one of the file's columns, and appends them to `out`.
-    pub(super) fn copy(
-        &self,
-        column: usize,
-        out: &mut ParquetFileWriter,
-        put: WriteBytes,
-    ) -> Result<()> {
-        let (file, damaged) = (&self.source.file, |cause| self.source.damaged(self.number, cause));
-        for leaf in self.source.leaves[column].clone() {
-            let chunk = self.metadata.row_group(0).column(leaf);
-            let range = chunk_range(chunk).map_err(damaged)?;
-            let mut values = 0_i64;
-            for header in headers(&file.bytes, range.clone()) {
-                let header = header.map_err(damaged)?;
-                header.verify(stream(&file.bytes, header.body.clone())).map_err(damaged)?;
-                values = values.saturating_add(header.values);
-            }
-            if values != chunk.num_values() {
-                return Err(damaged(fault("a column does not have the values that it claims")));
-            }
-            // The output declares that its statistics are in the order that each type defines.
-            let order = file.metadata.column_orders().and_then(|orders| orders.get(leaf));
-            let is_ordered_alike = matches!(order, Some(ColumnOrder::TYPE_DEFINED_ORDER(_)))
-                && chunk.column_type() != PhysicalType::INT96;
-            out.begin_chunk(chunk, range.start, is_ordered_alike)?;
-            for bytes in stream(&file.bytes, range) {
-                out.write(&bytes.map_err(damaged)?, put)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-pub(super) enum SpooledBytes {
+enum Spooled {
     Memory(Bytes),
     Disk(Range<u64>),
 }
 
-/// Holds bytes that cannot be written yet: in memory up to a limit, and then in a temporary file.
-pub(super) struct Spool {
-    /// The memory that is still free.
-    room: usize,
+/// Holds bytes in `memory`, and beyond that in a temporary file.
+struct Spool {
+    memory: usize,
+    size: usize,
     /// It has no name, so nothing is left behind however the process ends.
     file: Option<File>,
-    end: u64,
-    /// How many entries are in the file.
-    on_disk: usize,
 }
 
 pub(super) fn temporary_file_error(cause: io::Error) -> Error {
@@ -266,46 +197,34 @@ pub(super) fn temporary_file_error(cause: io::Error) -> Error {
 }
 
 impl Spool {
-    pub(super) fn new(room: usize) -> Self {
-        Self { room, file: None, end: 0, on_disk: 0 }
-    }
-
-    fn file_at(&mut self, offset: u64) -> io::Result<&mut File> {
+    fn file(&mut self) -> io::Result<&mut File> {
         let file = self.file.take().map_or_else(tempfile::tempfile, Ok)?;
-        let file = self.file.insert(file);
-        file.seek(SeekFrom::Start(offset))?;
-        Ok(file)
+        Ok(self.file.insert(file))
     }
 
-    pub(super) fn keep(&mut self, bytes: Bytes) -> Result<SpooledBytes> {
-        if let Some(room) = self.room.checked_sub(bytes.len()) {
-            self.room = room;
-            return Ok(SpooledBytes::Memory(bytes));
+    fn keep(&mut self, bytes: Bytes) -> io::Result<Spooled> {
+        self.size += bytes.len();
+        if self.size <= self.memory {
+            return Ok(Spooled::Memory(bytes));
         }
-        let start = self.end;
-        self.file_at(start)
-            .and_then(|file| file.write_all(&bytes))
-            .map_err(temporary_file_error)?;
-        (self.end, self.on_disk) = (start + bytes.len() as u64, self.on_disk + 1);
-        Ok(SpooledBytes::Disk(start..self.end))
+        let start = self.file()?.stream_position()?;
+        self.file()?.write_all(&bytes)?;
+        Ok(Spooled::Disk(start..start + bytes.len() as u64))
     }
 
-    pub(super) fn take(&mut self, kept: SpooledBytes) -> Result<Bytes> {
+    /// Nothing more is kept until it is cleared.
+    fn take(&mut self, kept: Spooled) -> io::Result<Bytes> {
         match kept {
-            SpooledBytes::Memory(bytes) => {
-                self.room += bytes.len();
-                Ok(bytes)
-            }
-            SpooledBytes::Disk(range) => {
+            Spooled::Memory(bytes) => Ok(bytes),
+            Spooled::Disk(range) => {
                 let mut bytes = vec![0; (range.end - range.start) as usize];
-                self.file_at(range.start)
-                    .and_then(|it| it.read_exact(&mut bytes))
-                    .map_err(temporary_file_error)?;
-                self.on_disk -= 1;
-                // The file's space is used again once all of it has been taken.
-                self.end = if self.on_disk == 0 { 0 } else { self.end };
-                Ok(bytes.into())
+                self.file()?.seek(SeekFrom::Start(range.start))?;
+                self.file()?.read_exact(&mut bytes).map(|()| bytes.into())
             }
         }
+    }
+
+    fn clear(&mut self) {
+        (self.size, self.file) = (0, None);
     }
 }

@@ -2,15 +2,15 @@
 //!
 //! Decoding a column to Arrow and encoding it again loses types that Arrow lacks, and takes most of
 //! a run's time. So from Parquet to Parquet, the output keeps the input's row groups: the input's
-//! column chunks are [copied](file_writer::CopySource), and only the added columns are [encoded](encode).
+//! column chunks are [copied](file::ParquetFile::copy), and only the added columns are [encoded](encode).
 
 mod encode;
-mod file;
-pub(super) mod file_writer;
+pub(super) mod file;
+mod file_writer;
 pub(super) mod read;
 mod schema;
+mod segments;
 pub(crate) mod spark;
-mod thrift;
 pub(super) mod types;
 pub(super) mod write;
 

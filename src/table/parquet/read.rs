@@ -5,22 +5,25 @@ use std::io::{Read, Seek, Write};
 use std::sync::Arc;
 
 use arrow_array::{Array, RecordBatch};
-use arrow_schema::{DataType, FieldRef, Fields, Schema, SchemaRef};
-use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups};
-use parquet::arrow::{FieldLevels, ProjectionMask, parquet_to_arrow_field_levels};
+use arrow_schema::{DataType, Field, SchemaRef};
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder,
+};
 use parquet::basic::{Compression, Type as PhysicalType};
-use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::Result as ParquetResult;
-use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, RowGroupMetaData};
+use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 
-use super::file::{ChunkPages, ParquetFile, chunk_range, damaged, headers, require_for_reading};
-use super::file_writer::{CopySource, temporary_file_error};
+use super::file::{ParquetFile, damaged, require_for_reading};
+use super::file_writer::temporary_file_error;
 use super::spark::{Calendar, has_old_date, opaque_columns};
-use super::types::{FileTypes, StoredTypes, check_enum, has_variant, is_enum, leaf_ranges};
+use super::types::{FileTypes, StoredTypes, check_enum, has_variant, is_enum};
 use super::{catch_panic, fault};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::progress::Progress;
 use crate::engine::budget::MemoryBudget;
+use crate::engine::memory::MIB;
 use crate::table::arrow::reader::{BatchPlan, BatchSource};
 use crate::table::arrow::types::{ARRAY_BYTES, chunk_limit, leaves, of_rows};
 use crate::table::input::Input;
@@ -31,16 +34,23 @@ use crate::table::schema::InputSchema;
 
 /// The rows that are measured in a group that does not say how large its strings are.
 const SAMPLE_ROWS: usize = 32;
+/// A column's types, decoders and their buffers, without its pages.
+const DECODER_BYTES: usize = 15 << 10;
+const ZSTD_DECODER_BYTES: usize = 96 << 10;
+/// A dictionary and a page of data, as most writers size them.
+const USUAL_PAGES: usize = 2 * MIB;
+/// One is being decoded, two are on their way to the pipeline, and a few are in its windows.
+const LIVE_BATCHES: usize = 6;
+
 pub(crate) struct ParquetReader {
-    name: String,
     file: Arc<ParquetFile>,
     types: FileTypes,
+    decoding: ArrowReaderMetadata,
     budget: MemoryBudget,
     chunk_bytes: usize,
     work_per_row: f64,
-    /// The leaf columns that are decoded, and how.
+    /// The leaf columns that are decoded.
     leaves: Vec<usize>,
-    levels: Option<FieldLevels>,
     /// Whether the crate makes strings of bytes that it has not checked.
     has_enums: bool,
     /// For each decoded leaf, whether the output would change what its old dates mean.
@@ -55,17 +65,18 @@ impl ParquetReader {
     pub(crate) fn open(file: File, input: Input, settings: &ReaderSettings) -> Result<Self> {
         let (name, size) = (input.name().to_owned(), input.known_size().unwrap_or(0));
         let file = unpack(file, input, settings.progress)?;
-
-        let file = Arc::new(ParquetFile::open(file, settings.budget)?);
+        let file = Arc::new(ParquetFile::open(name, file, settings.budget)?);
+        let types = FileTypes::of(&file)?;
+        let options = ArrowReaderOptions::new().with_schema(Arc::new(types.schema.clone()));
+        let decoding = || ArrowReaderMetadata::try_new(Arc::clone(&file.metadata), options);
         Ok(Self {
-            name,
-            types: FileTypes::of(&file)?,
-            work_per_row: size as f64 / file.metadata.num_rows().max(1) as f64,
+            decoding: catch_panic(decoding).map_err(damaged)?,
+            types,
+            work_per_row: size as f64 / file.metadata.file_metadata().num_rows().max(1) as f64,
             file,
             budget: *settings.budget,
             chunk_bytes: settings.chunk_bytes,
             leaves: Vec::new(),
-            levels: None,
             has_enums: false,
             changes_calendar: Vec::new(),
             next_group: 0,
@@ -75,16 +86,20 @@ impl ParquetReader {
     }
 
     fn open_group(&self, group: usize) -> ParquetResult<ParquetRecordBatchReader> {
-        let group = OpenGroup { file: &self.file, metadata: self.file.group(group)? };
-        let levels = self.levels.as_ref().ok_or_else(|| fault("no columns were chosen"))?;
-        let reader =
-            |rows| ParquetRecordBatchReader::try_new_with_row_groups(levels, &group, rows, None);
+        let reader = |rows| {
+            let (bytes, decoding) = (self.file.bytes.clone(), self.decoding.clone());
+            ParquetRecordBatchReaderBuilder::new_with_metadata(bytes, decoding)
+                .with_projection(ProjectionMask::leaves(self.file.schema(), self.leaves.clone()))
+                .with_row_groups(vec![group])
+                .with_batch_size(rows)
+                .build()
+        };
         // A dictionary can make a small group unpack to any size.
         let is_unknown = |chunk: &ColumnChunkMetaData| {
             chunk.column_type() == PhysicalType::BYTE_ARRAY
                 && chunk.unencoded_byte_array_data_bytes().is_none()
         };
-        let stated = group.metadata.row_group(0);
+        let stated = self.file.metadata.row_group(group);
         let sample = match self.chunks(stated).any(is_unknown) {
             true => reader(SAMPLE_ROWS)?.next().transpose()?,
             false => None,
@@ -118,19 +133,9 @@ impl ParquetReader {
         }
     }
 
-    /// The file's own type where a table in memory has that, and otherwise one that is easy to convert.
-    /// The crate cannot decode categories that use every value of a narrow key.
-    fn field_for(&self, column: usize, placement: &Placement) -> FieldRef {
-        let own = &self.types.schema.fields()[column];
-        let table = placement.table.field(placement.places[column]);
-        let is_same = matches!(placement.target, OutputKind::Arrow(_))
-            && table.is_some_and(|table| table.data_type() == own.data_type());
-        Arc::clone(if is_same { own } else { &self.types.columns[column].decoded })
-    }
-
     /// What a column holds, if decoding would misread it. `by_spark` is what Spark says that it holds.
     fn undecodable(&self, column: usize, by_spark: Option<&'static str>) -> Option<&'static str> {
-        let is_interval = |leaf: &DataType| matches!(leaf, DataType::Interval(_));
+        let is_interval = |leaf: &Field| matches!(leaf.data_type(), DataType::Interval(_));
         // Parquet's intervals have months, days and milliseconds, and the crate drops the months.
         let loses_months = !self.types.has_arrow_schema
             && leaves(self.types.schema.field(column)).iter().any(is_interval);
@@ -156,7 +161,7 @@ impl ParquetReader {
 
 impl BatchSource for ParquetReader {
     fn schema(&self) -> SchemaRef {
-        Arc::new(self.types.schema.clone())
+        Arc::clone(self.decoding.schema())
     }
 
     fn columns(&self, target: OutputKind) -> InputSchema {
@@ -168,14 +173,13 @@ impl BatchSource for ParquetReader {
     }
 
     fn plan(&mut self, placement: &Placement, asked: &[usize]) -> Result<BatchPlan> {
-        let (width, stored) = (self.types.columns.len(), placement.table.stored.as_ref());
-        let (descriptor, opaque) =
-            (self.file.metadata.schema_descr(), opaque_columns(self.file.pairs()));
+        let stored = placement.table.stored.as_ref();
+        let (descriptor, opaque) = (self.file.schema(), opaque_columns(self.file.pairs()));
         let calendar = Calendar::of(self.file.pairs());
         let output = stored.map(|stored| Calendar::of(&stored.metadata)).unwrap_or_default();
         let output_opaque = stored.map(|it| opaque_columns(&it.metadata)).unwrap_or_default();
         let (mut sources, mut columns) = (vec![None; placement.table.names.len()], Vec::new());
-        for (column, own_leaves) in leaf_ranges(descriptor).into_iter().enumerate() {
+        for (column, own_leaves) in self.file.leaves.iter().enumerate() {
             let (own, is_asked) = (&self.types.columns[column], asked.contains(&column));
             let table = stored.map(|stored| &stored.columns[placement.places[column]]);
             table.map_or(Ok(()), |table| check_enum(own, table))?;
@@ -193,33 +197,29 @@ impl BatchSource for ParquetReader {
                     excerpt(own.parquet.name())
                 )));
             }
-            let changes = |(leaf, decoded): (usize, &DataType)| {
+            let changes = |(leaf, decoded): (usize, &Field)| {
                 let is_int96 = descriptor.column(leaf).physical_type() == PhysicalType::INT96;
-                calendar.differs(output, decoded, is_int96, is_copied)
+                calendar.differs(output, decoded.data_type(), is_int96, is_copied)
             };
-            let changes = Vec::from_iter(own_leaves.zip(&leaves(&own.decoded)).map(changes));
+            let changes =
+                Vec::from_iter(own_leaves.clone().zip(&leaves(&own.decoded)).map(changes));
             sources[placement.places[column]] = is_copied.then_some(column);
             if is_asked || !is_copied || changes.contains(&true) {
                 columns.push(column);
+                self.leaves.extend(own_leaves.clone());
                 self.changes_calendar.extend(changes);
             }
         }
 
-        let fields: Fields = (0..width).map(|column| self.field_for(column, placement)).collect();
-        let mask = ProjectionMask::roots(descriptor, columns.iter().copied());
-        self.leaves = (0..descriptor.num_columns()).filter(|&it| mask.leaf_included(it)).collect();
         self.has_enums = self.leaves.iter().any(|&leaf| is_enum(&descriptor.column(leaf)));
-        let levels = catch_panic(|| parquet_to_arrow_field_levels(descriptor, mask, Some(&fields)));
-        self.levels = Some(levels.map_err(damaged)?);
 
-        let held_bytes = self.file.held_bytes + self.decoding_bytes()?;
+        let held_bytes = self.file.held_bytes.saturating_add(self.decoding_bytes()?);
         let what = format!("decoding its {} columns, with their pages,", self.leaves.len());
         require_for_reading(&self.budget, &what, held_bytes, !placement.target.has_types())?;
-        let copied = sources.iter().any(Option::is_some).then(|| {
-            Arc::new(CopiedColumns { sources, file: CopySource::new(&self.name, &self.file) })
-        });
-        let decoded: Fields = columns.iter().map(|&column| Arc::clone(&fields[column])).collect();
-        Ok(BatchPlan { schema: Arc::new(Schema::new(decoded)), columns, held_bytes, copied })
+        let is_any_copied = sources.iter().any(Option::is_some);
+        let copied = Arc::new(CopiedColumns { sources, file: Arc::clone(&self.file) });
+        let schema = self.types.schema.project(&columns).map_err(|it| damaged(it.into()))?.into();
+        Ok(BatchPlan { schema, columns, held_bytes, copied: is_any_copied.then_some(copied) })
     }
 
     fn next_batch(&mut self) -> Result<Option<(u64, RecordBatch)>> {
@@ -230,48 +230,6 @@ impl BatchSource for ParquetReader {
     }
 }
 
-/// Gives the crate's decoders the pages of one row group.
-struct OpenGroup<'a> {
-    file: &'a Arc<ParquetFile>,
-    metadata: ParquetMetaData,
-}
-
-struct OneChunk(Option<ChunkPages>);
-
-impl Iterator for OneChunk {
-    type Item = ParquetResult<Box<dyn PageReader>>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        Some(Ok(Box::new(self.0.take()?)))
-    }
-}
-
-impl PageIterator for OneChunk {}
-
-impl RowGroups for OpenGroup<'_> {
-    fn num_rows(&self) -> usize {
-        self.metadata.row_group(0).num_rows() as usize
-    }
-
-    fn column_chunks(&self, leaf: usize) -> ParquetResult<Box<dyn PageIterator>> {
-        let pages = ChunkPages::new(self.file, self.metadata.row_group(0).column(leaf))?;
-        Ok(Box::new(OneChunk(Some(pages))))
-    }
-
-    fn row_groups(&self) -> Box<dyn Iterator<Item = &RowGroupMetaData> + '_> {
-        Box::new(self.metadata.row_groups().iter())
-    }
-
-    fn metadata(&self) -> &ParquetMetaData {
-        &self.metadata
-    }
-}
-
-/// A column's decoders and their buffers, without its pages.
-const DECODER_BYTES: usize = 12 << 10;
-/// One is being decoded, two are on their way to the pipeline, and a few are in its windows.
-const LIVE_BATCHES: usize = 6;
-
 /// The memory that decoding the chosen columns takes, which is known before any row is read.
 impl ParquetReader {
     fn chunks<'a>(
@@ -281,53 +239,31 @@ impl ParquetReader {
         self.leaves.iter().map(|&leaf| group.column(leaf))
     }
 
-    /// The memory for decoding the most demanding row group.
+    /// An estimate for the largest row group, since the footer does not give the pages' sizes.
     fn decoding_bytes(&self) -> Result<usize> {
-        let (mut most, mut next) = (0, 0);
-        while let Some((group, _)) = self.file.next_group(next) {
-            let metadata =
-                self.file.group(group).map_err(|cause| self.file.damaged(group, cause))?;
-            if self.chunks(metadata.row_group(0)).any(|it| it.compression() == Compression::LZO) {
-                return Err(Error::input(
-                    "Parquet compressed with LZO is not read: use snappy, zstd, gzip, Brotli or LZ4",
-                ));
-            }
-            let pages = self.page_bytes(metadata.row_group(0));
-            let batch = chunk_limit(self.leaves.len(), self.chunk_bytes)
-                .max(self.stated_row_bytes(metadata.row_group(0)))
-                .min(usize::MAX >> 8);
-            let batches = LIVE_BATCHES * (batch - self.chunk_bytes);
-            most = most.max(pages.map_err(|cause| self.file.damaged(group, cause))? + batches);
-            next = group + 1;
-        }
-        Ok(most + self.leaves.len() * (DECODER_BYTES + LIVE_BATCHES * ARRAY_BYTES))
-    }
-
-    /// Each column holds its dictionary and one page, and one column at a time reads its next page.
-    fn page_bytes(&self, group: &RowGroupMetaData) -> ParquetResult<usize> {
-        let whole = self.chunks(group).map(|chunk| chunk.uncompressed_size().max(0) as usize);
-        let bound = whole.fold(0, usize::saturating_add).saturating_mul(3);
-        // Reading every page's header takes a seek for each, so a small group is spared that.
-        if bound <= self.budget.for_stream().windows / 16 {
-            return Ok(bound);
-        }
-        let (mut held, mut reading) = (0, 0);
+        // The bound keeps a damaged footer from overflowing a sum.
+        let size = |chunk: &ColumnChunkMetaData| chunk.uncompressed_size().min(1 << 40) as usize;
+        let groups = self.file.metadata.row_groups().iter().enumerate();
+        let largest = groups.max_by_key(|(_, group)| self.chunks(group).map(size).sum::<usize>());
+        let Some((number, group)) = largest else { return Ok(0) };
+        let row_bytes = self.stated_row_bytes(group).min(1 << 40);
+        let batch = chunk_limit(self.leaves.len(), self.chunk_bytes).max(row_bytes);
+        let mut bytes = LIVE_BATCHES * (batch - self.chunk_bytes);
         for chunk in self.chunks(group) {
-            let mut largest = 0;
-            for header in headers(&self.file.bytes, chunk_range(chunk)?) {
-                let header = header?;
-                let unpacked = header.unpacked_bytes.min(chunk.uncompressed_size().max(0) as usize);
-                reading = reading.max(unpacked + (header.body.end - header.body.start) as usize);
-                match header.is_dictionary() {
-                    // Decoding adds an offset or a view to each string.
-                    true if chunk.column_type() == PhysicalType::BYTE_ARRAY => held += 2 * unpacked,
-                    true => held += unpacked,
-                    false => largest = largest.max(unpacked),
+            let is_zstd = matches!(chunk.compression(), Compression::ZSTD(_));
+            bytes += DECODER_BYTES + LIVE_BATCHES * ARRAY_BYTES;
+            bytes += if is_zstd { ZSTD_DECODER_BYTES } else { 0 };
+            bytes += match size(chunk) {
+                small @ ..=USUAL_PAGES => small,
+                large => {
+                    let pages = catch_panic(|| self.file.count_pages(chunk));
+                    let pages = pages.map_err(|cause| self.file.damaged(number, cause))?;
+                    // A page is still held while the next one is read and unpacked.
+                    USUAL_PAGES.max(3 * large / pages.max(1)).min(2 * large)
                 }
-            }
-            held += largest;
+            };
         }
-        Ok(held + reading)
+        Ok(bytes)
     }
 
     /// The mean size of a decoded row, going by the footer.

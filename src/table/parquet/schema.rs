@@ -9,7 +9,6 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use serde_json::{Value, json};
 
-use super::fault;
 use super::types::{ColumnType, StoredTypes};
 use crate::base::error::{Error, Result, excerpt};
 use crate::table::arrow::columns::ColumnLayout;
@@ -26,41 +25,21 @@ pub(super) fn column_types(
     let column = |(at, field): (usize, &FieldRef)| {
         match stored.and_then(|stored| stored.columns.get(at)).filter(|_| at < layout.own) {
             Some(column) => column.renamed(field.name()),
-            None => new_column(field, at >= layout.own),
+            None => new_column(field),
         }
         .map_err(|cause| cannot_write(field.name(), cause))
     };
     layout.schema.fields().iter().enumerate().map(column).collect()
 }
 
-fn new_column(field: &FieldRef, is_added: bool) -> ParquetResult<ColumnType> {
+fn new_column(field: &FieldRef) -> ParquetResult<ColumnType> {
     let declared = match field.data_type() {
-        // The keys of an added column only make it quicker to encode.
-        DataType::Dictionary(_, values) if is_added || !is_text_or_bytes(values) => {
-            if field.dict_is_ordered() == Some(true) {
-                return Err(fault("only categories of text keep their order"));
-            }
+        DataType::Dictionary(_, values) if !is_text_or_bytes(values) => {
             Arc::new(Field::clone(field).with_data_type(DataType::clone(values)))
         }
         _ => Arc::clone(field),
     };
     Ok(ColumnType { decoded: Arc::clone(field), ..ColumnType::of_field(&declared)? })
-}
-
-/// Whether ordered categories lie inside a list or a struct, where the crate would reorder them.
-pub(super) fn has_nested_order(field: &Field) -> bool {
-    let has_order =
-        |inner: &FieldRef| inner.dict_is_ordered() == Some(true) || has_nested_order(inner);
-    match field.data_type() {
-        DataType::List(item)
-        | DataType::LargeList(item)
-        | DataType::ListView(item)
-        | DataType::LargeListView(item)
-        | DataType::FixedSizeList(item, _)
-        | DataType::Map(item, _) => has_order(item),
-        DataType::Struct(fields) => fields.iter().any(has_order),
-        _ => false,
-    }
 }
 
 /// The footer's keys and values: the input's own, with any schemas among them brought up to date.

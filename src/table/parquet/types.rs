@@ -48,8 +48,11 @@ impl FileTypes {
     }
 
     fn read(file: &ParquetFile) -> ParquetResult<Self> {
-        let descriptor = file.metadata.schema_descr();
-        let usual = parquet_to_arrow_schema(descriptor, file.metadata.key_value_metadata())?;
+        let descriptor = file.schema();
+        let usual = parquet_to_arrow_schema(
+            descriptor,
+            file.metadata.file_metadata().key_value_metadata(),
+        )?;
         let declared = match arrow_schema_bytes(file) {
             Some(bytes) => Some(arrow_ipc::convert::try_schema_from_ipc_buffer(&bytes)?),
             None => None,
@@ -60,17 +63,18 @@ impl FileTypes {
             return Err(fault("a column is a struct with no fields"));
         }
         let mut leaves = descriptor.columns().iter();
-        let mut decode = |data_type: &DataType| match leaves.next() {
-            Some(leaf) => decoded_type(data_type, leaf, has_arrow_schema),
-            None => data_type.clone(),
+        let mut decode = |field: &Field| match leaves.next() {
+            Some(leaf) => decoded_type(field.data_type(), leaf, has_arrow_schema),
+            None => field.data_type().clone(),
         };
+        // The crate cannot decode categories that use every value of a narrow key.
         let decoded: Vec<FieldRef> =
-            usual.fields().iter().map(|field| map_leaves(field, &mut decode)).collect();
+            usual.fields().iter().map(|it| with_wide_keys(&map_leaves(it, &mut decode))).collect();
         let declared = declared.map_or_else(|| decoded.clone(), |it| it.fields().to_vec());
         let column = |((parquet, declared), decoded): ((&TypePtr, _), &FieldRef)| ColumnType {
             parquet: Arc::clone(parquet),
             declared,
-            decoded: with_wide_keys(decoded),
+            decoded: Arc::clone(decoded),
         };
         let columns = stored.iter().zip(declared).zip(&decoded).map(column).collect();
         let schema = Schema::new_with_metadata(decoded, usual.metadata().clone());
@@ -230,17 +234,7 @@ fn leaf_types(field: &FieldRef) -> Vec<DataType> {
             other => other.clone(),
         }
     }
-    leaves(field).iter().map(plain).collect()
-}
-
-/// The leaves of each top-level column.
-pub(super) fn leaf_ranges(schema: &SchemaDescriptor) -> Vec<std::ops::Range<usize>> {
-    let mut ranges = vec![0..0; schema.root_schema().get_fields().len()];
-    for leaf in 0..schema.num_columns() {
-        let range = &mut ranges[schema.get_column_root_idx(leaf)];
-        *range = leaf - range.len()..leaf + 1;
-    }
-    ranges
+    leaves(field).iter().map(Field::data_type).map(plain).collect()
 }
 
 /// Polars keeps the list of an Enum's values in a field's metadata, under a key that begins so.
