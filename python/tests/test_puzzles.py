@@ -53,7 +53,7 @@ def test_candidates_are_taken_in_order_and_dated(base):
         made = base.generate(3, pairs=themes, dates=datetime.date(2028, 2, 28))
     expected = [("2028-02-28", "cold", "warm"), ("2028-02-29", "head", "tail")]
     assert [(row.date, row.start, row.end) for row in made] == expected
-    assert "only 2 pairs could be drawn" in str(caught[-1].message)
+    assert "made 2 of the 3 pairs" in str(caught[-1].message)
     with pytest.raises(ValueError, match="dates"):
         base.generate(1, dates="28/2/2028")
 

@@ -47,7 +47,7 @@ def test_generate_draws_what_the_command_draws(english, command, as_text):
     expected = command("generate --rows 50 --seed 7 --length 4-5 --hops 6 --unique")[1:]
     for length in "4-5", (4, 5), range(4, 6):
         assert as_text(english.generate(50, seed=7, length=length, hops=6, unique=True)) == expected
-    with pytest.warns(UserWarning, match="only 7 such pairs"):
+    with pytest.warns(UserWarning, match="made 7 of"):
         assert len(Solver(["aa", "ac", "cc", "cb", "bb"]).generate(10, no_shortcut_in=["ab"])) == 7
 
 
@@ -127,7 +127,7 @@ def test_an_encoding_is_for_the_files_that_it_names(tmp_path):
     old = tmp_path / "old"
     old.write_bytes("жя\n".encode("cp1251"))
     words = ["жж", "жc", "cc", "cя", "яя"]
-    with pytest.warns(UserWarning, match="only 7 such pairs"):
+    with pytest.warns(UserWarning, match="made 7 of"):
         assert len(Solver(words).generate(10, no_shortcut_in=old, encoding={old: "cp1251"})) == 7
     assert "жя" not in Solver(["жж", "жя"], avoid=old, encoding={old: "cp1251"})
     with pytest.raises(ValueError, match="encoding"):

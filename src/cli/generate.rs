@@ -12,6 +12,7 @@ use serde::{Serialize, Serializer};
 use super::call::GivenList;
 use super::options::{OutputArgs, each_lossy, lossy_if_given, one_of, one_or_list};
 use super::run::{Ending, Run};
+use crate::base::message::spell_all;
 use crate::run::report::numbers::{counted, grouped};
 use crate::{Column, Date, Input, PairList, Prefer, Recipe, Report, Result, Schedule, Solver};
 
@@ -185,10 +186,13 @@ impl GenerateArgs {
         run.report(self, |asked| Report::generate(&puzzles, asked))?;
         run.commit()?;
         run.outcome.rows = puzzles.made();
-        run.note(puzzles.notes_in(run.style()));
+        run.note(spell_all(&puzzles.notes, run.style()));
         let Some(shortage) = puzzles.shortage() else { return Ok(Ending::Done) };
-        let (made, asked) = (self.how_many(puzzles.made()), grouped(self.rows));
-        run.warn(format!("{made}, of the {asked} asked for; {}", shortage.in_style(run.style())));
+        let (made, asked) = (grouped(puzzles.made()), counted(self.rows, "pair"));
+        run.warn(format!(
+            "made {made} of the {asked} asked for; {}",
+            shortage.reason.spelt(run.style())
+        ));
         Ok(Ending::No)
     }
 
@@ -213,20 +217,6 @@ impl GenerateArgs {
         recipe = self.separator.iter().fold(recipe, Recipe::separator);
         recipe = recipe.columns(self.columns.clone()).upper(self.upper);
         Ok(recipe.details(run.wants_report()).progress(&run.progress()))
-    }
-
-    /// Says that the puzzles ran out after so many.
-    fn how_many(&self, made: u64) -> String {
-        // Under these flags, more pairs may exist than this run could use.
-        let has_files = !self.after.is_empty() || !self.pairs.is_empty();
-        let may_be_more = has_files || self.schedule.is_some() || self.no_reuse.is_some();
-        match (may_be_more, made) {
-            (_, 0) if has_files => "no pair could be drawn".to_owned(),
-            (_, 0) => "0 such pairs exist".to_owned(),
-            (true, _) => format!("only {} could be drawn", counted(made, "pair")),
-            (false, 1) => "only 1 such pair exists".to_owned(),
-            (false, _) => format!("only {} exist", counted(made, "such pair")),
-        }
     }
 }
 

@@ -1,12 +1,11 @@
 //! The report of `generate`: a puzzle book to print, with the answers on pages of their own.
 
 use maud::{Markup, html};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::{Date, Puzzles};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::message::message;
+use crate::base::error::{Error, Result};
 use crate::engine::terms::Prefer;
 use crate::run::report::facts::DictionaryFacts;
 use crate::run::report::numbers::counted;
@@ -25,7 +24,7 @@ const DECOY_RUNGS: usize = 5;
 
 impl Report {
     /// A book of the puzzles that have been given out, with their answers. Fails if their recipe
-    /// did not ask for [`details`](crate::Recipe::details), or if the book would not fit in memory.
+    /// did not ask for [`details`](crate::Recipe::details).
     ///
     /// ```
     /// use wordladder::{Dictionary, Provenance, Recipe, Report, Solver};
@@ -55,19 +54,11 @@ struct BookReport {
 
 #[derive(Serialize)]
 struct BookPuzzle {
-    #[serde(serialize_with = "serialize_date")]
     date: Option<Date>,
     start: String,
     end: String,
     hops: Option<u32>,
     ladder: Option<Vec<String>>,
-}
-
-fn serialize_date<S: Serializer>(
-    date: &Option<Date>,
-    serializer: S,
-) -> std::result::Result<S::Ok, S::Error> {
-    date.map(|date| date.to_string()).serialize(serializer)
 }
 
 impl Page for BookReport {
@@ -96,25 +87,17 @@ impl Page for BookReport {
 impl BookReport {
     fn new(puzzles: &Puzzles, options: Value) -> Result<Self> {
         let no_details = || Error::setting("a book needs puzzles from a recipe with details");
-        let (kept, solver) =
-            (puzzles.kept.as_ref().ok_or_else(no_details)?, puzzles.rules.solver());
+        let (given, solver) =
+            (puzzles.given.as_ref().ok_or_else(no_details)?, puzzles.rules.solver());
         let (upper, case) = (puzzles.renderer.choice.upper, solver.dictionary().case());
         let prefer =
             if solver.prefer() == Prefer::Spelling { Prefer::Spelling } else { Prefer::Common };
-        let (mut entries, mut bytes) = (Vec::new(), 0);
-        for (row, candidate) in (0..).zip(kept) {
+        let mut entries = Vec::new();
+        for (row, candidate) in (0..).zip(given) {
             puzzles.rules.recipe.progress.check()?;
             let puzzle = puzzles.puzzle(row, candidate);
             let solution = solver.solve_preferring(&puzzle.start, &puzzle.end, prefer);
             let ladder = solution.upper(upper).ladder();
-            let words = ladder.iter().flatten().chain([&puzzle.start, &puzzle.end]);
-            // Each word is held once, and is in the page twice: as text, and as a rung of boxes.
-            bytes += words.map(|word| 128 + 32 * word.len()).sum::<usize>();
-            if bytes > puzzles.rules.memory {
-                let advice = message!(["memory"], "; or ask for fewer ", ["rows"]);
-                let message = message!(["report"], " needs more ").then(advice);
-                return Err(Error::new(ErrorKind::Resources, message));
-            }
             let [start, end] =
                 [puzzle.start, puzzle.end].map(|it| if upper { case.capitals(&it) } else { it });
             let hops = puzzle.has_ladder.then_some(puzzle.hops);

@@ -11,15 +11,15 @@
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
 use super::history::History;
 use super::order::PairOrder;
 use super::recipe::Difficulty;
-use super::rules::{Candidate, Filter, PuzzleRules};
+use super::rules::{Candidate, PuzzleRules};
 use crate::base::error::Result;
 use crate::engine::scratch::SearchScratch;
 use crate::engine::terms::Strategy;
@@ -28,6 +28,8 @@ use crate::search::band::{Band, DistanceEncoding, LANES};
 use crate::search::dag::ShortestLadderDag;
 use crate::search::graph::Id;
 
+/// The memory for a candidate while it is tested and while it waits, apart from its sheet.
+const BYTES_PER_CANDIDATE: usize = 72;
 /// The unit of work is one pair that a sweep visits. Testing a drawn pair takes about this much, if
 /// its component has tables.
 const WORK_PER_DRAW: u64 = 30;
@@ -52,8 +54,6 @@ pub(super) struct DrawnQueue {
     search: Search,
     /// How many positions the last sweep covered, if its shortlist was full.
     sweep_reach: u64,
-    /// The last of the filters that have ruled out a pair.
-    last_filter: Option<Filter>,
 }
 
 /// How far a queue has looked ahead of its cursor, and what it has found.
@@ -99,9 +99,18 @@ impl Search {
 }
 
 impl DrawnQueue {
-    pub(super) fn new(difficulty: Difficulty, order: PairOrder, capacity: usize) -> Self {
-        let (search, sweep_reach) = (Search::starting_at(0), u64::MAX);
-        Self { difficulty, order, capacity, cursor: 0, search, sweep_reach, last_filter: None }
+    pub(super) fn for_each(difficulties: &[Difficulty], rules: &PuzzleRules) -> Vec<Self> {
+        let capacity = (rules.memory / BYTES_PER_CANDIDATE / difficulties.len()).max(16);
+        let (mut linked, mut unlinked) = (None, None);
+        let queue = |(number, difficulty): (usize, Difficulty)| {
+            let shared =
+                if difficulty == Difficulty::NoLadder { &mut unlinked } else { &mut linked };
+            let pairs = shared.get_or_insert_with(|| Arc::new(rules.pairs(&difficulty)));
+            let order = PairOrder::new(Arc::clone(pairs), rules.recipe.seed, number);
+            let search = Search::starting_at(0);
+            Self { difficulty, order, capacity, cursor: 0, search, sweep_reach: u64::MAX }
+        };
+        difficulties.iter().cloned().enumerate().map(queue).collect()
     }
 
     /// Whether the next pair will need a search.
@@ -109,12 +118,12 @@ impl DrawnQueue {
         self.search.ready.is_empty()
     }
 
-    /// The pair for the next row, which is recorded in `history`. `wanted` rows are still to come.
+    /// The pair for the next row. `wanted` says about how many more this queue must give.
     pub(super) fn next_pair(
         &mut self,
         rules: &PuzzleRules,
-        history: &mut History,
-        wanted: u64,
+        history: &History,
+        wanted: impl Fn() -> u64,
     ) -> Result<Option<Candidate>> {
         if self.search.stale_from.is_some_and(|row| row <= history.row) {
             self.search = Search::starting_at(self.cursor);
@@ -123,12 +132,11 @@ impl DrawnQueue {
         loop {
             if let Some(candidate) = self.next_allowed(history) {
                 self.cursor = candidate.position + 1;
-                history.record(candidate.pair, || self.key(&candidate));
                 return Ok(Some(candidate));
             }
             if self.search.tested < self.order.len() {
                 let (horizon, usable) = self.look_ahead(history);
-                self.refill(rules, history, horizon, wanted.min(usable).max(at_least))?;
+                self.refill(rules, history, horizon, wanted().min(usable).max(at_least))?;
                 at_least = at_least.saturating_mul(2);
             } else if std::mem::take(&mut may_go_round) {
                 match self.search.passed_over.replace(Vec::new()) {
@@ -141,30 +149,9 @@ impl DrawnQueue {
         }
     }
 
-    /// Once the queue is exhausted, the last filter to rule out a pair. `history` is unusable after.
-    pub(super) fn last_filter(
-        &mut self,
-        rules: &PuzzleRules,
-        history: &mut History,
-    ) -> Result<Option<Filter>> {
-        if history.holds_words() {
-            // If this finds no pair either, every pair has been tried against the other filters.
-            history.free_all_words();
-            self.search = Search::starting_at(0);
-            if self.next_pair(rules, history, history.row + 1)?.is_some() {
-                return Ok(Some(Filter::NoReuse));
-            }
-        }
-        Ok(self.last_filter.or_else(|| rules.last_to_narrow(&self.difficulty)))
-    }
-
     fn next_allowed(&mut self, history: &History) -> Option<Candidate> {
         while let Some(candidate) = self.search.ready.pop_front() {
-            if history.has_given(|| self.key(&candidate)) {
-                continue;
-            }
-            if history.is_published(candidate.pair) {
-                self.last_filter = Some(Filter::After);
+            if history.taken.contains(candidate.pair) {
                 continue;
             }
             if history.are_free(candidate.pair) {
@@ -175,11 +162,6 @@ impl DrawnQueue {
             passed_over.iter_mut().for_each(|it| it.push(candidate));
         }
         None
-    }
-
-    /// Pairs with a ladder and pairs with none are numbered apart, so the top bit tells which.
-    fn key(&self, candidate: &Candidate) -> u64 {
-        self.order.number_at(candidate.position) | u64::from(candidate.hops == 0) << 63
     }
 
     /// A row such that the words that are not free before it are worth leaving out of the search,
@@ -218,18 +200,18 @@ impl DrawnQueue {
         let (search, order) = (&mut self.search, &self.order);
         let from = search.tested;
         progress.set_work(from, from + draws);
-        let sample = if rules.solver().strategy() == Strategy::Block { 4 } else { SAMPLE };
         let most = self.capacity.min((MOST_WORK_IN_A_BATCH / work_per_draw) as usize + 1);
         let positions =
-            search.advance(if search.tried == 0 { draws.min(sample) } else { draws }, most);
+            search.advance(if search.tried == 0 { draws.min(SAMPLE) } else { draws }, most);
         let draw = |position| Candidate { position, pair: order.pair_at(position), hops: 0 };
-        let mut batch: Vec<_> =
-            rules.solver().pool().install(|| positions.into_par_iter().map(draw).collect());
-        batch.retain(|candidate| candidate.pair.into_iter().all(is_available));
+        let drawn = positions.into_par_iter().map(draw);
+        let mut batch: Vec<_> = rules.solver().pool().install(|| drawn.collect());
+        if horizon.is_some() {
+            batch.retain(|candidate| candidate.pair.into_iter().all(is_available));
+        }
         // Without a fixed word, the pairs that are numbered for `none` are known to have no ladder.
         if self.difficulty != Difficulty::NoLadder || rules.has_fixed_word() {
-            let dropped = |_: &_, filter| self.last_filter = self.last_filter.max(Some(filter));
-            rules.filter(std::slice::from_ref(&self.difficulty), &mut batch, dropped)?;
+            rules.filter(&mut batch, |it| self.difficulty.admits(it.hops), |_, _| {})?;
         }
         // The rate falls as words are used up, so a batch with enough hits replaces the estimate.
         if batch.len() >= 32 {
@@ -271,8 +253,7 @@ impl DrawnQueue {
         let most_work = match rules.solver().strategy() {
             _ if search.tested < search.swept => return,
             Strategy::Auto if search.hit_rate() < RARE => drawing as u64,
-            // A draw must fail first, since a sweep does not tell which filter left a pair out.
-            Strategy::Block if search.passed < search.tried => u64::MAX,
+            Strategy::Block => u64::MAX,
             _ => return,
         };
         let sweep = Sweep {
@@ -283,7 +264,6 @@ impl DrawnQueue {
             capacity: self.capacity,
             found: Mutex::default(),
             cutoff: self.order.len().into(),
-            met_ambiguous: false.into(),
         };
         let listed = search.stale_from.map(|_| pairs.count_among(is_available));
         let listing = listed.map_or(u64::MAX, |pairs| pairs.saturating_mul(work_per_draw));
@@ -301,9 +281,6 @@ impl DrawnQueue {
             Some(hops) => sweep.search_all_pairs(hops),
             None => sweep.list_available_pairs(work_per_draw),
         });
-        if sweep.met_ambiguous.load(Relaxed) {
-            self.last_filter = self.last_filter.max(Some(Filter::Unique));
-        }
         (self.search.shortlist, self.search.swept) = sweep.finish();
         if self.search.swept < self.order.len() {
             self.sweep_reach = self.search.swept - self.search.tested;
@@ -326,8 +303,6 @@ struct Sweep<'a, F> {
     found: Mutex<Vec<u64>>,
     /// Positions from here on are known not to be among the earliest.
     cutoff: AtomicU64,
-    /// Set once a pair fails only for having several ladders.
-    met_ambiguous: AtomicBool,
 }
 
 impl<F: Fn(Id) -> bool + Sync> Sweep<'_, F> {
@@ -421,13 +396,9 @@ impl<F: Fn(Id) -> bool + Sync> Sweep<'_, F> {
     /// Adds a pair's position to a task's `own` list, which it must hand in at the end.
     fn offer(&self, number: u64, may_be_unique: impl FnOnce() -> bool, own: &mut Vec<u64>) {
         let position = self.order.position_of(number);
-        if !(self.from..self.cutoff.load(Relaxed)).contains(&position) {
-            return;
-        }
-        if !self.rules.recipe.unique || may_be_unique() {
+        let is_ahead = (self.from..self.cutoff.load(Relaxed)).contains(&position);
+        if is_ahead && (!self.rules.recipe.unique || may_be_unique()) {
             own.push(position);
-        } else if !self.met_ambiguous.load(Relaxed) {
-            self.met_ambiguous.store(true, Relaxed);
         }
         if own.len() >= 4096 {
             self.hand_in(own);

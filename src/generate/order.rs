@@ -24,7 +24,7 @@ use crate::index::Index;
 use crate::search::graph::{Graph, Id};
 
 /// These stand in for the fixed words, which may have no id.
-pub(crate) const FIXED_START: Id = Id::MAX - 1;
+pub(super) const FIXED_START: Id = Id::MAX - 1;
 pub(super) const FIXED_END: Id = Id::MAX;
 
 const NO_PLACE: u32 = u32::MAX;
@@ -36,6 +36,7 @@ struct NumberedWord {
     first_pair: u64,
 }
 
+#[derive(Default)]
 pub(super) struct PairNumbering {
     sorted: Vec<NumberedWord>,
     /// By id.
@@ -59,7 +60,8 @@ fn by_component(words: &[Id], label: impl Fn(Id) -> Id) -> Vec<(u32, Id)> {
 impl PairNumbering {
     pub(super) fn linked(graph: &Graph, words: &[Id]) -> Self {
         let linked: Vec<Id> = words.iter().copied().filter(|&w| w < graph.linked_words()).collect();
-        let (sorted, mut pairs) = (by_component(&linked, |word| graph.label(word)), Self::new());
+        let (sorted, mut pairs) =
+            (by_component(&linked, |word| graph.label(word)), Self::default());
         for component in sorted.chunk_by(|a, b| a.0 == b.0).filter(|words| words.len() > 1) {
             let first = pairs.sorted.len();
             component.iter().for_each(|&(_, word)| pairs.push(word, first..pairs.sorted.len()));
@@ -69,7 +71,7 @@ impl PairNumbering {
 
     /// `label` is equal for two words exactly when a ladder joins them.
     pub(super) fn unlinked(index: &Index, words: &[Id], label: impl Fn(Id) -> Id) -> Self {
-        let (mut words, mut pairs) = (words.to_vec(), Self::new());
+        let (mut words, mut pairs) = (words.to_vec(), Self::default());
         words.sort_by_key(|&word| index.length(word));
         for of_one_length in words.chunk_by(|&a, &b| index.length(a) == index.length(b)) {
             let first = pairs.sorted.len();
@@ -82,14 +84,10 @@ impl PairNumbering {
     }
 
     pub(super) fn around(fixed: Id, graph: &Graph, words: &[Id]) -> Self {
-        let mut pairs = Self::new();
+        let mut pairs = Self::default();
         pairs.push(fixed, 0..0);
         words.iter().for_each(|&word| pairs.push(word, 0..1));
         pairs.finish(graph)
-    }
-
-    fn new() -> Self {
-        Self { sorted: Vec::new(), places: Vec::new(), skip_index: Vec::new(), stride: 0, len: 0 }
     }
 
     fn push(&mut self, word: Id, partners: Range<usize>) {
@@ -102,7 +100,6 @@ impl PairNumbering {
     }
 
     fn finish(mut self, graph: &Graph) -> Self {
-        self.sorted.shrink_to_fit();
         self.places = vec![NO_PLACE; graph.len()];
         for (place, entry) in (0..).zip(&self.sorted).filter(|it| it.1.word < FIXED_START) {
             self.places[entry.word as usize] = place;
@@ -264,12 +261,7 @@ impl PairOrder {
         if is_reversed { [later, earlier] } else { [earlier, later] }
     }
 
-    /// The number of the pair that is offered at `position`, which is the same in every queue.
-    pub(super) fn number_at(&self, position: u64) -> u64 {
-        self.shuffle.forward(position)
-    }
-
-    /// The inverse of [`number_at`](Self::number_at).
+    /// The position at which the pair of this number is offered.
     pub(super) fn position_of(&self, number: u64) -> u64 {
         self.shuffle.backward(number)
     }

@@ -1,10 +1,19 @@
 //! Pairs that the user supplies: puzzles already published, or candidates for new ones.
 
-use std::fmt;
+use chrono::NaiveDate;
 
-use crate::base::error::Error;
-use crate::base::message::{Message, message};
+use super::dates::{is_date, read_dates};
+use crate::base::error::{Error, Result, excerpt};
+use crate::base::message::{Message, MessagePart};
+use crate::base::progress::Progress;
+use crate::engine::solver::Solver;
+use crate::run::batch::Batch;
+use crate::table::column_names::InputRowKind;
+use crate::table::files::read_rows;
+use crate::table::input::Input;
 use crate::words::spelling::trim;
+
+const REMEDY: &str = "save it as plain CSV with the header start,end";
 
 /// Starts and ends, in order, for [`Recipe::after`](crate::Recipe::after) and
 /// [`Recipe::pairs`](crate::Recipe::pairs). Collect them, or [`read`](Self::read) them from files.
@@ -18,60 +27,51 @@ use crate::words::spelling::trim;
 /// assert_eq!((new.len(), new[0].hops), (1, 2));
 /// # Ok::<(), wordladder::Error>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PairList {
-    pub(crate) tables: Vec<PairTable>,
-    /// The file and line of the first row that was read and is not a pair of words.
-    pub(crate) first_invalid: Option<(String, u64)>,
+    pub(super) tables: Vec<PairTable>,
     /// What the readers had to say about the files.
-    pub(crate) notes: Vec<Message>,
-}
-
-/// The rows of one file, or pairs that were collected.
-#[derive(Clone, Default)]
-pub(crate) struct PairTable {
-    pub(crate) file: Option<String>,
-    /// A column, of any name, whose first cell is a date.
-    pub(crate) dated_column: Option<String>,
-    /// The cells of each row, with a line feed after each cell.
-    text: String,
-    pub(super) len: usize,
-}
-
-/// A row's cells as they were typed. One that it lacks is empty.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct PairRow<'a> {
-    pub(crate) pair: [&'a str; 2],
-    pub(crate) date: &'a str,
-    pub(crate) hops: &'a str,
-}
-
-impl PairTable {
-    pub(crate) fn push(&mut self, PairRow { pair: [start, end], date, hops }: PairRow) {
-        for cell in [start, end, date, hops].map(trim) {
-            // Text with a line feed inside is not a word, and neither is empty text.
-            self.text.extend([if cell.contains('\n') { "" } else { cell }, "\n"]);
-        }
-        self.len += 1;
-    }
-
-    pub(super) fn rows(&self) -> impl Iterator<Item = PairRow<'_>> + Clone {
-        let mut cells = self.text.split_terminator('\n');
-        std::iter::from_fn(move || {
-            let pair = [cells.next()?, cells.next()?];
-            Some(PairRow { pair, date: cells.next()?, hops: cells.next()? })
-        })
-    }
-
-    /// Names its file in an error.
-    pub(super) fn locate(&self, error: Error) -> Error {
-        self.file.iter().fold(error, |error, file| error.in_file(file))
-    }
+    pub(super) notes: Vec<Message>,
 }
 
 impl PairList {
-    pub(super) fn len(&self) -> usize {
-        self.tables.iter().map(|table| table.len).sum()
+    /// Adds the pairs of a table in any form that [`Batch::solve`] reads. Each call may read a table
+    /// with other columns. Guesses about it become [notes](crate::Puzzles::write_csv) of the puzzles.
+    ///
+    /// ```
+    /// use wordladder::{Dictionary, Input, PairList, Progress, Recipe, Solver};
+    ///
+    /// let solver = Solver::new(Dictionary::from_words(["cat", "cot", "dot"])?)?;
+    /// let (file, mut themes) = (&b"From;To\ncat;dog\nDOT;CAT\n"[..], PairList::default());
+    /// themes.read(&solver, Input::new("themes.csv", file), &Progress::default())?;
+    /// assert_eq!(solver.generate(&Recipe::new(1).pairs(themes))?.next().unwrap().start, "dot");
+    /// # Ok::<(), wordladder::Error>(())
+    /// ```
+    pub fn read(&mut self, solver: &Solver, input: Input, progress: &Progress) -> Result<()> {
+        let mut table = PairTable { file: Some(input.name().to_owned()), ..PairTable::default() };
+        let keep = |pair: [&str; 2], [date, hops]: [&str; 2]| {
+            table.push(PairRow { pair, date, hops });
+            Ok(())
+        };
+        let is_valid =
+            |pair: [&str; 2]| pair.iter().all(|&word| solver.index().read(word.into()).is_some());
+        let batch = Batch::new(solver).progress(progress);
+        let options = batch.settings.read_options(solver, InputRowKind::Pairs)?;
+        let settings = batch.pipeline(&options).reader_settings();
+        let mut dated_column = None;
+        let first_row = |name: &str, cell: &str| {
+            if is_date(cell) {
+                dated_column.get_or_insert_with(|| name.to_owned());
+            }
+        };
+        let read = || read_rows(input, settings, ["date", "hops"], is_valid, first_row, keep);
+        let totals = solver.pool().install(read);
+        let totals = totals.map_err(|error| error.reworded(|it| replace_advice(it, REMEDY)))?;
+        let remedy = format!("if that is wrong, {REMEDY}");
+        self.notes.extend(totals.notes.into_iter().map(|it| replace_advice(it, &remedy)));
+        table.first_invalid_line = totals.invalid_rows.first().map(|row| row.line);
+        self.tables.push(PairTable { dated_column, ..table });
+        Ok(())
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -81,24 +81,13 @@ impl PairList {
     pub(super) fn rows(&self) -> impl Iterator<Item = PairRow<'_>> {
         self.tables.iter().flat_map(PairTable::rows)
     }
-
-    /// The error for an earlier puzzle that is not two words. `number` counts from 1.
-    pub(super) fn invalid_puzzle(&self, number: usize) -> Error {
-        let problem = message!(" of ", ["after"], " is not a start and an end; mend or remove it");
-        match &self.first_invalid {
-            Some((file, line)) => {
-                Error::input(message!("this row").then(problem)).in_file(file).at_line(*line)
-            }
-            None => Error::input(message!("pair {number}").then(problem)),
-        }
-    }
 }
 
 impl<S: AsRef<str>> Extend<(S, S)> for PairList {
     fn extend<I: IntoIterator<Item = (S, S)>>(&mut self, pairs: I) {
         let mut table = self.tables.pop_if(|last| last.file.is_none()).unwrap_or_default();
         for (start, end) in pairs {
-            table.push(PairRow { pair: [start.as_ref(), end.as_ref()], ..PairRow::default() });
+            table.push(PairRow { pair: [start.as_ref(), end.as_ref()], date: "", hops: "" });
         }
         self.tables.push(table);
     }
@@ -112,8 +101,82 @@ impl<S: AsRef<str>> FromIterator<(S, S)> for PairList {
     }
 }
 
-impl fmt::Debug for PairList {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PairList").field("pairs", &self.len()).finish_non_exhaustive()
+/// The rows of one file, or pairs that were collected.
+#[derive(Clone, Debug, Default)]
+pub(super) struct PairTable {
+    file: Option<String>,
+    /// That of the first row which is not two words.
+    pub(super) first_invalid_line: Option<u64>,
+    /// A column, of any name, whose first cell is a date.
+    dated_column: Option<String>,
+    /// The cells of each row, with a line feed after each cell.
+    text: String,
+}
+
+/// A row's cells as they were typed. One that it lacks is empty.
+pub(super) struct PairRow<'a> {
+    pub(super) pair: [&'a str; 2],
+    date: &'a str,
+    pub(super) hops: &'a str,
+}
+
+impl PairTable {
+    fn push(&mut self, PairRow { pair: [start, end], date, hops }: PairRow) {
+        for cell in [start, end, date, hops].map(trim) {
+            // Text with a line feed inside is not a word, and neither is empty text.
+            self.text.extend([if cell.contains('\n') { "" } else { cell }, "\n"]);
+        }
     }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = PairRow<'_>> + Clone {
+        let mut cells = self.text.split_terminator('\n');
+        std::iter::from_fn(move || {
+            let pair = [cells.next()?, cells.next()?];
+            Some(PairRow { pair, date: cells.next()?, hops: cells.next()? })
+        })
+    }
+
+    /// Each row's date, or none if it has no dates. They are taken to be no later than `latest_year`
+    /// where that settles the order of their fields.
+    pub(super) fn dates(&self, latest_year: i32) -> Result<Vec<NaiveDate>> {
+        let cells = self.rows().map(|row| row.date);
+        if cells.clone().any(|cell| !cell.is_empty()) {
+            return read_dates(cells, latest_year).map_err(|error| self.locate(error));
+        }
+        let Some(name) = self.dated_column.as_deref().map(excerpt) else { return Ok(Vec::new()) };
+        Err(self.error(format!(
+            "the column \"{name}\" holds dates; call it date if those are the puzzles' days, or \
+             else remove it"
+        )))
+    }
+
+    pub(super) fn error(&self, problem: impl Into<Message>) -> Error {
+        self.locate(Error::input(problem))
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        self.file.iter().fold(error, |error, file| error.in_file(file))
+    }
+}
+
+/// The readers advise settings that `generate` lacks, such as `delimiter`, or that mean something
+/// else to it, such as `start`. This puts `remedy` in place of the clause that gives such advice.
+fn replace_advice(Message(mut parts): Message, remedy: &str) -> Message {
+    const SHARED: [&str; 3] = ["encoding", "memory", "threads"];
+    let is_missing = |part: &MessagePart| match part {
+        MessagePart::Setting(name, _) => !SHARED.contains(&&**name),
+        _ => false,
+    };
+    let Some(first) = parts.iter().position(is_missing) else { return Message(parts) };
+    parts.truncate(first);
+    for (place, part) in parts.iter_mut().enumerate().rev() {
+        if let MessagePart::Text(text) = part
+            && let Some(clause) = text.rfind("; ").or_else(|| text.rfind(", which"))
+        {
+            text.truncate(clause);
+            parts.truncate(place + 1);
+            break;
+        }
+    }
+    Message(parts).then(format!("; {remedy}"))
 }

@@ -6,19 +6,17 @@ use std::ops::{Range, RangeInclusive};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use chrono::{Datelike, Days, NaiveDate};
 use foldhash::HashMap;
 
+use super::dates::Date;
 use super::pair_list::PairList;
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
+use crate::base::named::named_enum;
 use crate::base::progress::Progress;
 use crate::engine::bulk::columns::ColumnSettings;
 use crate::engine::terms::Column;
 use crate::words::dictionary::Dictionary;
-
-/// A book is held in memory, and this many puzzles already fill over a thousand pages.
-const MOST_IN_A_BOOK: u64 = 10_000;
 
 /// Which pairs [`Solver::generate`](crate::Solver::generate) draws, and how many.
 ///
@@ -47,10 +45,10 @@ pub struct Recipe {
     pub(super) no_reuse: u64,
     pub(super) after: Arc<PairList>,
     pub(super) pairs: Option<Arc<PairList>>,
-    pub(crate) first_date: Option<Date>,
+    pub(super) first_date: Option<Date>,
     pub(super) details: bool,
     pub(super) choice: ColumnSettings,
-    pub(crate) progress: Progress,
+    pub(super) progress: Progress,
 }
 
 impl Recipe {
@@ -173,8 +171,7 @@ impl Recipe {
         Self { first_date: Some(first), ..self }
     }
 
-    /// Makes the puzzles remember what they give out, for `Report::generate`. A run that could give
-    /// more than 10,000 is then refused.
+    /// Makes the puzzles remember what they give out, for `Report::generate`.
     pub fn details(self, details: bool) -> Self {
         Self { details, ..self }
     }
@@ -226,23 +223,63 @@ impl Recipe {
         }
     }
 
-    /// Refuses a run of up to `rows` rows if they could not all have a date or a place in the book.
-    pub(super) fn check_limits(&self, rows: u64) -> Result<()> {
-        let problem = if self.first_date.is_some_and(|it| it.plus(rows.saturating_sub(1)).is_none())
-        {
-            message!(["dates"], " would pass the year 9999")
-        } else if self.details && rows > MOST_IN_A_BOOK {
-            message!(["report"], " holds at most {MOST_IN_A_BOOK} puzzles")
-        } else {
-            return Ok(());
+    /// Those that are in use.
+    pub(super) fn filters(&self) -> Vec<Filter> {
+        let is_set = |filter: &Filter| match filter {
+            Filter::Length => self.length != (1..=usize::MAX),
+            Filter::Endpoints => self.endpoints.is_some(),
+            Filter::Start => self.start.is_some(),
+            Filter::End => self.end.is_some(),
+            Filter::Hops => self.hops != (1..=u32::MAX),
+            Filter::Schedule => self.schedule.is_some(),
+            Filter::Unique => self.unique,
+            Filter::NoShortcutIn => !self.no_shortcut_in.is_empty(),
+            Filter::UniqueIn => self.unique_in.is_some(),
+            Filter::NoReuse => self.no_reuse > 1,
+            Filter::After => !self.after.tables.is_empty(),
+            Filter::Pairs => self.pairs.is_some(),
         };
-        Err(Error::setting(problem.then(message!("; ask for fewer ", ["rows"]))))
+        Filter::ALL.iter().copied().filter(is_set).collect()
     }
 
     /// Whether drawing a pair settles all its columns, so that it need not be solved again.
-    pub(crate) fn knows_columns(&self) -> bool {
+    pub(super) fn knows_columns(&self) -> bool {
         let is_known = |it: &Column| matches!(it, Column::Status | Column::Hops | Column::Length);
         self.choice.columns.iter().all(is_known)
+    }
+}
+
+named_enum! {
+    /// A setting of a [`Recipe`] that rules pairs out.
+    ///
+    /// ```
+    /// assert_eq!(wordladder::Filter::NoReuse.name(), "no-reuse");
+    /// ```
+    pub enum Filter {
+        /// The letters in both words.
+        Length = "length",
+        /// The list that both words are in.
+        Endpoints = "endpoints",
+        /// The fixed start, which the other word must have a ladder from.
+        Start = "start",
+        /// The fixed end, which the other word must have a ladder to.
+        End = "end",
+        /// The moves in a shortest ladder.
+        Hops = "hops",
+        /// The row's entry in the schedule.
+        Schedule = "schedule",
+        /// Exactly one shortest ladder.
+        Unique = "unique",
+        /// No shorter ladder with other words.
+        NoShortcutIn = "no-shortcut-in",
+        /// Exactly one shortest ladder, and none shorter, with other words.
+        UniqueIn = "unique-in",
+        /// No word of a recent row.
+        NoReuse = "no-reuse",
+        /// Not a puzzle that was published before.
+        After = "after",
+        /// One of the user's own candidates.
+        Pairs = "pairs",
     }
 }
 
@@ -303,8 +340,6 @@ impl fmt::Display for Difficulty {
 pub struct Schedule {
     /// The distinct ones, in the order in which they first come. Their numbers go into their shuffles.
     pub(super) difficulties: Vec<Difficulty>,
-    /// How many entries each of them has.
-    shares: Vec<u64>,
     /// For each run of equal entries, the entry after its last, and the number of its difficulty.
     runs: Vec<(u64, usize)>,
 }
@@ -334,15 +369,13 @@ impl FromStr for Schedule {
 impl Schedule {
     /// Takes each difficulty with the number of entries running that have it.
     fn new(runs: Vec<(Difficulty, u64)>) -> Self {
-        let mut schedule = Self { difficulties: Vec::new(), shares: Vec::new(), runs: Vec::new() };
+        let mut schedule = Self { difficulties: Vec::new(), runs: Vec::new() };
         let mut numbers = HashMap::default();
         for (difficulty, times) in runs {
             let number = *numbers.entry(difficulty.clone()).or_insert_with(|| {
                 schedule.difficulties.push(difficulty);
-                schedule.shares.push(0);
-                schedule.shares.len() - 1
+                schedule.difficulties.len() - 1
             });
-            schedule.shares[number] += times;
             let end = schedule.len() + times;
             schedule.runs.pop_if(|last| last.1 == number);
             schedule.runs.push((end, number));
@@ -388,52 +421,9 @@ impl Schedule {
         })
     }
 
-    /// The most of the next `rows` that can have this difficulty.
-    pub(super) fn rows_for(&self, difficulty: usize, rows: u64) -> u64 {
-        rows.div_ceil(self.len()).saturating_mul(self.shares[difficulty]).min(rows)
-    }
-}
-
-/// A day of the Gregorian calendar up to the year 9999, parsed from and shown as `2027-01-31`.
-///
-/// ```
-/// use wordladder::{Date, Dictionary, Recipe, Solver};
-///
-/// let solver = Solver::new(Dictionary::from_words(["aa", "ab", "bb"])?)?;
-/// let last = solver.generate(&Recipe::new(3).dates("2028-02-28".parse()?))?.last().unwrap();
-/// assert_eq!(last.date.unwrap().to_string(), "2028-03-01");
-/// assert!("2027-02-29".parse::<Date>().is_err());
-/// # Ok::<(), wordladder::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Date(pub(crate) NaiveDate);
-
-impl Date {
-    fn new(date: NaiveDate) -> Option<Self> {
-        (0..=9999).contains(&date.year()).then_some(Self(date))
-    }
-
-    /// `None` past the year 9999.
-    pub(super) fn plus(self, days: u64) -> Option<Self> {
-        self.0.checked_add_days(Days::new(days)).and_then(Self::new)
-    }
-}
-
-impl FromStr for Date {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        // chrono takes fewer digits too, and would read `01-02-27` as a day in the year 1.
-        let date = text.parse().ok().and_then(Self::new).filter(|it| it.to_string() == text.trim());
-        date.ok_or_else(|| {
-            let text = excerpt(text);
-            Error::setting(format!("\"{text}\" is not a day written as year-month-day: 2027-01-31"))
-        })
-    }
-}
-
-impl fmt::Display for Date {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+    /// The share of the rows that have this difficulty.
+    pub(super) fn share_of(&self, difficulty: usize) -> f64 {
+        let runs = self.runs_on(0, 0..self.len()).filter(|run| run.1 == difficulty);
+        runs.map(|(entries, _)| entries.end - entries.start).sum::<u64>() as f64 / self.len() as f64
     }
 }

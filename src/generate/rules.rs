@@ -1,10 +1,9 @@
 //! A recipe applied to a dictionary: which pairs there are, and which of them pass the filters.
 
 use super::order::{FIXED_END, FIXED_START, PairNumbering};
-use super::recipe::{Difficulty, Recipe};
+use super::recipe::{Difficulty, Filter, Recipe};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
-use crate::base::named::named_enum;
 use crate::engine::bulk::InMemoryRun;
 use crate::engine::solver::Solver;
 use crate::engine::terms::{AnswerNeeds, Count, CountMode, Prefer};
@@ -13,59 +12,27 @@ use crate::search::FAR;
 use crate::search::dag::ShortestLadderDag;
 use crate::search::graph::{Id, SpellingRank};
 
-named_enum! {
-    /// A setting of a [`Recipe`](crate::Recipe) that rules pairs out. They apply in this order,
-    /// except that `Pairs` comes first and `After` comes before `NoReuse`.
-    ///
-    /// ```
-    /// assert_eq!(wordladder::Filter::NoReuse.name(), "no-reuse");
-    /// ```
-    pub enum Filter {
-        /// The letters in both words.
-        Length = "length",
-        /// The list that both words are in.
-        Endpoints = "endpoints",
-        /// The fixed start, which the other word must have a ladder from.
-        Start = "start",
-        /// The fixed end, which the other word must have a ladder to.
-        End = "end",
-        /// The moves in a shortest ladder.
-        Hops = "hops",
-        /// The row's entry in the schedule.
-        Schedule = "schedule",
-        /// Exactly one shortest ladder.
-        Unique = "unique",
-        /// No shorter ladder with other words.
-        NoShortcutIn = "no-shortcut-in",
-        /// Exactly one shortest ladder, and none shorter, with other words.
-        UniqueIn = "unique-in",
-        /// No word of a recent row.
-        NoReuse = "no-reuse",
-        /// Not a puzzle that was published before.
-        After = "after",
-        /// One of the user's own candidates.
-        Pairs = "pairs",
-    }
-}
+/// The memory for a word's place in the numbering, while that is made, and in the history.
+const BYTES_PER_WORD: usize = 64;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Candidate {
+pub(super) struct Candidate {
     /// In its queue's order, or in the user's list.
     pub(super) position: u64,
-    pub(crate) pair: [Id; 2],
+    pub(super) pair: [Id; 2],
     /// Zero if there is no ladder, and until it has been [filtered](PuzzleRules::filter).
-    pub(crate) hops: u32,
+    pub(super) hops: u32,
 }
 
-pub(crate) struct PuzzleRules {
-    pub(crate) recipe: Recipe,
+pub(super) struct PuzzleRules {
+    pub(super) recipe: Recipe,
     /// The fixed start and end, in their normal form.
     fixed: [Option<String>; 2],
     in_force: PairMeasurer,
     /// For `no_shortcut_in` and then `unique_in`, if they are given.
     wider: Vec<(Filter, PairMeasurer)>,
-    /// The bytes that each solver may use in a run.
-    pub(crate) memory: usize,
+    /// The bytes for each solver's run, for the candidates, and for rows that need their ladders.
+    pub(super) memory: usize,
 }
 
 impl PuzzleRules {
@@ -85,27 +52,28 @@ impl PuzzleRules {
             last = last.companion(words, filter.name())?;
             wider.push((filter, measurer(&last, filter == Filter::UniqueIn)));
         }
-        let (in_force, memory) = (measurer(solver, recipe.unique), last.budget().for_run());
+        // A list of pairs is held as text, and again as ids.
+        let lists = 4 * (recipe.after.bytes() + recipe.pairs.as_ref().map_or(0, |it| it.bytes()));
+        let (held, all) =
+            (lists + solver.dictionary().len() * BYTES_PER_WORD, last.budget().for_run());
+        let shares = wider.len() + 2 + usize::from(!recipe.knows_columns());
+        let memory = all.saturating_sub(held).max(all / 4) / shares;
+        let in_force = measurer(solver, recipe.unique);
         Ok(Self { recipe: recipe.clone(), fixed, in_force, wider, memory })
     }
 
-    pub(crate) fn solver(&self) -> &Solver {
+    pub(super) fn solver(&self) -> &Solver {
         &self.in_force.solver
-    }
-
-    /// The solver in force, and one for each wider list.
-    pub(super) fn solver_count(&self) -> usize {
-        1 + self.wider.len()
     }
 
     pub(super) fn has_fixed_word(&self) -> bool {
         self.fixed != [None, None]
     }
 
-    pub(crate) fn spell(&self, word: Id) -> &str {
+    pub(super) fn spell(&self, word: Id) -> &str {
         match word.checked_sub(FIXED_START) {
             Some(side) => self.fixed[side as usize].as_deref().unwrap_or_default(),
-            None => self.solver().index().spell(word),
+            None => self.solver().index().spell_from_key(word),
         }
     }
 
@@ -145,26 +113,9 @@ impl PuzzleRules {
 
     /// The pairs that a queue of this difficulty shuffles.
     pub(super) fn pairs(&self, difficulty: &Difficulty) -> PairNumbering {
-        self.pairs_under(difficulty, |_| true)
-    }
-
-    /// The last of the filters that narrow [`pairs`](Self::pairs) to leave one out.
-    pub(super) fn last_to_narrow(&self, difficulty: &Difficulty) -> Option<Filter> {
-        let pairs = self.pairs(difficulty).len();
-        let narrows =
-            |&filter: &Filter| self.pairs_under(difficulty, |other| other < filter).len() > pairs;
-        [Filter::NoShortcutIn, Filter::Endpoints, Filter::Length].into_iter().find(narrows)
-    }
-
-    fn pairs_under(
-        &self,
-        difficulty: &Difficulty,
-        applies: impl Fn(Filter) -> bool,
-    ) -> PairNumbering {
-        let (index, recipe) = (self.solver().index(), &self.recipe);
-        let fits = |word| !applies(Filter::Length) || recipe.length.contains(&self.length(word));
-        let endpoints = recipe.endpoints.as_ref().filter(|_| applies(Filter::Endpoints));
-        let mut words: Vec<Id> = match endpoints {
+        let index = self.solver().index();
+        let fits = |word| self.recipe.length.contains(&self.length(word));
+        let mut words: Vec<Id> = match &self.recipe.endpoints {
             Some(list) => list.words().filter_map(|word| index.find(word)).collect(),
             None => {
                 (0..index.graph.len() as SpellingRank).map(|rank| index.graph.id(rank)).collect()
@@ -183,7 +134,7 @@ impl PuzzleRules {
             (_, Difficulty::Hops(_)) => return PairNumbering::linked(&index.graph, &words),
             (_, Difficulty::NoLadder) => {
                 let wider = self.wider.iter().find(|it| it.0 == Filter::NoShortcutIn);
-                let measurer = wider.filter(|it| applies(it.0)).map_or(&self.in_force, |it| &it.1);
+                let measurer = wider.map_or(&self.in_force, |it| &it.1);
                 return PairNumbering::unlinked(index, &words, |word| measurer.label(word));
             }
         };
@@ -192,43 +143,42 @@ impl PuzzleRules {
         PairNumbering::around(fixed, &index.graph, &words)
     }
 
-    /// Measures the candidates, and keeps those that pass for any of the `difficulties`. `dropped`
-    /// is given each of the others, with the first filter that it fails.
+    /// Measures the candidates, and keeps those that pass the filters. `suits` says whether one's
+    /// hops are wanted. `dropped` is given each of the others, with the first filter that it fails.
     pub(super) fn filter(
         &self,
-        difficulties: &[Difficulty],
         candidates: &mut Vec<Candidate>,
+        suits: impl Fn(&Candidate) -> bool,
         mut dropped: impl FnMut(&Candidate, Filter),
     ) -> Result<()> {
-        let wider = self.wider.iter().map(|(filter, measurer)| (Some(*filter), measurer));
-        for (list, measurer) in [(None, &self.in_force)].into_iter().chain(wider) {
-            let mut distances = measurer.measure(candidates, self)?.into_iter();
-            candidates.retain_mut(|candidate| {
+        let on_hops = if self.recipe.schedule.is_some() { Filter::Schedule } else { Filter::Hops };
+        let mut distances = self.in_force.measure(candidates, self)?.into_iter().flatten();
+        candidates.retain_mut(|candidate| {
+            let (found, [start, end]) = (distances.next().unwrap_or_default(), candidate.pair);
+            candidate.hops = found.hops;
+            let fault = match found.hops {
+                _ if !suits(candidate) => Some(on_hops),
+                0 => (self.length(start) != self.length(end)).then_some(on_hops),
+                _ => (self.recipe.unique && !found.is_unique).then_some(Filter::Unique),
+            };
+            fault.inspect(|&filter| dropped(candidate, filter)).is_none()
+        });
+        for (filter, measurer) in &self.wider {
+            let mut distances = measurer.measure(candidates, self)?.into_iter().flatten();
+            candidates.retain(|candidate| {
                 let found = distances.next().unwrap_or_default();
-                let fault = match list {
-                    None => {
-                        candidate.hops = found.hops;
-                        self.fault(difficulties, candidate.pair, found)
-                    }
-                    Some(Filter::UniqueIn) if candidate.hops == 0 => None,
-                    Some(Filter::UniqueIn) if !found.is_unique => list,
-                    Some(_) => list.filter(|_| found.hops != candidate.hops),
+                let is_as_long = found.hops == candidate.hops;
+                let passes = match filter {
+                    Filter::UniqueIn => candidate.hops == 0 || (is_as_long && found.is_unique),
+                    _ => is_as_long,
                 };
-                fault.inspect(|&filter| dropped(candidate, filter)).is_none()
+                if !passes {
+                    dropped(candidate, *filter);
+                }
+                passes
             });
         }
         Ok(())
-    }
-
-    /// The first filter that a pair fails among the words in force.
-    fn fault(&self, difficulties: &[Difficulty], pair: [Id; 2], found: Distance) -> Option<Filter> {
-        match (found.hops, difficulties.iter().any(|it| it.admits(found.hops))) {
-            (0, true) => (self.length(pair[0]) != self.length(pair[1])).then_some(Filter::Schedule),
-            (0, false) => Some(if pair[1] == FIXED_END { Filter::End } else { Filter::Start }),
-            (_, true) => (self.recipe.unique && !found.is_unique).then_some(Filter::Unique),
-            (_, false) if self.recipe.schedule.is_some() => Some(Filter::Schedule),
-            (_, false) => Some(Filter::Hops),
-        }
     }
 }
 
@@ -308,18 +258,19 @@ impl PairMeasurer {
         self.solver.index().graph.label(self.own_id(word))
     }
 
-    fn measure(&self, candidates: &[Candidate], rules: &PuzzleRules) -> Result<Vec<Distance>> {
+    /// In parts, which are in order.
+    fn measure(&self, candidates: &[Candidate], rules: &PuzzleRules) -> Result<Vec<Vec<Distance>>> {
         if let Some(distances) = &self.from_fixed {
             let look_up = |candidate: &Candidate| {
                 let free = candidate.pair.into_iter().find(|&word| word < FIXED_START);
                 distances[free.map_or(0, |word| self.own_id(word)) as usize]
             };
-            return Ok(candidates.iter().map(look_up).collect());
+            return Ok(vec![candidates.iter().map(look_up).collect()]);
         }
         let count = if self.counts { CountMode::Uniqueness } else { CountMode::No };
         let needs = AnswerNeeds { count, ..AnswerNeeds::default() };
         let (progress, memory) = (&rules.recipe.progress, rules.memory);
-        let parts = InMemoryRun { solver: &self.solver, needs, progress, memory }.run(
+        InMemoryRun { solver: &self.solver, needs, progress, memory }.run(
             candidates.len(),
             |range, writer| {
                 for candidate in &candidates[range] {
@@ -330,8 +281,7 @@ impl PairMeasurer {
             |part: &mut Vec<Distance>, (), _, answer| {
                 part.push(Distance::new(answer.hops(), answer.count()));
             },
-        )?;
-        Ok(parts.concat())
+        )
     }
 }
 

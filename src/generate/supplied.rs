@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet, HashSetExt};
+use foldhash::HashMap;
 
-use super::history::{History, unordered};
+use super::history::{History, PairSet};
 use super::pair_list::PairList;
-use super::recipe::Difficulty;
-use super::rules::{Candidate, Filter, PuzzleRules};
+use super::recipe::{Difficulty, Filter};
+use super::rules::{Candidate, PuzzleRules};
 use crate::base::error::{Result, counted, excerpt};
 use crate::base::message::{Message, message};
 use crate::search::graph::Id;
@@ -51,30 +51,27 @@ impl UnusableCounts {
 
     fn note(&self, list: &PairList) -> Option<Message> {
         let unusable: usize = self.0.values().map(|(count, _)| count).sum();
-        let all = counted(list.len(), "candidate", "candidates");
+        let all = counted(list.rows().count(), "candidate", "candidates");
         let mut note = message!("{unusable} of the {all} in ", ["pairs"], " can never be used");
         for (place, (reason, &(count, first))) in self.0.iter().enumerate() {
             let [start, end] = list.rows().nth(first as usize)?.pair.map(excerpt);
-            let example = match (reason, &list.first_invalid) {
-                (UnusableReason::NotWords, Some((_, line))) => format!("line {line}"),
-                _ => format!("{start} to {end}"),
-            };
             let before = if place == 0 { ':' } else { ';' };
             let more = if count > 1 { ", …" } else { "" };
             note = note.then(format!("{before} {count} ")).then(reason.phrase());
-            note = note.then(format!(" ({example}{more})"));
+            note = note.then(format!(" ({start} to {end}{more})"));
         }
         (unusable > 0).then_some(note)
     }
 }
 
-/// The candidates that suit one of the `difficulties`, in order, and a note on the others.
+/// The candidates that suit one of the `difficulties`, in order. Adds a note on the others.
 pub(super) fn usable_pairs(
     list: &PairList,
     rules: &PuzzleRules,
     history: &History,
     difficulties: &[Difficulty],
-) -> Result<(Vec<Candidate>, Option<Message>)> {
+    notes: &mut Vec<Message>,
+) -> Result<Vec<Candidate>> {
     let (mut candidates, mut unusable) = (Vec::new(), UnusableCounts::default());
     for (position, row) in (0..).zip(list.rows()) {
         let reason = match row.pair.map(|word| rules.read(word)) {
@@ -91,28 +88,31 @@ pub(super) fn usable_pairs(
         };
         unusable.add(reason, position);
     }
-    rules.filter(difficulties, &mut candidates, |candidate, filter| {
+    let suits = |candidate: &Candidate| difficulties.iter().any(|it| it.admits(candidate.hops));
+    rules.filter(&mut candidates, suits, |candidate, filter| {
         // A pair that has no ladder here, but gains one in a wider list, is that list's doing.
         let has_no_ladder = candidate.hops == 0 && filter != Filter::NoShortcutIn;
         let reason =
             if has_no_ladder { UnusableReason::NoLadder } else { UnusableReason::Filter(filter) };
         unusable.add(reason, candidate.position);
     })?;
-    let mut seen = HashSet::with_capacity(candidates.len());
+    let mut seen = PairSet::default();
     candidates.retain(|&Candidate { position, pair, .. }| {
-        let reason = if history.is_published(pair) {
+        let reason = if history.taken.contains(pair) {
             UnusableReason::Filter(Filter::After)
         } else if !history.frees_words() && !history.are_free(pair) {
             UnusableReason::Filter(Filter::NoReuse)
-        } else if !seen.insert(unordered(pair)) {
+        } else if seen.contains(pair) {
             UnusableReason::Repeated
         } else {
+            seen.insert(pair);
             return true;
         };
         unusable.add(reason, position);
         false
     });
-    Ok((candidates, unusable.note(list)))
+    notes.extend(list.notes.iter().cloned().chain(unusable.note(list)));
+    Ok(candidates)
 }
 
 /// Indexes of candidates, with the earliest on top.
@@ -136,7 +136,6 @@ pub(super) struct SuppliedQueue {
     free_again: BTreeSet<(u64, Id)>,
     /// Candidates to look at again. Each free word with a list has one here that comes before it.
     released: CandidateHeap,
-    has_held_back: bool,
 }
 
 impl SuppliedQueue {
@@ -148,20 +147,17 @@ impl SuppliedQueue {
             waiting: HashMap::default(),
             free_again: BTreeSet::new(),
             released: CandidateHeap::new(),
-            has_held_back: false,
         }
     }
 
-    /// The pair for the next row, which is recorded in `history`.
-    pub(super) fn next_pair(&mut self, history: &mut History) -> Option<Candidate> {
+    pub(super) fn next_pair(&mut self, history: &History) -> Option<Candidate> {
         while self.free_again.first().is_some_and(|&(row, _)| row <= history.row) {
             let (_, word) = self.free_again.pop_first()?;
             self.release_one(word);
         }
         loop {
             let index = self.released.pop().map(|it| it.0).or_else(|| self.next_unseen())?;
-            let (candidate, key) = (self.candidates[index], index as u64);
-            let mut held_by = None;
+            let (candidate, mut held_by) = (self.candidates[index], None);
             for word in candidate.pair {
                 let row = history.free_from(word);
                 if row <= history.row {
@@ -172,24 +168,11 @@ impl SuppliedQueue {
                 }
             }
             match held_by {
-                _ if history.has_given(|| key) => {}
-                None => {
-                    history.record(candidate.pair, || key);
-                    return Some(candidate);
-                }
-                Some(word) if history.frees_words() => {
-                    self.waiting.entry(word).or_default().push(Reverse(index));
-                }
-                Some(_) => self.has_held_back = true,
+                _ if history.taken.contains(candidate.pair) => {}
+                None => return Some(candidate),
+                Some(word) => self.waiting.entry(word).or_default().push(Reverse(index)),
             }
         }
-    }
-
-    /// Once the queue is exhausted, the reason.
-    pub(super) fn last_filter(&self, history: &History) -> Filter {
-        let mut waiting = self.waiting.values().flatten();
-        let is_any_left = waiting.any(|index| !history.has_given(|| index.0 as u64));
-        if is_any_left || self.has_held_back { Filter::NoReuse } else { Filter::Pairs }
     }
 
     fn next_unseen(&mut self) -> Option<usize> {

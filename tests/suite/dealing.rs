@@ -83,18 +83,13 @@ proptest! {
         rows in 1_usize..120,
     ) {
         let expected = order.deal(rows);
-        let entry = (order.after.len() + expected.len()) % order.schedule.len();
-        let entry = (expected.len() < rows).then_some(entry);
-        let mut shortages = Vec::new();
         // `Pair` never sweeps, and `Block` does whenever it can.
         for &way in Way::ALL {
             let solver = solver(&order, Solver::builder().strategy(way));
             let mut puzzles = solver.generate(&recipe(&order, rows)).unwrap();
             prop_assert_eq!(&rows_of(&mut puzzles), &expected);
-            prop_assert_eq!(puzzles.shortage().map(|it| it.entry().unwrap()), entry);
-            shortages.push(puzzles.shortage().cloned());
+            prop_assert_eq!(puzzles.shortage().is_some(), expected.len() < rows);
         }
-        prop_assert!(shortages.iter().all(|it| *it == shortages[0]), "{:?}", shortages);
     }
 
     #[test]

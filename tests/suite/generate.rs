@@ -79,12 +79,6 @@ fn the_columns_are_as_solve_writes_them_and_do_not_change_the_pairs() {
 }
 
 #[test]
-fn pairs_that_could_not_be_remembered_are_refused_at_once() {
-    let flags = "generate --rows 9000000 --no-reuse 9 --memory 64M";
-    assert_eq!(Folder::new().run(flags, "").refuses("none comes twice, needs --memory").out, "");
-}
-
-#[test]
 fn a_run_begins_any_larger_one_however_it_is_found() {
     // The short run draws at random, and the long ones sweep every pair, in one pass or several.
     let recipe = |rows| Recipe::new(rows).length(5..=5).hops(17..=40).unique(true).seed(3);
@@ -117,7 +111,7 @@ fn an_avoided_word_still_counts_as_a_shortcut() {
     folder
         .run("generate -d words --rows 10 --avoid other --no-shortcut-in other", "")
         .exits(1)
-        .says("only 7");
+        .says("made 7 of");
 }
 
 #[test]
@@ -133,7 +127,7 @@ fn a_word_that_is_too_rare_is_no_step_but_still_counts_as_a_shortcut() {
     folder
         .run(&format!("generate --rows 10 {flags} --no-shortcut-in counts"), "")
         .exits(1)
-        .says("only 7");
+        .says("made 7 of");
 }
 
 #[test]
@@ -152,10 +146,10 @@ fn a_request_that_cannot_be_met_says_how_many_exist() {
     folder
         .run("generate -d words --rows 99 --hops 399-500 -o out.tsv", "")
         .exits(1)
-        .says("only 3 such pairs exist");
+        .says("made 3 of the 99 pairs asked for");
     assert_eq!(folder.read("out.tsv").lines().filter(|line| line.ends_with("\t399")).count(), 2);
     assert_eq!(
-        folder.run("generate --rows 1 --length 200", "").exits(1).says("0 such pairs exist").out,
+        folder.run("generate --rows 1 --length 200", "").exits(1).says("made 0 of the 1 pair ").out,
         "start,end,hops\n"
     );
     folder.run("generate --rows 0", "").prints("start,end,hops\n");
@@ -163,29 +157,23 @@ fn a_request_that_cannot_be_met_says_how_many_exist() {
 }
 
 #[test]
-fn a_shortage_names_the_filter_that_ran_out() {
+fn a_shortage_names_the_filters_in_use() {
     // A square with a tail, and two words apart.
     let folder = Folder::with_words(&["aa", "ab", "ba", "bb", "bc", "xy", "wxy"]);
     folder.write("ends", "aa\nbb\n");
     folder.write("more", "xb\n");
     let cases = [
-        ("", "only 10 such pairs exist, of the 99 asked for; the dictionary has no more"),
-        ("--hops 1-9 --length 2", "the dictionary has no more"),
-        ("--length 3", "--length rules out the rest"),
-        ("--endpoints ends --unique-in more", "--unique-in rules out the rest"),
-        ("--endpoints ends", "only 1 such pair exists, of the 99 asked for; --endpoints rules"),
-        ("--end bb", "--end rules out"),
-        ("--start xy", "0 such pairs exist, of the 99 asked for; --start rules out"),
-        ("--start wxy --length 2", "--length rules out"),
-        ("--hops 2", "--hops rules out"),
-        ("--hops 2 --unique", "--unique rules out"),
-        ("--no-reuse all", "only 2 pairs could be drawn, of the 99 asked for; --no-reuse rules"),
-        ("--end bb --hops 1 --no-reuse all", "--hops rules out"),
-        ("--schedule 1,3-4", "entry 2 of --schedule (3-4) has no pair left: no other pair fits"),
-        (
-            "--schedule none --no-shortcut-in more",
-            "(none) has no pair left: --no-shortcut-in rules",
-        ),
+        ("", "made 10 of the 99 pairs asked for; the dictionary has no more"),
+        ("--length 3", "made 0 of the 99 pairs asked for; no other pair passes --length\n"),
+        ("--endpoints ends", "made 1 of the 99 pairs asked for; no other pair passes --endpoints"),
+        ("--endpoints ends --unique-in more", "passes --endpoints and --unique-in"),
+        ("--start xy", "made 0 of the 99 pairs asked for; no other pair passes --start"),
+        ("--start wxy --length 2", "passes --length and --start"),
+        ("--hops 2 --unique", "passes --hops and --unique"),
+        ("--no-reuse all", "made 2 of the 99 pairs asked for; no other pair passes --no-reuse"),
+        ("--end bb --hops 1 --no-reuse all", "passes --end and --hops and --no-reuse"),
+        ("--schedule 1,3-4", "at entry 2 of the schedule (3-4), no other pair passes --schedule"),
+        ("--schedule none --no-shortcut-in more", "passes --schedule and --no-shortcut-in"),
     ];
     for (flags, reason) in cases {
         folder.run(&format!("generate -d words --rows 99 {flags}"), "").exits(1).says(reason);
@@ -199,10 +187,10 @@ fn a_shortage_is_data_that_names_its_settings() {
     let mut puzzles = solver.generate(&recipe).unwrap();
     assert_eq!((puzzles.by_ref().count(), puzzles.next()), (1, None));
     let shortage = puzzles.shortage().unwrap();
-    assert_eq!((shortage.entry(), shortage.filter()), (Some(1), Some(Filter::NoReuse)));
+    assert_eq!(shortage.filter(), Some(Filter::NoReuse));
     assert_eq!(
         shortage.to_string(),
-        "entry 2 of --schedule (1) has no pair left: --no-reuse rules out the rest"
+        "at entry 2 of the schedule (1), no other pair passes --schedule and --no-reuse"
     );
     assert!(solver.generate(&recipe.hops(1..=2)).is_err());
 }

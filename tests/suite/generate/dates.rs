@@ -86,7 +86,7 @@ fn a_word_rests_for_days_and_not_for_rows() {
         let flags = format!("--rows 1 --hops 1 --no-reuse 5 --after old --dates {day}");
         folder.run(&format!("generate -d words {flags}"), "")
     };
-    run("2027-01-13").exits(1).says("--no-reuse rules out the rest");
+    run("2027-01-13").exits(1).says("--no-reuse");
     assert_eq!(hops(run("2027-01-14")), "1");
 }
 

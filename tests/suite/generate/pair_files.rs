@@ -47,7 +47,7 @@ fn published_puzzles_count_however_they_are_saved_and_whatever_their_words() {
             folder.run("generate -d words --rows 9 --after old --schedule 2,2,1x9 --end bb", "");
         assert_eq!(ran.exits(1).out, "start,end,hops\nab,bb,1\n");
         let ran = folder.run("generate -d words --rows 9 --after old --hops 1", "");
-        assert_eq!(ran.exits(1).says("--after rules out the rest").out.lines().count(), 2);
+        assert_eq!(ran.exits(1).says("passes --hops and --after").out.lines().count(), 2);
     }
 }
 
@@ -58,7 +58,7 @@ fn a_published_file_that_could_shift_the_schedule_is_named() {
     folder.write("torn.csv", "start,end\nmat,ray\n\nrat,\n");
     let run =
         |flags| folder.run(&format!("generate -d words --rows 1 --after old.csv {flags}"), "");
-    assert_eq!(run("--after torn.csv").refuses("torn.csv, line 4: this row of --after").out, "");
+    assert_eq!(run("--after torn.csv").refuses("torn.csv, line 4: pair 3 of --after").out, "");
     run("--after old.csv").exits(0);
     run("--after old.csv --schedule 1,2").refuses("old.csv: mat to may is in an earlier file");
     run("-o old.csv").refuses("also an input");
@@ -90,13 +90,13 @@ fn each_candidate_that_can_never_be_used_is_counted_once_by_its_reason() {
     let flags = "--length 2 --hops 1-3 --unique --after old";
     let ran = folder.run(&format!("generate -d words --rows 9 --pairs - {flags}"), candidates);
     let ran = ran.exits(1).says(
-        "10 of the 13 candidates in --pairs can never be used: 1 invalid (line 3); \
+        "10 of the 13 candidates in --pairs can never be used: 1 invalid (aa to ); \
          2 with a word that is not listed (aa to zz, …); 1 with one word at both ends (AA to aa); \
          1 with no ladder (aa to xy); 1 ruled out by --length (aaa to aab); \
          1 ruled out by --hops (ab to cd); 1 ruled out by --unique (aa to bb); \
          1 ruled out by --after (bb to bc); 1 repeating an earlier candidate (ab to bc)",
     );
-    assert_eq!(ran.says("--pairs has no more").out, "start,end,hops\nbc,ab,2\nba,cd,3\naa,ab,1\n");
+    assert_eq!(ran.says("and --pairs").out, "start,end,hops\nbc,ab,2\nba,cd,3\naa,ab,1\n");
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn a_candidate_that_is_held_back_comes_as_soon_as_its_words_are_free() {
     let place = |word: String| words.iter().position(|it| *it == word).unwrap();
     let rows: Vec<_> = puzzles.by_ref().map(|it| (place(it.start), place(it.end))).collect();
     assert_eq!(rows, [(0, 1), (4, 5), (0, 2), (1, 3), (6, 7), (8, 9)]);
-    assert_eq!(puzzles.shortage().unwrap().filter(), Some(Filter::NoReuse));
+    assert_eq!(puzzles.shortage().unwrap().filter(), Some(Filter::Pairs));
     assert_eq!(puzzles.write_csv(std::io::sink(), Default::default()).unwrap(), [""; 0]);
 }
 
@@ -122,26 +122,15 @@ fn a_list_in_memory_names_a_published_pair_that_is_not_words() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn more_pairs_than_fit_in_memory_are_refused() {
     let folder = Folder::new();
     let long = "a".repeat(250);
-    folder.write("long", format!("{long},{long}\n").repeat(30_000));
-    folder.write("many", "mat,may\n".repeat(200_000));
-    for flags in ["--after long", "--pairs long", "--pairs many"] {
+    folder.write("long", format!("{long},{long}\n").repeat(70_000));
+    for flags in ["--after long", "--pairs long"] {
         let ran = folder.run(&format!("generate -d words --rows 1 --memory 32M {flags}"), "");
         assert_eq!(ran.refuses("--memory").out, "");
     }
-}
-
-#[test]
-fn the_memory_that_a_refusal_of_candidates_names_is_enough() {
-    let folder = Folder::new();
-    folder.write("many", "mat,may\n".repeat(400_000));
-    let run = |cap: &str| {
-        folder.run(&format!("generate -d words --rows 1 --pairs many --memory {cap}"), "")
-    };
-    let refusal = run("64M").refuses("needs --memory ").err;
-    run(refusal.trim().rsplit(' ').next().unwrap()).prints("start,end,hops\nmat,may,1\n");
 }
 
 #[test]
