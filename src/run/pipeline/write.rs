@@ -1,7 +1,8 @@
 //! The back of the pipeline: formats one wave of chunks while the wave before is written.
 //!
-//! The chunks go to one output, or else the output changes file where a part ends.
+//! The chunks go to one output, or else each to its own file's part. Different parts are written at once.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -40,7 +41,16 @@ pub(crate) struct WrittenOutput<J: Job> {
     pub(crate) tallies: Vec<J::Totals>,
 }
 
-pub(super) type BoxedOutput<'a> = Output<Box<dyn Sink + Send + 'a>>;
+/// A chunk of over this many times the usual size has a long row.
+const LONG_IN_CHUNKS: usize = 2;
+
+type BoxedOutput<'a> = Output<Box<dyn Sink + Send + 'a>>;
+
+/// Where a run's rows go.
+pub(super) enum Destination<'a, J> {
+    One(Box<BoxedOutput<'a>>),
+    Parts(&'a dyn PartStore<J>),
+}
 
 struct OpenOutput<'a, J: Job> {
     output: BoxedOutput<'a>,
@@ -49,13 +59,25 @@ struct OpenOutput<'a, J: Job> {
     publish: Option<Publish<'a, J>>,
 }
 
-/// What the threads that format and write share.
+struct ChunkFormatter {
+    reader: AnswerReader,
+    rows: OutputBuffer,
+    values: RowValues,
+}
+
+/// What the threads that format and write share. Outputs go by their part's number, or else by 0.
 struct Outputs<'a, J: Job> {
     run: RunContext<'a, J>,
     format: OutputFormat,
     parts: Option<&'a dyn PartStore<J>>,
-    /// The tallies that are not in use, each after the number of its output.
-    tallies: Mutex<Vec<(usize, J::Totals)>>,
+    /// Those that are unfinished, and that no thread is writing to.
+    open: Mutex<BTreeMap<usize, OpenOutput<'a, J>>>,
+    /// The tallies that no thread is adding to.
+    tallies: Mutex<BTreeMap<usize, Vec<J::Totals>>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a, J: Job> Outputs<'a, J> {
@@ -63,39 +85,48 @@ impl<'a, J: Job> Outputs<'a, J> {
         if self.parts.is_some() { chunk.rows.place.file } else { 0 }
     }
 
-    fn tallies(&self) -> MutexGuard<'_, Vec<(usize, J::Totals)>> {
-        self.tallies.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Formats the chunk's next rows, until they end or the buffer is full.
-    fn fill(&self, formatter: &mut ChunkFormatter, chunk: &Chunk<J>) {
-        let (number, mut spare) = (self.number_of(chunk), self.tallies());
-        let found = spare.iter().rposition(|it| it.0 == number).map(|at| spare.swap_remove(at).1);
-        drop(spare);
-        let (ChunkFormatter { reader, rows, values }, mut tally) =
-            (&mut *formatter, found.unwrap_or_default());
-        self.run.job.write_rows(
-            UnwrittenRows { run: self.run, chunk, reader, values },
-            rows,
-            &mut tally,
-        );
-        self.tallies().push((number, tally));
-    }
-
+    /// Formats the chunk's first rows.
     fn start(&self, formatter: &mut ChunkFormatter, chunk: &Chunk<J>) {
         chunk.output.adopt(&mut formatter.rows);
         formatter.reader.open(self.run.solver, &chunk.sheet, chunk.rows.len());
         self.fill(formatter, chunk);
     }
 
-    /// Writes a chunk whose first rows are in `formatter`.
-    fn write_chunk(
-        &self,
-        open: &mut OpenOutput<J>,
-        formatter: &mut ChunkFormatter,
-        chunk: &Chunk<J>,
-    ) -> Result<()> {
+    /// Formats the chunk's next rows, until they end or the buffer is full.
+    fn fill(&self, ChunkFormatter { reader, rows, values }: &mut ChunkFormatter, chunk: &Chunk<J>) {
+        let (run, number) = (self.run, self.number_of(chunk));
+        let spare = lock(&self.tallies).get_mut(&number).and_then(Vec::pop);
+        let mut tally = spare.unwrap_or_default();
+        run.job.write_rows(UnwrittenRows { run, chunk, reader, values }, rows, &mut tally);
+        lock(&self.tallies).entry(number).or_default().push(tally);
+    }
+
+    /// Writes chunks whose first rows are in `formatters`. Each part goes on even if another fails.
+    fn write_wave(&self, wave: &[Chunk<J>], formatters: &mut [ChunkFormatter]) -> Result<()> {
+        let mut tasks = BTreeMap::<_, Vec<_>>::new();
+        for (chunk, formatter) in wave.iter().zip(formatters) {
+            tasks.entry(self.number_of(chunk)).or_default().push((chunk, formatter));
+        }
+        let write = |(number, chunks): (usize, Vec<_>)| {
+            let mut chunks = chunks.into_iter();
+            let written = chunks.try_for_each(|(chunk, formatter)| self.write(chunk, formatter));
+            written.map_err(|error| match (self.parts, error.kind()) {
+                (None, _) | (_, ErrorKind::Cancelled) => error,
+                (Some(parts), kind) => {
+                    error.or_in_file(&parts.name(number, kind == ErrorKind::Write))
+                }
+            })
+        };
+        let written = Vec::from_iter(tasks).into_par_iter().with_max_len(1).map(write);
+        written.collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// Writes one chunk, and begins or publishes its part if it is the first or the last.
+    fn write(&self, chunk: &Chunk<J>, formatter: &mut ChunkFormatter) -> Result<()> {
         let (RunContext { job, progress, chunk_bytes, .. }, rows) = (self.run, &chunk.rows);
+        let number = self.number_of(chunk);
+        let open = lock(&self.open).remove(&number);
+        let mut open = open.map_or_else(|| self.begin_part(chunk), Ok)?;
         job.validate(&chunk.kept, rows.place.rows_before)
             .map_err(|it| it.in_file(&rows.source.name))?;
         loop {
@@ -113,43 +144,26 @@ impl<'a, J: Job> Outputs<'a, J> {
         job.tally_in_order(&chunk.sheet, &chunk.kept, &mut open.tally)?;
         progress.add_rows(rows.len());
         progress.add_work(chunk.input_bytes);
-        Ok(())
-    }
-
-    /// Writes some chunks that go to one output, and returns it unless they end it.
-    fn write(
-        &self,
-        open: Option<OpenOutput<'a, J>>,
-        chunks: &[Chunk<J>],
-        formatters: &mut [ChunkFormatter],
-    ) -> Result<Option<OpenOutput<'a, J>>> {
-        let last = &chunks[chunks.len() - 1];
-        let mut open = open.map_or_else(|| self.begin_part(last), Ok)?;
-        for (chunk, formatter) in chunks.iter().zip(&mut *formatters) {
-            self.write_chunk(&mut open, formatter, chunk)?;
+        if let Some(read) = chunk.part_totals.clone()
+            && let Some(publish) = open.publish.take()
+        {
+            return publish(job, self.finish(open, number, read)?);
         }
-        let Some(read) = last.part_totals.clone() else { return Ok(Some(open)) };
-        let publish = open.publish.take();
-        let written = self.finish(open, self.number_of(last), read)?;
-        publish.map_or(Ok(()), |publish| publish(self.run.job, written))?;
-        Ok(None)
+        lock(&self.open).insert(number, open);
+        Ok(())
     }
 
     fn begin_part(&self, chunk: &Chunk<J>) -> Result<OpenOutput<'a, J>> {
         let parts = self.parts.ok_or_else(|| Error::setting("rows came after the output's end"))?;
         let (file, compression, publish) = parts.create(self.number_of(chunk))?;
         // Parquet compresses its own pages.
-        let format =
-            self.format.with_compression(compression.filter(|_| !chunk.output.target.has_types()));
+        let compression = compression.filter(|_| !chunk.output.target.has_types());
+        let format = self.format.with_compression(compression).live(false);
         // Half is for the part that goes on from wave to wave, and half for those inside one.
         let all = OutputResources::of(self.run.solver);
         let resources = OutputResources { memory: all.memory / 2, ..all };
-        let output = Output::start(
-            Box::new(WritebackFile::new(file)) as _,
-            &chunk.output,
-            format.live(false),
-            resources,
-        )?;
+        let sink = Box::new(WritebackFile::new(file));
+        let output = Output::start(sink as _, &chunk.output, format, resources)?;
         Ok(OpenOutput { output, tally: J::Totals::default(), publish: Some(publish) })
     }
 
@@ -160,47 +174,16 @@ impl<'a, J: Job> Outputs<'a, J> {
         mut read: ReadTotals,
     ) -> Result<WrittenOutput<J>> {
         read.guarded += open.output.finish()?;
-        let mut spare = self.tallies();
-        let tallies = spare.extract_if(.., |it| it.0 == number).map(|it| it.1).chain([open.tally]);
-        Ok(WrittenOutput {
-            format: self.format.chosen().unwrap_or(Format::Csv),
-            read,
-            tallies: tallies.collect(),
-        })
+        let mut tallies = lock(&self.tallies).remove(&number).unwrap_or_default();
+        tallies.push(open.tally);
+        Ok(WrittenOutput { format: self.format.chosen().unwrap_or(Format::Csv), read, tallies })
     }
-
-    /// Gives an error the name of its part.
-    fn named(&self, error: Error, chunk: &Chunk<J>) -> Error {
-        match (self.parts, error.kind()) {
-            (None, _) | (_, ErrorKind::Cancelled) => error,
-            (Some(parts), kind) => {
-                error.or_in_file(&parts.name(self.number_of(chunk), kind == ErrorKind::Write))
-            }
-        }
-    }
-}
-
-/// A chunk of over this many times the usual size has a long row.
-const LONG_IN_CHUNKS: usize = 2;
-
-struct ChunkFormatter {
-    reader: AnswerReader,
-    rows: OutputBuffer,
-    values: RowValues,
 }
 
 pub(super) struct WriteStage<'a, J: Job> {
     outputs: Outputs<'a, J>,
-    /// The output that the last wave left unfinished.
-    open: Option<OpenOutput<'a, J>>,
     /// Those whose rows are being written, and those that are formatting the next.
     formatters: [Vec<ChunkFormatter>; 2],
-}
-
-/// Where a run's rows go.
-pub(super) enum Destination<'a, J> {
-    One(Box<BoxedOutput<'a>>),
-    Parts(&'a dyn PartStore<J>),
 }
 
 impl<'a, J: Job> WriteStage<'a, J> {
@@ -210,23 +193,21 @@ impl<'a, J: Job> WriteStage<'a, J> {
         format: OutputFormat,
         destination: Destination<'a, J>,
     ) -> Self {
-        let (open, parts) = match destination {
-            Destination::One(output) => (
-                Some(OpenOutput { output: *output, tally: J::Totals::default(), publish: None }),
-                None,
-            ),
-            Destination::Parts(parts) => (None, Some(parts)),
-        };
+        let (open, tallies) = (Mutex::default(), Mutex::default());
+        let mut outputs = Outputs { run, format, parts: None, open, tallies };
+        match destination {
+            Destination::One(output) => {
+                let only = OpenOutput { output: *output, tally: Default::default(), publish: None };
+                lock(&outputs.open).insert(0, only);
+            }
+            Destination::Parts(parts) => outputs.parts = Some(parts),
+        }
         let formatter = |_| ChunkFormatter {
             reader: AnswerReader::default(),
             rows: table.buffer(),
             values: RowValues::default(),
         };
-        Self {
-            outputs: Outputs { run, format, parts, tallies: Mutex::default() },
-            open,
-            formatters: [(); 2].map(|()| (0..run.wave).map(formatter).collect()),
-        }
+        Self { outputs, formatters: [(); 2].map(|()| (0..run.wave).map(formatter).collect()) }
     }
 
     /// Writes a searched window. Must run on the solver's pool.
@@ -234,47 +215,25 @@ impl<'a, J: Job> WriteStage<'a, J> {
         if window.is_empty() {
             return Ok(());
         }
-        let Self { outputs, open, formatters: [ready, free] } = self;
+        let Self { outputs, formatters: [ready, free] } = self;
         let (outputs, mut formatted) = (&*outputs, &window[..0]);
         for wave in waves(window, outputs.run).chain([formatted]) {
             let format = || {
                 let formatters = free.par_iter_mut().zip(wave).with_max_len(1);
                 formatters.for_each(|(formatter, chunk)| outputs.start(formatter, chunk));
             };
-            rayon::join(|| write_wave(outputs, open, formatted, ready), format).0?;
+            rayon::join(|| outputs.write_wave(formatted, ready), format).0?;
             std::mem::swap(ready, free);
             formatted = wave;
         }
-        open.as_mut().map_or(Ok(()), |open| open.output.flush())
+        lock(&outputs.open).values_mut().try_for_each(|open| open.output.flush())
     }
 
     /// Ends the one output of a table that was `read` to its end.
     pub(super) fn finish(self, read: ReadTotals) -> Result<WrittenOutput<J>> {
-        let open = self.open.ok_or_else(|| Error::setting("the output has ended already"))?;
-        self.outputs.finish(open, 0, read)
+        let open = lock(&self.outputs.open).remove(&0);
+        self.outputs.finish(open.ok_or_else(|| Error::setting("there is no output"))?, 0, read)
     }
-}
-
-/// Writes the parts of a wave in parallel. Each goes on even if another fails.
-fn write_wave<'a, J: Job>(
-    outputs: &Outputs<'a, J>,
-    open: &mut Option<OpenOutput<'a, J>>,
-    wave: &[Chunk<J>],
-    mut formatters: &mut [ChunkFormatter],
-) -> Result<()> {
-    let mut tasks = Vec::new();
-    for chunks in wave.chunk_by(|a, b| outputs.number_of(a) == outputs.number_of(b)) {
-        let own;
-        (own, formatters) = formatters.split_at_mut(chunks.len());
-        tasks.push((open.take(), chunks, own));
-    }
-    let write = |(open, chunks, own): (_, &[Chunk<J>], _)| {
-        outputs.write(open, chunks, own).map_err(|error| outputs.named(error, &chunks[0]))
-    };
-    for outcome in tasks.into_par_iter().with_max_len(1).map(write).collect::<Vec<_>>() {
-        *open = outcome?;
-    }
-    Ok(())
 }
 
 /// Divides a window into the chunks that are formatted at once. A chunk with a long row counts for
