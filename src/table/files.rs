@@ -412,10 +412,7 @@ impl<'a> TableReader<'a> {
         self.closed += 1;
         let name = file.name.clone();
         match file.finish(self.are_several) {
-            Ok(own) if self.shape.has_parts => {
-                self.totals.add_time(own.reading);
-                return Some(own);
-            }
+            Ok(own) if self.shape.has_parts => return Some(own),
             Ok(own) => self.totals.add(&name, own, self.are_several),
             Err(fault) => self.fault = Some(fault),
         }

@@ -141,19 +141,11 @@ pub(crate) struct ReadTotals {
     /// The cells that were given a `'`.
     pub(crate) guarded: u64,
     pub(crate) notes: Vec<Message>,
-    pub(crate) reading: Duration,
 }
 
 impl Default for ReadTotals {
     fn default() -> Self {
-        Self {
-            rows: 0,
-            dropped: Some(0),
-            invalid_rows: Vec::new(),
-            guarded: 0,
-            notes: Vec::new(),
-            reading: Duration::ZERO,
-        }
+        Self { rows: 0, dropped: Some(0), invalid_rows: Vec::new(), guarded: 0, notes: Vec::new() }
     }
 }
 
@@ -169,17 +161,12 @@ pub(crate) struct TableTotals {
 }
 
 impl TableTotals {
-    pub(super) fn add_time(&mut self, reading: Duration) {
-        self.all.reading += reading;
-    }
-
     /// `are_several` says whether an invalid row must name its file.
     pub(crate) fn add(&mut self, file: &str, own: ReadTotals, are_several: bool) {
         let all = &mut self.all;
         all.rows += own.rows;
         all.dropped = all.dropped.zip(own.dropped).map(|(all, own)| all + own);
         all.guarded += own.guarded;
-        all.reading += own.reading;
         let named = |row| InvalidRow { file: are_several.then(|| file.to_owned()), ..row };
         let room = INVALID_ROWS_KEPT - all.invalid_rows.len();
         all.invalid_rows.extend(own.invalid_rows.into_iter().take(room).map(named));

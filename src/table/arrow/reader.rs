@@ -79,7 +79,7 @@ struct BatchChunk {
 enum BatchMessage {
     Chunk(BatchChunk),
     /// With the time spent reading.
-    End(Result<Duration>),
+    End(Result<()>),
 }
 
 pub(crate) struct BatchReader {
@@ -94,7 +94,7 @@ pub(crate) struct BatchReader {
     source: Mutex<Option<Box<dyn BatchSource>>>,
     messages: Receiver<BatchMessage>,
     next: Option<BatchChunk>,
-    end: Option<Result<Duration>>,
+    end: Option<Result<()>>,
 }
 
 impl BatchReader {
@@ -172,12 +172,9 @@ fn send_chunks(
     next_batch: &mut dyn FnMut() -> Result<Option<(u64, RecordBatch)>>,
     chunk_bytes: usize,
     sender: &Sender<BatchMessage>,
-) -> Result<Duration> {
-    let mut busy = Duration::ZERO;
+) -> Result<()> {
     loop {
-        let began = Instant::now();
-        let Some((work, batch)) = next_batch()? else { return Ok(busy) };
-        busy += began.elapsed();
+        let Some((work, batch)) = next_batch()? else { return Ok(()) };
         let (mut from, all) = (0, batch.num_rows());
         let work_before = |row: usize| (u128::from(work) * row as u128 / all as u128) as u64;
         while from < all {
@@ -189,7 +186,7 @@ fn send_chunks(
             let weight = weight + ARRAY_BYTES * batch.num_columns();
             let chunk = BatchChunk { batch: batch.slice(from, rows), weight, work };
             if sender.send(BatchMessage::Chunk(chunk)).is_err() {
-                return Ok(busy);
+                return Ok(());
             }
             from += rows;
         }
@@ -316,8 +313,8 @@ impl FileReader for BatchReader {
         state.add(rows);
     }
 
-    fn finish(&mut self, state: &mut FileState) -> Result<()> {
-        state.totals.reading = self.end.take().transpose()?.unwrap_or_default();
+    fn finish(&mut self, _: &mut FileState) -> Result<()> {
+        self.end.take().transpose()?;
         Ok(())
     }
 }

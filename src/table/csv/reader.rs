@@ -130,8 +130,7 @@ impl FileReader for CsvReader {
 
     fn finish(&mut self, FileState { line_ends, totals, .. }: &mut FileState) -> Result<()> {
         let held = count_line_ends(&self.unfinished);
-        let ending =
-            self.read_ahead.ending().map_err(|error| error.after_lines(*line_ends + held))?;
+        self.read_ahead.ending().map_err(|error| error.after_lines(*line_ends + held))?;
         if let Err(UnclosedQuote::Unfinished(quote) | UnclosedQuote::Stray(quote)) =
             self.settings.layout.splitter().split(&self.unfinished, 0)
         {
@@ -142,7 +141,6 @@ impl FileReader for CsvReader {
             .notes
             .extend(layout.notes.drain(..).chain(self.warnings.notes(totals.rows, self.reads)));
         totals.dropped = Some(lines.saturating_sub(layout.header_lines + self.row_lines));
-        totals.reading = ending.busy;
         Ok(())
     }
 }

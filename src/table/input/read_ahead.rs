@@ -34,13 +34,7 @@ struct TextChunk {
 
 enum ReadAheadMessage {
     Text(TextChunk),
-    End(Result<EndOfInput>),
-}
-
-/// What the reader knows only once the input is over.
-#[derive(Default)]
-pub(crate) struct EndOfInput {
-    pub(crate) busy: Duration,
+    End(Result<()>),
 }
 
 pub(crate) struct ReadAhead {
@@ -48,7 +42,7 @@ pub(crate) struct ReadAhead {
     spare_buffers: Sender<Vec<u8>>,
     next: Option<TextChunk>,
     /// The line of an error is counted from the end of the last chunk.
-    end: Option<Result<EndOfInput>>,
+    end: Option<Result<()>>,
     chunk_bytes: usize,
     /// The wait that now counts as a pause. It grows as text arrives, and halves at each pause.
     pause: Duration,
@@ -180,8 +174,8 @@ impl ReadAhead {
     }
 
     /// How the input ended, once [`has_ended`](Self::has_ended).
-    pub(crate) fn ending(&mut self) -> Result<EndOfInput> {
-        self.end.replace(Ok(EndOfInput::default())).unwrap_or_else(|| Ok(EndOfInput::default()))
+    pub(crate) fn ending(&mut self) -> Result<()> {
+        self.end.replace(Ok(())).unwrap_or(Ok(()))
     }
 }
 
@@ -190,12 +184,11 @@ fn send_chunks(
     framing: &mut impl FnMut(&mut Vec<u8>, bool) -> Result<Option<usize>>,
     sender: &Sender<ReadAheadMessage>,
     spares: &Receiver<Vec<u8>>,
-) -> Result<EndOfInput> {
+) -> Result<()> {
     // The text before `searched` has been searched for line ends.
     let (mut text, mut line_start, mut searched) = (Vec::new(), 0, 0);
-    let (mut consumed, mut busy) = (0, Duration::ZERO);
+    let mut consumed = 0;
     loop {
-        let began = Instant::now();
         let outcome = source.read(&mut text);
         let framed = framing(&mut text, matches!(outcome, Ok(false)))?;
         let mut cut = framed.unwrap_or(0);
@@ -209,7 +202,6 @@ fn send_chunks(
         if matches!(outcome, Ok(false)) {
             cut = text.len();
         }
-        busy += began.elapsed();
         if cut > 0 {
             let mut rest = spares.try_recv().unwrap_or_default();
             rest.clear();
@@ -220,7 +212,7 @@ fn send_chunks(
                 source.consumed() - std::mem::replace(&mut consumed, source.consumed());
             let chunk = TextChunk { text: std::mem::replace(&mut text, rest), input_bytes };
             if sender.send(ReadAheadMessage::Text(chunk)).is_err() {
-                return Ok(EndOfInput::default());
+                return Ok(());
             }
         }
         let fault = match outcome {
@@ -228,7 +220,7 @@ fn send_chunks(
                 row_too_long()
             }
             Ok(true) => continue,
-            Ok(false) => return Ok(EndOfInput { busy }),
+            Ok(false) => return Ok(()),
             Err(fault) if fault.kind() == ErrorKind::Read => return Err(fault),
             Err(fault) => fault,
         };

@@ -133,12 +133,10 @@ impl FileReader for JsonReader {
     }
 
     fn finish(&mut self, state: &mut FileState) -> Result<()> {
-        let ending =
-            self.read_ahead.ending().map_err(|error| error.after_lines(state.line_ends))?;
+        self.read_ahead.ending().map_err(|error| error.after_lines(state.line_ends))?;
         if self.settings.framing == JsonFraming::Array && !self.is_closed {
             return Err(array_cut_off().at_line(state.line_ends + 1));
         }
-        state.totals.reading = ending.busy;
         Ok(())
     }
 }
