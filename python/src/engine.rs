@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use wordladder::Assessment;
+use wordladder::Grade;
 use wordladder::cli::embed::{self, SavedWords};
 
 use crate::run::{Outcome, Progress, Request};
@@ -59,13 +58,6 @@ type Number = Option<u32>;
 /// The fields of the package's `Assessment`.
 type AssessmentTuple =
     (&'static str, Number, Number, Number, Option<String>, Vec<String>, Number, Option<f64>);
-
-fn fields_of(found: Assessment) -> AssessmentTuple {
-    // To six decimals, as a table has it.
-    let score = found.score().and_then(|score| format!("{score:.6}").parse().ok());
-    let (grade, word) = (found.grade, found.word().map(str::to_owned));
-    (grade.verdict.name(), grade.at, grade.moves, grade.best, word, found.read, found.left, score)
-}
 
 #[pymethods]
 impl Engine {
@@ -126,23 +118,11 @@ impl Engine {
         extract: Extract,
     ) -> PyResult<AssessmentTuple> {
         let (engine, [start, end, answer]) = (self.ready()?, row);
-        Ok(fields_of(py.detach(|| engine.solver().assess(&start.0, &end.0, &answer.0, extract.0))))
-    }
-
-    /// The same for lists of starts, ends and answers that are too short to be worth a run.
-    fn assess_all(
-        &self,
-        py: Python<'_>,
-        cells: [Vec<Option<Text>>; 3],
-        extract: Extract,
-    ) -> PyResult<Vec<AssessmentTuple>> {
-        let (engine, progress) = (self.ready()?, wordladder::Progress::default());
-        let row = |at: usize| {
-            cells.each_ref().map(|it| it.get(at).and_then(Option::as_ref).map_or("", |it| &it.0))
-        };
-        let rows = |range: Range<usize>| range.map(|at| row(at).into());
-        let assess = || engine.solver().assess_all(cells[0].len(), extract.0, &progress, rows);
-        Ok(py.detach(assess).map_err(exception)?.into_iter().map(fields_of).collect())
+        let found = py.detach(|| engine.solver().assess(&start.0, &end.0, &answer.0, extract.0));
+        // To six decimals, as a table has it.
+        let score = found.score().and_then(|score| format!("{score:.6}").parse().ok());
+        let (Grade { verdict, at, moves, best, .. }, word) = (found.grade, found.word());
+        Ok((verdict.name(), at, moves, best, word.map(Into::into), found.read, found.left, score))
     }
 
     fn find_columns(

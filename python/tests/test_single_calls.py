@@ -1,4 +1,4 @@
-"""The calls for a program that asks one thing at a time, and short lists."""
+"""The calls for a program that asks one thing at a time."""
 
 import pickle
 
@@ -46,17 +46,15 @@ def test_assess_gives_every_column(small):
 
 
 @pytest.mark.parametrize("extract", [False, True])
-def test_single_calls_short_lists_and_long_lists_agree(small, extract):
-    keywords = {"extract": extract, "columns": Assessment._fields}
-    short = small.check(ROWS, **keywords)
-    assert short == small.check(ROWS * 20, **keywords)[: len(ROWS)]
-    for row, graded in zip(ROWS, short, strict=True):
+def test_single_calls_and_lists_agree(small, extract):
+    graded_rows = small.check(ROWS, extract=extract, columns=Assessment._fields)
+    for row, graded in zip(ROWS, graded_rows, strict=True):
         found = small.assess(*row, extract=extract)
         assert graded[3:] == found._replace(read=" ".join(found.read) or None)
         assert small.check(*row, extract=extract) == found[:4]
 
 
-def test_a_short_list_takes_every_keyword(small, tmp_path):
+def test_a_list_takes_every_keyword(small, tmp_path):
     rows = [("cat", "mat", "cat mat")]
     assert small.check(rows, columns="read", upper=True)[0].read == "CAT MAT"
     assert small.check(rows, columns="read", separator=">")[0].read == "cat>mat"

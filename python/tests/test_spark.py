@@ -12,7 +12,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 
 import wordladder
-from wordladder import _executors, _spark_files
+from wordladder import _executors
 
 
 @pytest.fixture(scope="module")
@@ -117,13 +117,13 @@ def test_each_worker_indexes_once_with_the_tasks_cores(frame, english):
     assert {worker.threads for worker in workers} == {2}
 
 
-def test_names_and_types_are_checked_on_the_driver(frame, small):
+def test_names_and_types_are_checked(frame, small):
     solved = wordladder.spark.solve(
         frame.withColumnRenamed("id", "Hops").limit(1), small, columns="hops,count"
     )
     assert list(solved.first().asDict()) == ["Hops", "start", "end", "ladder_hops", "ladder_count"]
-    with pytest.raises(TypeError, match="'id' holds bigint"):
-        wordladder.spark.solve(frame, small, start="id")
+    with pytest.raises(pyspark.errors.PythonException, match='"id" holds Int64'):
+        wordladder.spark.solve(frame, small, start="id").collect()
     with pytest.raises(ValueError, match='"to"'):
         wordladder.spark.solve(frame, small, end="to")
 
@@ -180,14 +180,14 @@ def test_a_task_that_is_run_twice_counts_once(spark, small, source, monkeypatch,
     def run_and_fail_once(spark, count, work):
         def failing(number):
             result, attempt = work(number), pyspark.TaskContext.get().attemptNumber()
-            (attempts / f"{number}-{attempt}-{result.report['rows']}").touch()
+            (attempts / f"{number}-{attempt}-{result[0]['rows']}").touch()
             if (number, attempt) == (0, 0):
                 raise RuntimeError("a passing fault")
             return result
 
         return _executors.run_tasks(spark, count, failing)
 
-    monkeypatch.setattr(_spark_files, "run_tasks", run_and_fail_once)
+    monkeypatch.setattr(wordladder.spark, "run_tasks", run_and_fail_once)
     report = wordladder.spark.solve_files(spark, small, source, out, tasks=2, overwrite=overwrite)
     # Each name is a task, its attempt and the rows that it has solved.
     assert sorted(os.listdir(attempts)) == ["0-0-4", "0-1-4", "1-0-2"]

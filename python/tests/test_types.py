@@ -50,7 +50,7 @@ def test_results_follow_the_argument(tmp_path):
         ("solve", _types.SolveKeywords, "start end output"),
         ("check", _types.CheckKeywords, "output"),
         ("words", _types.WordsKeywords, "word output"),
-        ("generate", _types.GenerateKeywords, "rows columns dates output"),
+        ("generate", _types.GenerateKeywords, "rows output"),
     ],
 )
 def test_every_flag_has_a_type(command, typed, in_signature):

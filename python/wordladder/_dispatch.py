@@ -1,11 +1,9 @@
 """Picks the way to run a job from the type of its input."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ._engine import Outcome
@@ -15,15 +13,6 @@ from ._rows import extend_rows
 from ._streams import extend_dataset, extend_each, extend_stream
 from ._tables import extend_lazy, extender, is_a
 from ._waiting import warn, warn_unused
-
-
-@dataclass
-class SparkFiles:
-    """Files or folders that Spark's executors are to read, given in place of rows."""
-
-    spark: Any
-    source: Any
-    tasks: int | None
 
 
 def is_spark(value: object) -> bool:

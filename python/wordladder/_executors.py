@@ -10,8 +10,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pyspark import TaskContext
-
 from ._core import SolverCore
 from ._engine import Engine
 
@@ -39,6 +37,8 @@ class PackedSolver:
 
     def engine(self) -> Engine:
         """In a task: the engine, which each worker builds once."""
+        from pyspark import TaskContext
+
         task = TaskContext.get()
         threads = max(1, int(task.cpus())) if task else 1
         if (self.key, threads) not in _built:

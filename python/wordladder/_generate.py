@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from . import _keywords as kw
@@ -12,7 +11,7 @@ from ._core import SolverCore
 from ._job import run
 from ._rows import pairs_of, rows_of
 from ._tables import is_a
-from ._types import Columns, GenerateKeywords, GivenList, Path
+from ._types import GenerateKeywords, GivenList, Path, PuzzleKeywords
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -29,38 +28,16 @@ class Puzzle(NamedTuple):
 
 class GenerateMethod(SolverCore):
     @overload
-    def generate(
-        self, rows: int, *, output: None = ..., **keywords: Unpack[GenerateKeywords]
-    ) -> list[Puzzle]: ...
+    def generate(self, rows: int, **keywords: Unpack[PuzzleKeywords]) -> list[Puzzle]: ...
     @overload
     def generate(
-        self,
-        rows: int,
-        *,
-        columns: Columns = ...,
-        dates: str | date | None = ...,
-        output: Path,
-        **keywords: Unpack[GenerateKeywords],
+        self, rows: int, *, output: Path, **keywords: Unpack[GenerateKeywords]
     ) -> dict[str, Any]: ...
     @overload
-    def generate(
-        self,
-        rows: int,
-        *,
-        columns: Columns = ...,
-        dates: str | date | None = ...,
-        output: None = ...,
-        **keywords: Unpack[GenerateKeywords],
-    ) -> list[Any]: ...
+    def generate(self, rows: int, **keywords: Unpack[GenerateKeywords]) -> list[Any]: ...
     @overload
     def generate(
-        self,
-        rows: int,
-        *,
-        columns: Columns = ...,
-        dates: str | date | None = ...,
-        output: Path | None,
-        **keywords: Unpack[GenerateKeywords],
+        self, rows: int, *, output: Path | None, **keywords: Unpack[GenerateKeywords]
     ) -> Any: ...
 
     def generate(self, rows: int, **keywords: Any) -> Any:

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
+import atexit
 import json
 from collections.abc import Hashable, Sequence
+from concurrent import futures
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ._engine import Engine, Feed, Outcome, Progress, Table, added_names
 from ._keywords import as_flags
-from ._stream_run import StreamRun
 from ._types import Extract, GivenLists
-from ._waiting import Bar, wait, warn, warn_unused
+from ._waiting import GRACE_SECONDS, TICK_SECONDS, Bar, begin, wait, warn, warn_unused
 
 # The cells that each job reads, in the engine's order. `check` may read `by` as well.
 CELLS = {"words": ["word"], "solve": ["start", "end"], "check": ["start", "end", "answer"]}
-# The fields of an `Assessment`.
-ASSESSED = ("verdict", "at", "moves", "best", "word", "read", "left", "score")
-# Starting a full run costs as much as grading dozens of answers, so shorter lists go without one.
-_SHORT_LIST_ROWS = 255
 
 
 @dataclass(frozen=True)
@@ -87,6 +84,44 @@ def run(engine: Engine, request: Request, bar: Bar | None, rows_before: int = 0)
     return outcome
 
 
+class _StreamRun:
+    """One run that is given a stream a table at a time, so that its report covers them all."""
+
+    def __init__(self, engine: Engine, request: Request) -> None:
+        """Starts the run. `request` holds the first table, which must also be given to `add`."""
+        self._feed, self._progress, self._is_first = Feed(), Progress(), True
+        request = replace(request, feed=self._feed)
+        self._run = begin(lambda: engine.run(request, self._progress))
+        atexit.register(self.abandon)
+
+    def add(self, words: Table) -> Table:
+        """The added columns for the stream's next table."""
+        if not self._is_first:
+            self._feed.put(words)
+        self._is_first = False
+        tables, missing = [], len(words)
+        while missing:
+            if (added := self._feed.take(TICK_SECONDS)) is not None:
+                tables.append(added)
+                missing -= len(added)
+            elif self._run.done():
+                self._run.result()
+        return Table.concat(tables)
+
+    def finish(self) -> None:
+        """Ends the stream, and waits for the report."""
+        self._feed.put(None)
+        warn(self._run.result().notes)
+
+    def abandon(self) -> None:
+        """Stops the run if it is still going, and lets it remove its unfinished report."""
+        atexit.unregister(self.abandon)
+        if not self._run.done():
+            self._progress.cancel()
+            self._feed.abandon()
+            futures.wait([self._run], GRACE_SECONDS)
+
+
 @dataclass
 class ColumnPlan:
     """Which of a table's columns go to the engine, and the names of the added ones."""
@@ -108,12 +143,10 @@ class Job:
     request: Request
     # The user's choice of column for each cell.
     choices: dict[str, Any]
-    # Whether a short list is solved too soon for Ctrl-C to matter.
-    has_quick_pairs: bool = False
     bar: Bar | None = None
     # None where the chunks come in no known order.
     rows_before: int | None = 0
-    _stream_run: StreamRun | None = None
+    _stream_run: _StreamRun | None = None
 
     @property
     def adds(self) -> list[str]:
@@ -133,17 +166,6 @@ class Job:
         """The columns or paths that were chosen for the answer."""
         chosen = self.choices.get("answer")
         return chosen if isinstance(chosen, list) else [] if chosen is None else [chosen]
-
-    def can_check_lists(self, rows: int) -> bool:
-        """Whether this is a short `check` that needs nothing that only a full run gives."""
-        return (
-            self.request.command == "check"
-            and rows <= _SHORT_LIST_ROWS
-            and self.has_quick_pairs
-            and not (self.bar or self.choices["by"] is not None)
-            and self.request.keywords.keys() <= {"columns", "extract", "prefix"}
-            and len(self.adds) == len(set(self.adds).intersection(ASSESSED))
-        )
 
     def plan(self, labels: Sequence[Hashable]) -> ColumnPlan:
         """Finds the columns by their exact labels, or else as the command does."""
@@ -192,7 +214,7 @@ class Job:
             elif not len(words):
                 added = self._run(request.without_report())
             else:
-                self._stream_run = self._stream_run or StreamRun(self.engine, request)
+                self._stream_run = self._stream_run or _StreamRun(self.engine, request)
                 added = self._stream_run.add(words)
         except ValueError as error:
             kinds = dict(zip(plan.reads, words.types(), strict=True))

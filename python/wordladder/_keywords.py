@@ -4,8 +4,6 @@ Any flag is a keyword without more ado. Only a value that Python may give in a f
 as a `range`, needs an entry in `_SPELLINGS`.
 """
 
-from __future__ import annotations
-
 import functools
 import operator
 import os

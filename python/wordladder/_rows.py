@@ -1,7 +1,5 @@
 """Rows as plain Python values."""
 
-from __future__ import annotations
-
 import collections
 import copyreg
 import functools
@@ -11,9 +9,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ._engine import Engine, Outcome, Table
-from ._job import ASSESSED, CELLS, ColumnPlan, Job, Request
+from ._job import CELLS, ColumnPlan, Job, Request
 from ._types import GivenList
 from ._values import answer_text, is_missing, log_cell, member
+
+# The values of each column, by its place in the table.
+_Columns = Mapping[int, Sequence[Any]] | Sequence[Sequence[Any]]
 
 
 def named_tuples(names: Sequence[str], rows: Iterable[Iterable[Any]]) -> list[Any]:
@@ -46,20 +47,8 @@ def extend_rows(rows: Iterable[Any], job: Job) -> list[Any]:
     """Takes tuples, named tuples or dicts, and for `words`, words."""
     names, columns = _columns_of(list(rows), CELLS[job.request.command])
     plan = job.plan(names)
-    if job.can_check_lists(len(columns[0])) and not plan.log_columns:
-        added = _assessed(list(_text_cells(plan, columns, job).values()), job)
-    else:
-        added = add_to_values(plan, dict(enumerate(columns)), job).to_lists()
+    added = add_to_values(plan, columns, job).to_lists()
     return named_tuples([*map(str, names), *plan.adds], zip(*columns, *added, strict=True))
-
-
-def _assessed(cells: list[list[str | None]], job: Job) -> list[list[Any]]:
-    """The added columns of a short `check`."""
-    rows = job.engine.assess_all(cells, job.extract)
-    columns = {name: [row[ASSESSED.index(name)] for row in rows] for name in job.adds}
-    if "read" in columns:
-        columns["read"] = [" ".join(words) or None for words in columns["read"]]
-    return list(columns.values())
 
 
 def pairs_of(rows: Iterable[Any], engine: Engine, with_dates: bool) -> GivenList:
@@ -77,9 +66,7 @@ def pairs_of(rows: Iterable[Any], engine: Engine, with_dates: bool) -> GivenList
     return "\n".join(lines).encode()
 
 
-def add_to_values(
-    plan: ColumnPlan, columns: Mapping[int, Sequence[Any]], job: Job, views: bool = False
-) -> Table:
+def add_to_values(plan: ColumnPlan, columns: _Columns, job: Job, views: bool = False) -> Table:
     """The added columns, where those that `plan` reads are given as Python values."""
     cells, choices = _text_cells(plan, columns, job), {}
     table: list[tuple[str, list[str | None]]] = []
@@ -123,9 +110,7 @@ def _columns_of(rows: list[Any], usual: list[str]) -> tuple[list[Any], list[Sequ
     return names, list(zip(*rows, strict=True))
 
 
-def _text_cells(
-    plan: ColumnPlan, columns: Mapping[int, Sequence[Any]] | Sequence[Sequence[Any]], job: Job
-) -> dict[str, list[str | None]]:
+def _text_cells(plan: ColumnPlan, columns: _Columns, job: Job) -> dict[str, list[str | None]]:
     """The text of each cell that the job reads, such as "start", in every row."""
 
     def text(cell: str, name: str, value: Any) -> str | None:

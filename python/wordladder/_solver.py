@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _keywords as kw
-from ._dispatch import SparkFiles, extend, is_spark, report_of
+from ._dispatch import extend, is_spark, report_of
 from ._generate import GenerateMethod, Puzzle
-from ._job import Job, run
+from ._job import CELLS, Job, run
 from ._one_pair import Assessment, Grade, OnePairMethods
 from ._rows import rows_of
 from ._types import (
@@ -28,6 +28,12 @@ if TYPE_CHECKING:
 
 # Stored pickles name this module for `Grade` and `Puzzle` as well as for `Solver`.
 __all__ = ["Assessment", "Grade", "Puzzle", "Solver"]
+
+_USUAL_COLUMNS = {
+    "solve": "status,hops,path",
+    "check": "verdict,at,moves,best",
+    "words": "neighbours,reach",
+}
 
 
 class Solver(OnePairMethods, GenerateMethod):
@@ -73,8 +79,6 @@ class Solver(OnePairMethods, GenerateMethod):
         /,
         start: Hashable = ...,
         end: Hashable = ...,
-        *,
-        output: None = ...,
         **keywords: Unpack[SolveKeywords],
     ) -> TableT: ...
     @overload
@@ -84,8 +88,6 @@ class Solver(OnePairMethods, GenerateMethod):
         /,
         start: Hashable = ...,
         end: Hashable = ...,
-        *,
-        output: None = ...,
         **keywords: Unpack[SolveKeywords],
     ) -> Iterator[TableT]: ...
     @overload
@@ -95,8 +97,6 @@ class Solver(OnePairMethods, GenerateMethod):
         /,
         start: Hashable = ...,
         end: Hashable = ...,
-        *,
-        output: None = ...,
         **keywords: Unpack[SolveKeywords],
     ) -> Iterator[Any]: ...
     @overload
@@ -106,8 +106,6 @@ class Solver(OnePairMethods, GenerateMethod):
         /,
         start: Hashable = ...,
         end: Hashable = ...,
-        *,
-        output: None = ...,
         **keywords: Unpack[SolveKeywords],
     ) -> list[Any]: ...
     @overload
@@ -144,9 +142,7 @@ class Solver(OnePairMethods, GenerateMethod):
                 that exists, or a name that ends in a slash, gets a part for each input file.
             shard, overwrite: For a folder: do only parts such as "2/8", or do all parts afresh.
         """
-        return self._extend(
-            "solve", rows, {"start": start, "end": end}, "status,hops,path", keywords
-        )
+        return self._extend("solve", rows, keywords | {"start": start, "end": end})
 
     @overload
     def check(
@@ -157,21 +153,15 @@ class Solver(OnePairMethods, GenerateMethod):
         self, rows: Paths, /, *, output: Path, **keywords: Unpack[CheckKeywords]
     ) -> dict[str, Any]: ...
     @overload
-    def check(
-        self, rows: TableT, /, *, output: None = ..., **keywords: Unpack[CheckKeywords]
-    ) -> TableT: ...
+    def check(self, rows: TableT, /, **keywords: Unpack[CheckKeywords]) -> TableT: ...
     @overload
     def check(
-        self, rows: Iterator[TableT], /, *, output: None = ..., **keywords: Unpack[CheckKeywords]
+        self, rows: Iterator[TableT], /, **keywords: Unpack[CheckKeywords]
     ) -> Iterator[TableT]: ...
     @overload
-    def check(
-        self, rows: Iterator[Any], /, *, output: None = ..., **keywords: Unpack[CheckKeywords]
-    ) -> Iterator[Any]: ...
+    def check(self, rows: Iterator[Any], /, **keywords: Unpack[CheckKeywords]) -> Iterator[Any]: ...
     @overload
-    def check(
-        self, rows: Sequence[Any], /, *, output: None = ..., **keywords: Unpack[CheckKeywords]
-    ) -> list[Any]: ...
+    def check(self, rows: Sequence[Any], /, **keywords: Unpack[CheckKeywords]) -> list[Any]: ...
     @overload
     def check(
         self, rows: object, /, *, output: Path | None = ..., **keywords: Unpack[CheckKeywords]
@@ -198,8 +188,7 @@ class Solver(OnePairMethods, GenerateMethod):
             return Grade._make(self.assess(subject, *rest, extract=extract)[:4])
         if rest:
             raise TypeError("give check(start, end, answer), or check(table) with keywords")
-        choices = {cell: keywords.pop(cell, None) for cell in ("start", "end", "answer", "by")}
-        return self._extend("check", subject, choices, "verdict,at,moves,best", keywords)
+        return self._extend("check", subject, keywords)
 
     @overload
     def words(
@@ -213,33 +202,15 @@ class Solver(OnePairMethods, GenerateMethod):
     ) -> dict[str, Any]: ...
     @overload
     def words(
-        self,
-        rows: TableT,
-        /,
-        word: Hashable = ...,
-        *,
-        output: None = ...,
-        **keywords: Unpack[WordsKeywords],
+        self, rows: TableT, /, word: Hashable = ..., **keywords: Unpack[WordsKeywords]
     ) -> TableT: ...
     @overload
     def words(
-        self,
-        rows: Iterator[TableT],
-        /,
-        word: Hashable = ...,
-        *,
-        output: None = ...,
-        **keywords: Unpack[WordsKeywords],
+        self, rows: Iterator[TableT], /, word: Hashable = ..., **keywords: Unpack[WordsKeywords]
     ) -> Iterator[TableT]: ...
     @overload
     def words(
-        self,
-        rows: Iterator[Any],
-        /,
-        word: Hashable = ...,
-        *,
-        output: None = ...,
-        **keywords: Unpack[WordsKeywords],
+        self, rows: Iterator[Any], /, word: Hashable = ..., **keywords: Unpack[WordsKeywords]
     ) -> Iterator[Any]: ...
     @overload
     def words(
@@ -247,8 +218,6 @@ class Solver(OnePairMethods, GenerateMethod):
         rows: Sequence[Any] | None = ...,
         /,
         word: Hashable = ...,
-        *,
-        output: None = ...,
         **keywords: Unpack[WordsKeywords],
     ) -> list[Any]: ...
     @overload
@@ -276,8 +245,9 @@ class Solver(OnePairMethods, GenerateMethod):
         if rows is not None:
             if keywords.pop("linked", False):
                 warn_unused(["linked"], "words that are given, each of which gets a row")
-            columns = "neighbours,reach" if keywords.get("to") is None else "hops,next"
-            return self._extend("words", rows, {"word": word}, columns, keywords)
+            if keywords.get("columns") is None and keywords.get("to") is not None:
+                keywords["columns"] = "hops,next"
+            return self._extend("words", rows, keywords | {"word": word})
         if word is not None:
             warn_unused(["word"], "the dictionary's own words")
         return self._list("words", "words", keywords)
@@ -305,29 +275,27 @@ class Solver(OnePairMethods, GenerateMethod):
         keywords = kw.without_unused(keywords, call, False, keywords.get("output") is not None)
         return rows_of(run(self._engine, *self._request(command, keywords)))
 
-    def _extend(
-        self, command: str, rows: Any, choices: dict[str, Any], usual: str, keywords: dict[str, Any]
-    ) -> Any:
-        """`choices` has the user's column for each cell, and `usual` the default columns to add."""
+    def _extend(self, command: str, rows: Any, keywords: dict[str, Any]) -> Any:
+        job = self._job(command, keywords)
+        if is_spark(rows) and job.request.output is None:
+            from ._spark_frames import extend_spark
+
+            return extend_spark(rows, job, self)
+        return extend(rows, job)
+
+    def _job(self, command: str, keywords: dict[str, Any]) -> Job:
+        cells = [*CELLS[command], "by"] if command == "check" else CELLS[command]
+        choices = {cell: keywords.pop(cell, None) for cell in cells}
         has_files = keywords.get("output") is not None
         keywords = kw.without_unused(keywords, command, has_files, has_files)
         if keywords.get("columns") is None:
-            keywords["columns"] = usual
+            keywords["columns"] = _USUAL_COLUMNS[command]
         request, bar = self._request(command, keywords)
         if request.reports or (has_files and command != "words"):
             # For a table, the engine is given other values for these.
             shown = {cell: _shown(choice) for cell, choice in choices.items()}
             request = request.with_report(**shown, strict=bool(keywords.get("strict")))
-        job = Job(self._engine, request, choices, not self._has_slow_pairs, bar)
-        if isinstance(rows, SparkFiles):
-            from ._spark_files import run_on_spark
-
-            return run_on_spark(rows, job, self)
-        if is_spark(rows) and not has_files:
-            from ._spark_frames import extend_spark
-
-            return extend_spark(rows, job, self)
-        return extend(rows, job)
+        return Job(self._engine, request, choices, bar)
 
 
 def _shown(choice: object) -> str | list[str] | None:

@@ -1,7 +1,5 @@
 """Adds columns to a Spark DataFrame, on the executors."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -11,7 +9,7 @@ from pyspark.sql import types
 from ._core import SolverCore
 from ._engine import Table, added_names
 from ._executors import PackedSolver
-from ._job import ColumnPlan, Job
+from ._job import Job
 from ._streams import extend_each
 
 # Few enough that the JVM sends and takes rows while others are solved.
@@ -22,8 +20,6 @@ _TYPES = {
     "Boolean": types.BooleanType(),
     "Utf8": types.StringType(),
 }
-_TEXT = (types.StringType, types.CharType, types.VarcharType, types.NullType, types.BinaryType)
-_NESTED = (types.ArrayType, types.MapType, types.StructType)
 
 
 def extend_spark(frame: Any, job: Job, solver: SolverCore) -> Any:
@@ -31,8 +27,8 @@ def extend_spark(frame: Any, job: Job, solver: SolverCore) -> Any:
         raise TypeError(f"expected a pyspark.sql DataFrame, not {type(frame)}; try to_spark()")
     job, fields = job.unordered("a Spark DataFrame"), frame.schema.fields
     own = [field.name for field in fields]
-    plan = job.plan(own)
-    _check_types(fields, plan)
+    # A missing column is an error at once, and not on the executors.
+    job.plan(own)
     names = _added_names(own, job)
     kinds = [_TYPES.get(kind, types.ArrayType(types.StringType())) for kind in _added_types(job)]
 
@@ -50,17 +46,6 @@ def extend_spark(frame: Any, job: Job, solver: SolverCore) -> Any:
         return (batch.rename_columns(plain) for batch in extend_each(named, job, _GATHERED_ROWS))
 
     return frame.toDF(*plain[: len(own)]).mapInArrow(extend_partition, schema).toDF(*own, *names)
-
-
-def _check_types(fields: list[types.StructField], plan: ColumnPlan) -> None:
-    for cell, at in plan.places.items():
-        kind = fields[at].dataType
-        may_nest = cell == "answer" or not plan.choices[cell].isdecimal()
-        if not (
-            cell == "by" or isinstance(kind, _TEXT) or (may_nest and isinstance(kind, _NESTED))
-        ):
-            held = fields[at].dataType.simpleString()
-            raise TypeError(f"column {fields[at].name!r} holds {held}, not text")
 
 
 def _added_names(own: list[str], job: Job) -> list[str]:

@@ -1,7 +1,5 @@
 """Adds columns to rows that come a chunk at a time."""
 
-from __future__ import annotations
-
 import itertools
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator

@@ -3,8 +3,6 @@
 No table library is imported until one of its tables arrives.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any

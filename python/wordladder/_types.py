@@ -1,9 +1,8 @@
 """The types of arguments, for type checkers. The keywords themselves are the command's flags."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from datetime import date
 from typing import Any, Literal, Protocol, TypedDict, TypeVar
 
 Path = str | os.PathLike[str]
@@ -129,7 +128,9 @@ class WordsKeywords(_RowKeywords, total=False):
     linked: bool
 
 
-class GenerateKeywords(FileKeywords, total=False):
+class PuzzleKeywords(FileKeywords, total=False):
+    """Those of `generate` that leave each row a `Puzzle`."""
+
     seed: int
     length: Span | None
     hops: Span | None
@@ -147,3 +148,8 @@ class GenerateKeywords(FileKeywords, total=False):
     separator: str
     upper: bool
     progress: bool
+
+
+class GenerateKeywords(PuzzleKeywords, total=False):
+    columns: Columns
+    dates: str | date | None

@@ -1,7 +1,5 @@
 """Turns single Python values into the text that the engine reads."""
 
-from __future__ import annotations
-
 import json
 import numbers
 import sys

@@ -1,7 +1,5 @@
 """Waits for the engine: handles Ctrl-C, draws the bar, and turns notes into warnings."""
 
-from __future__ import annotations
-
 import sys
 import threading
 import time
