@@ -10,7 +10,7 @@ use crate::engine::solver::Solver;
 use crate::run::report::chart::{self, AxisScale, ChartBar};
 use crate::run::report::facts::Object;
 use crate::run::report::numbers::{compact, counted, grouped, percent};
-use crate::run::report::page::{self, beside, card, card_if, cell, is_polite, nothing};
+use crate::run::report::page::{self, beside, card, card_if, cell, is_polite};
 use crate::run::report::provenance::{Provenance, arguments};
 use crate::run::report::{Page, Report};
 
@@ -56,9 +56,7 @@ struct ShapeFigures<'a>(&'a Shape);
 
 impl ShapeFigures<'_> {
     fn add_to<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        let linked = |(word, links): &(String, usize)| {
-            Object(vec![("word", json!(word)), ("links", json!(links))])
-        };
+        let linked = |(word, links): &(String, usize)| json!({ "word": word, "links": links });
         for (name, number) in numbers(self.0) {
             map.serialize_entry(name, &number)?;
         }
@@ -126,7 +124,7 @@ impl Page for DictReport {
                     @for (&length, of) in &self.survey.by_length {
                         (page::ladder(&of.longest_ladder, &format!(", {}", counted(length as u64, if self.sounds { "sound" } else { "letter" }))))
                     }
-                    @if total.links == 0 { (nothing("No two words are linked.")) }
+                    @if total.links == 0 { p { "No two words are linked." } }
                 }))
                 (page::provenance(&arguments("dict", &[], &self.options), &[("SHA-256", self.sha256.clone())]))
             },

@@ -47,8 +47,7 @@ impl WordCounts {
         }
     }
 
-    /// Does not make room, so it is for a few words.
-    pub(crate) fn add_times(&mut self, word: &str, times: u64) {
+    fn add_times(&mut self, word: &str, times: u64) {
         if let Some(count) = self.counts.get_mut(word) {
             *count += times;
             return;

@@ -59,9 +59,4 @@ impl ShortLadder<'_> {
     pub(crate) fn len(self) -> usize {
         self.length
     }
-
-    #[inline(always)]
-    pub(crate) fn ids(self) -> impl ExactSizeIterator<Item = Id> + DoubleEndedIterator {
-        self.units[..self.length].iter().map(move |&word| self.base + Id::from(word))
-    }
 }

@@ -18,7 +18,7 @@ use crate::engine::bulk::columns::ColumnRenderer;
 use crate::engine::bulk::sheet::Sheet;
 use crate::engine::bulk::sheet_writer::SheetWriter;
 use crate::engine::solver::Solver;
-use crate::engine::terms::AnswerNeeds;
+use crate::engine::terms::{AnswerNeeds, Status};
 use crate::index::ladder_writer::LadderWriter;
 use crate::index::packed_words::PackedLadderWriter;
 use crate::run::batch::Batch;
@@ -82,9 +82,8 @@ impl<'a> SolveJob<'a> {
     #[inline(always)]
     fn count_short(&self, run: &ShortAnswers, at: usize, answer: ShortAnswer, tally: &mut Solved) {
         tally.count_status(answer.status());
-        if self.details {
-            let index = self.solver.index();
-            tally.count_short_details(index, answer, || run.endpoints(index, at));
+        if self.details && answer.status() != Status::Invalid {
+            tally.count_details(run.endpoints(self.solver.index(), at), answer.hops());
         }
     }
 
@@ -155,8 +154,8 @@ impl Job for SolveJob<'_> {
         tally.count_status(answer.status());
         tally.unlisted_rows =
             tally.unlisted_rows.map(|it| it + u64::from(answer.has_unlisted_end()));
-        if self.details {
-            tally.count_details(self.solver.index(), answer);
+        if self.details && answer.status() != Status::Invalid {
+            tally.count_details(answer.endpoints(), answer.hops());
         }
     }
 
@@ -192,7 +191,7 @@ impl Job for SolveJob<'_> {
     }
 
     fn sum(&self, tallies: Vec<Solved>) -> Solved {
-        Solved::sum(self.solver.index(), tallies)
+        Solved::sum(tallies)
     }
 
     fn shrink_for_record(&self, totals: &mut Solved) {
@@ -208,7 +207,6 @@ impl Job for SolveJob<'_> {
 #[cfg(all(test, feature = "parquet"))]
 mod tests {
     use super::*;
-    use crate::table::column_names::InputRowKind;
     use crate::{Batch, Dictionary, Format, Input, OutputFormat, Strategy};
 
     #[test]

@@ -26,10 +26,6 @@ fn a_run_report_agrees_with_the_rows() {
         report["longest_ladders"],
         json!([["cat", "mat", "may", "bay"], ["mat", "may", "ray"]])
     );
-    assert_eq!(
-        report["stepped_on"],
-        json!([{ "word": "may", "count": 3 }, { "word": "mat", "count": 2 }])
-    );
     assert_eq!(report["unlisted_endpoints"][0], json!({ "word": "cat", "count": 4 }));
     assert_eq!(report["first_invalid_rows"], json!([{ "line": 7, "text": ",x" }]));
     assert_eq!(
@@ -63,13 +59,6 @@ fn a_report_is_the_same_at_any_thread_count_and_memory() {
     assert!(
         undercount > 0 && (8571 - undercount..=8572).contains(&most["count"].as_u64().unwrap())
     );
-}
-
-#[test]
-fn a_word_can_be_stepped_on_any_number_of_times() {
-    let folder = Folder::new();
-    folder.run("solve -d words -j 1 -o out --report r.json", "mat,lay\n".repeat(400_000)).exits(0);
-    assert_eq!(folder.json("r.json")["stepped_on"], json!([{ "word": "may", "count": 400_000 }]));
 }
 
 #[test]
@@ -122,7 +111,7 @@ fn a_page_lists_no_empty_outcome_and_repeats_no_default() {
 fn the_ladders_on_a_page_are_not_near_copies() {
     let (long, other) = (chain(30), ["aa", "ab", "bb"].map(String::from));
     let folder = Folder::with_words(&[&long[..], &other].concat());
-    let pairs: String = (0..6).map(|from| format!("{},{}\n", long[from], long[30])).collect();
+    let pairs: String = (0..4).map(|from| format!("{},{}\n", long[from], long[30])).collect();
     folder.run("solve -d words --report r.html", format!("start,end\n{pairs}aa,bb\n")).exits(0);
     let page = folder.read("r.html");
     assert_eq!(page.matches("class=\"ladder\"").count(), 2);

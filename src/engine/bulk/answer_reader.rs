@@ -249,6 +249,11 @@ impl ShortAnswer<'_> {
     pub(crate) fn status(self) -> Status {
         if let Self::NoLadder(status) = self { status } else { Status::Found }
     }
+
+    #[inline(always)]
+    pub(crate) fn hops(self) -> Option<u32> {
+        if let Self::Ladder(ladder) = self { Some(ladder.len() as u32 - 1) } else { None }
+    }
 }
 
 /// Some rows of a sheet that wants ladders and no counts.

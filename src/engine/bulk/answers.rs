@@ -118,12 +118,6 @@ impl<'a> Answer<'a> {
         self.status == Status::Found && self.endpoints.iter().any(|it| it.id().is_none())
     }
 
-    /// All the ladder's listed words.
-    #[inline]
-    pub(crate) fn listed(&self) -> IdSlice<'a> {
-        self.listed
-    }
-
     /// The listed words between the endpoints.
     #[inline]
     pub(crate) fn steps(&self) -> IdSlice<'a> {

@@ -177,7 +177,7 @@ impl<K: Serialize, V: Serialize> Serialize for Object<K, V> {
 }
 
 /// The commonest words, as JSON gives them.
-pub(crate) fn word_counts(counts: &WordCounts) -> Vec<impl Serialize> {
-    let entry = |(word, count)| Object(vec![("word", json!(word)), ("count", json!(count))]);
+pub(crate) fn word_counts(counts: &WordCounts) -> Value {
+    let entry = |(word, count)| json!({ "word": word, "count": count });
     counts.commonest().into_iter().map(entry).collect()
 }

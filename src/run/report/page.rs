@@ -78,10 +78,6 @@ pub(crate) fn card_if(title: &str, caption: &str, body: Option<Markup>) -> Marku
     body.map_or(html! {}, |body| card(title, caption, body))
 }
 
-pub(crate) fn nothing(what: &str) -> Markup {
-    html! { p.nothing { (what) } }
-}
-
 /// A table of numbers. On a narrow screen, each row of a wide one takes several lines.
 pub(crate) fn table(headings: &[&str], rows: impl Iterator<Item = Vec<Markup>>) -> Markup {
     html! {
