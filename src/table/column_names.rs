@@ -15,7 +15,7 @@ use crate::words::dictionary::Dictionary;
 use crate::words::spelling::bare;
 
 /// In order of precedence.
-pub(super) const PAIR_NAMES: [[&str; 2]; 9] = [
+const PAIR_NAMES: [[&str; 2]; 9] = [
     ["start", "end"],
     ["from", "to"],
     ["source", "target"],
@@ -150,6 +150,9 @@ impl ReadOptions {
             let sought = if self.reads == InputRowKind::Words { "word" } else { "start and end" };
             return Err(refuse(message!("found no {sought}"), remedy));
         };
+        if own.is_empty() {
+            return Err(Error::input("the rows have no columns of their own"));
+        }
         if answer.is_none() && self.reads == InputRowKind::Answers {
             let remedy = message!("name it with ", ["answer"]);
             return Err(refuse("found no answer, path or ladder".into(), remedy));

@@ -137,7 +137,7 @@ impl PartFindings {
 }
 
 impl From<ReadTotals> for PartFindings {
-    fn from(ReadTotals { rows, dropped, invalid_rows, guarded, notes, .. }: ReadTotals) -> Self {
+    fn from(ReadTotals { rows, dropped, invalid_rows, guarded, notes }: ReadTotals) -> Self {
         let invalid_rows = invalid_rows.into_iter().map(|row| (row.line, row.text)).collect();
         Self { rows, dropped, guarded, invalid_rows, notes }
     }
@@ -147,7 +147,7 @@ impl From<PartFindings> for ReadTotals {
     fn from(PartFindings { rows, dropped, guarded, invalid_rows, notes }: PartFindings) -> Self {
         let row = |(line, text)| InvalidRow { file: None, line, text };
         let invalid_rows = invalid_rows.into_iter().map(row).collect();
-        Self { rows, dropped, invalid_rows, guarded, notes, ..Self::default() }
+        Self { rows, dropped, invalid_rows, guarded, notes }
     }
 }
 

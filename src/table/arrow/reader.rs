@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_schema::SchemaRef;
-use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded, never};
 
 use super::cells::{AnswerColumns, ColumnPath, TextColumn};
 use super::to_text::{BytesAs, has_text_form, write_value};
 use super::types::{ARRAY_BYTES, chunk_limit, leaves, of_rows, rows_within};
-use crate::base::error::{Error, ErrorKind, Result, excerpt};
+use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
 use crate::base::text::{GROUP, TextBuffer};
+use crate::table::input::feed::{Feed, SendChunk};
 use crate::table::input::format::Format;
 use crate::table::options::OutputKind;
 use crate::table::reader::{
@@ -76,12 +76,6 @@ struct BatchChunk {
     work: u64,
 }
 
-enum BatchMessage {
-    Chunk(BatchChunk),
-    /// With the time spent reading.
-    End(Result<()>),
-}
-
 pub(crate) struct BatchReader {
     /// Until the columns have been chosen, these are places in the source's schema, and then in the batches.
     asked: [ColumnPath; 4],
@@ -92,9 +86,7 @@ pub(crate) struct BatchReader {
     held_bytes: usize,
     /// Until its thread starts. The mutex only makes the reader `Sync`.
     source: Mutex<Option<Box<dyn BatchSource>>>,
-    messages: Receiver<BatchMessage>,
-    next: Option<BatchChunk>,
-    end: Option<Result<()>>,
+    feed: Feed<BatchChunk>,
 }
 
 impl BatchReader {
@@ -120,17 +112,14 @@ impl BatchReader {
                 read_ahead: settings.read_ahead,
                 held_bytes: 0,
                 source: Mutex::new(Some(source)),
-                messages: never(),
-                next: None,
-                end: None,
+                feed: Feed::default(),
             }),
         })
     }
 
-    /// The thread is never joined, as it may be waiting for a batch that nobody wants any more.
     fn start(&mut self, mut source: Box<dyn BatchSource>, expected: SchemaRef) -> Result<()> {
         let limit = chunk_limit(expected.fields().len(), self.chunk_bytes);
-        let (sender, messages) = bounded((self.read_ahead * self.chunk_bytes / limit).max(1));
+        let ahead = (self.read_ahead * self.chunk_bytes / limit).max(1);
         let (asked, answers) = (self.asked.clone(), self.answers.clone());
         let mut next_batch = move || {
             let Some((work, batch)) = source.next_batch()? else { return Ok(None) };
@@ -144,37 +133,18 @@ impl BatchReader {
             })?;
             Ok(Some((work, batch)))
         };
-        let read = move || {
-            _ = sender.send(BatchMessage::End(send_chunks(&mut next_batch, limit, &sender)))
-        };
-        std::thread::Builder::new().name("wordladder-batches".into()).spawn(read).map_err(
-            |cause| Error::new(ErrorKind::Resources, format!("cannot start a thread: {cause}")),
-        )?;
-        self.messages = messages;
+        self.feed =
+            Feed::start(Some(ahead), move |send| send_chunks(&mut next_batch, limit, send))?;
         Ok(())
-    }
-
-    fn poll(&mut self, patience: Duration) {
-        if self.next.is_none() && self.end.is_none() {
-            match self.messages.recv_timeout(patience) {
-                Ok(BatchMessage::Chunk(chunk)) => self.next = Some(chunk),
-                Ok(BatchMessage::End(end)) => self.end = Some(end),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    self.end = Some(Err(Error::input("the batches stopped unexpectedly")));
-                }
-            }
-        }
     }
 }
 
 fn send_chunks(
     next_batch: &mut dyn FnMut() -> Result<Option<(u64, RecordBatch)>>,
     chunk_bytes: usize,
-    sender: &Sender<BatchMessage>,
+    send: SendChunk<BatchChunk>,
 ) -> Result<()> {
-    loop {
-        let Some((work, batch)) = next_batch()? else { return Ok(()) };
+    while let Some((work, batch)) = next_batch()? {
         let (mut from, all) = (0, batch.num_rows());
         let work_before = |row: usize| (u128::from(work) * row as u128 / all as u128) as u64;
         while from < all {
@@ -185,12 +155,13 @@ fn send_chunks(
             let work = work_before(from + rows) - work_before(from);
             let weight = weight + ARRAY_BYTES * batch.num_columns();
             let chunk = BatchChunk { batch: batch.slice(from, rows), weight, work };
-            if sender.send(BatchMessage::Chunk(chunk)).is_err() {
+            if !send(chunk) {
                 return Ok(());
             }
             from += rows;
         }
     }
+    Ok(())
 }
 
 impl FileReader for BatchReader {
@@ -240,18 +211,17 @@ impl FileReader for BatchReader {
     }
 
     fn is_flowing(&mut self) -> bool {
-        self.poll(PAUSE);
-        self.next.is_some() || self.end.is_some()
+        self.feed.poll(PAUSE)
     }
 
     fn has_ended(&self) -> bool {
-        self.end.is_some()
+        self.feed.has_ended()
     }
 
     fn take(&mut self, rows: &mut ScannedRows, patience: &mut Duration) -> Option<u64> {
         let began = Instant::now();
-        self.poll(PAUSE.min(*patience));
-        let chunk = self.next.take();
+        self.feed.poll(PAUSE.min(*patience));
+        let chunk = self.feed.next.take();
         *patience =
             chunk.as_ref().map_or(Duration::ZERO, |_| patience.saturating_sub(began.elapsed()));
         let BatchChunk { batch, weight, work } = chunk?;
@@ -314,8 +284,7 @@ impl FileReader for BatchReader {
     }
 
     fn finish(&mut self, _: &mut FileState) -> Result<()> {
-        self.end.take().transpose()?;
-        Ok(())
+        self.feed.ending()
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod decode;
 pub(crate) mod decompress;
 pub(crate) mod disk_files;
+pub(crate) mod feed;
 pub(crate) mod folder;
 pub(crate) mod format;
 pub(crate) mod lines;

@@ -5,13 +5,14 @@
 
 use std::time::{Duration, Instant};
 
-use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
+use crossbeam::channel::{Receiver, Sender, bounded};
 
 use super::Input;
 use super::decode::TextReader;
 use super::decompress::codec_of;
+use super::feed::{Feed, SendChunk};
 use super::lines::{MAX_ROW_BYTES, is_line_end, line_at, row_too_long};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{ErrorKind, Result};
 use crate::base::progress::Progress;
 
 /// Input counts as paused once nothing has arrived for this long.
@@ -32,17 +33,10 @@ struct TextChunk {
     input_bytes: u64,
 }
 
-enum ReadAheadMessage {
-    Text(TextChunk),
-    End(Result<()>),
-}
-
 pub(crate) struct ReadAhead {
-    messages: Receiver<ReadAheadMessage>,
-    spare_buffers: Sender<Vec<u8>>,
-    next: Option<TextChunk>,
     /// The line of an error is counted from the end of the last chunk.
-    end: Option<Result<()>>,
+    feed: Feed<TextChunk>,
+    spare_buffers: Sender<Vec<u8>>,
     chunk_bytes: usize,
     /// The wait that now counts as a pause. It grows as text arrives, and halves at each pause.
     pause: Duration,
@@ -52,8 +46,6 @@ pub(crate) struct ReadAhead {
 }
 
 impl ReadAhead {
-    /// The thread is never joined, as it may be blocked on input that nobody wants any more.
-    ///
     /// After each read, `framing` gets the text not yet sent and whether that is the last. It may
     /// edit the text, and say where a chunk must end in place of the last line end.
     pub(crate) fn start(
@@ -66,56 +58,38 @@ impl ReadAhead {
         // Starting a thread takes longer than reading a small file.
         let is_small =
             input.fits(SMALL_FILE_CHUNKS * chunk_bytes) && codec_of(&input.head()?).is_none();
-        let (sender, messages) = if is_small { unbounded() } else { bounded(read_ahead) };
         let (spare_buffers, spares) = bounded(read_ahead + 1);
         let size = input.size.filter(|_| is_small).map_or(chunk_bytes, |size| size as usize);
-        let read = move || {
-            let send_chunks = |text| send_chunks(text, &mut framing, &sender, &spares);
-            let end = input.into_text(size.max(4 << 10).min(chunk_bytes)).and_then(send_chunks);
-            sender.send(ReadAheadMessage::End(end)).ok();
-        };
-        if is_small {
-            read();
-        } else {
-            std::thread::Builder::new().name("wordladder-read".into()).spawn(read).map_err(
-                |cause| Error::new(ErrorKind::Resources, format!("cannot start a thread: {cause}")),
-            )?;
-        }
-        let (next, end, pause, is_idle) = (None, None, Duration::ZERO, false);
-        Ok(Self { messages, spare_buffers, next, end, chunk_bytes, pause, is_idle, is_file })
+        let feed = Feed::start((!is_small).then_some(read_ahead), move |send| {
+            let source = input.into_text(size.max(4 << 10).min(chunk_bytes))?;
+            send_chunks(source, &mut framing, send, &spares)
+        })?;
+        Ok(Self {
+            feed,
+            spare_buffers,
+            chunk_bytes,
+            pause: Duration::ZERO,
+            is_idle: false,
+            is_file,
+        })
     }
 
-    /// Waits at most `patience`, and says whether there is now a chunk to take.
+    /// Waits at most `patience`, and says whether a chunk or the end has come.
     fn poll(&mut self, patience: Duration) -> bool {
-        if self.next.is_none() && self.end.is_none() {
-            match self.messages.recv_timeout(if self.is_file { LONGEST_READ } else { patience }) {
-                Ok(ReadAheadMessage::Text(chunk)) => {
-                    let extra = PAUSE_FOR_EACH_BYTE * chunk.text.len() as u32;
-                    self.pause = LONGEST_PAUSE.min(self.pause + extra);
-                    (self.next, self.is_idle) = (Some(chunk), false);
-                }
-                Ok(ReadAheadMessage::End(end)) => self.end = Some(end),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    let cause = std::io::Error::other("the reader stopped unexpectedly");
-                    self.end = Some(Err(Error::read(cause)));
-                }
-            }
+        let had_chunk = self.feed.next.is_some();
+        let has_come = self.feed.poll(if self.is_file { LONGEST_READ } else { patience });
+        if let Some(chunk) = self.feed.next.as_ref().filter(|_| !had_chunk) {
+            let extra = PAUSE_FOR_EACH_BYTE * chunk.text.len() as u32;
+            (self.pause, self.is_idle) = (LONGEST_PAUSE.min(self.pause + extra), false);
         }
-        self.next.is_some()
-    }
-
-    fn deduct_wait(&self, patience: &mut Duration, since: Instant) {
-        if !self.is_file {
-            *patience = patience.saturating_sub(since.elapsed());
-        }
+        has_come
     }
 
     /// Whether a chunk or the end arrives before a pause. Asking again during a pause waits for
     /// longer, so that a loop does not spin.
     pub(crate) fn is_flowing(&mut self) -> bool {
         let patience = if self.is_idle { LONGEST_PAUSE } else { self.pause };
-        self.is_idle = !self.poll(patience) && self.end.is_none();
+        self.is_idle = !self.poll(patience);
         if self.is_idle {
             self.pause /= 2;
         }
@@ -137,8 +111,10 @@ impl ReadAhead {
         while text.len() < enough {
             let began = Instant::now();
             self.poll(self.pause.min(*patience));
-            self.deduct_wait(patience, began);
-            let Some(mut chunk) = self.next.take() else {
+            if !self.is_file {
+                *patience = patience.saturating_sub(began.elapsed());
+            }
+            let Some(mut chunk) = self.feed.next.take() else {
                 *patience = Duration::ZERO;
                 break;
             };
@@ -158,31 +134,31 @@ impl ReadAhead {
 
     /// Makes `text` the start of the next chunk.
     pub(crate) fn put_back(&mut self, mut text: Vec<u8>, mut input_bytes: u64) {
-        if let Some(next) = self.next.take() {
+        if let Some(next) = self.feed.next.take() {
             text.extend(next.text);
             input_bytes += next.input_bytes;
         }
-        self.next = Some(TextChunk { text, input_bytes });
+        self.feed.next = Some(TextChunk { text, input_bytes });
     }
 
     pub(crate) fn has_ended(&self) -> bool {
-        self.next.is_none() && self.end.is_some()
+        self.feed.has_ended()
     }
 
     pub(crate) fn has_failed(&self) -> bool {
-        matches!(self.end, Some(Err(_)))
+        self.feed.has_failed()
     }
 
     /// How the input ended, once [`has_ended`](Self::has_ended).
     pub(crate) fn ending(&mut self) -> Result<()> {
-        self.end.replace(Ok(())).unwrap_or(Ok(()))
+        self.feed.ending()
     }
 }
 
 fn send_chunks(
     mut source: TextReader,
     framing: &mut impl FnMut(&mut Vec<u8>, bool) -> Result<Option<usize>>,
-    sender: &Sender<ReadAheadMessage>,
+    send: SendChunk<TextChunk>,
     spares: &Receiver<Vec<u8>>,
 ) -> Result<()> {
     // The text before `searched` has been searched for line ends.
@@ -211,7 +187,7 @@ fn send_chunks(
             let input_bytes =
                 source.consumed() - std::mem::replace(&mut consumed, source.consumed());
             let chunk = TextChunk { text: std::mem::replace(&mut text, rest), input_bytes };
-            if sender.send(ReadAheadMessage::Text(chunk)).is_err() {
+            if !send(chunk) {
                 return Ok(());
             }
         }
