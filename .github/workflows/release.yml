@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # An old glibc lets the wheel and the command run on older systems.
+          # An old glibc lets the wheel run on older systems.
           - name: linux-x86_64
             runner: ubuntu-24.04
             container: quay.io/pypa/manylinux_2_28_x86_64
@@ -41,7 +41,7 @@ jobs:
     steps:
       - name: Check the licence files out as links
         run: git config --global core.symlinks true
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
       - uses: dtolnay/rust-toolchain@stable
       - uses: actions/setup-python@v6
         if: ${{ !matrix.container }}
@@ -51,7 +51,7 @@ jobs:
         run: grep -x "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: .ci/package dist
       - run: .ci/try-package dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.name }}
           path: dist/

@@ -23,7 +23,7 @@ jobs:
     steps:
       - name: Check the licence files out as links
         run: git config --global core.symlinks true
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
       - uses: dtolnay/rust-toolchain@stable
         with:
           components: clippy

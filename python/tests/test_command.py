@@ -1,6 +1,7 @@
 """Files, through the package and through the command that comes with it."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -63,6 +64,7 @@ def test_the_commands_memory_makes_room_for_python():
     assert least(done.stderr) >= least(str(refusal.value)) + 8
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no SIGTERM to catch")
 def test_the_command_dies_of_a_signal_in_silence():
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*COMMAND, "solve", "-d", "english-base"], **pipes) as process:

@@ -180,6 +180,7 @@ def test_threads_share_a_solver(english, pairs):
     assert results == [hops_of(english, pairs)] * 4
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows cannot fork")
 def test_a_forked_child_can_solve(english, pairs):
     expected = hops_of(english, pairs)
     child = multiprocessing.get_context("fork").Process(
@@ -193,6 +194,7 @@ def test_a_forked_child_can_solve(english, pairs):
     assert child.exitcode == 0
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs a FIFO and SIGINT")
 def test_ctrl_c_stops_work_that_would_take_hours(tmp_path):
     """The timer's thread can only fire if the GIL has been released."""
     solver = Solver([f"{code:05}" for code in range(100_000)], strategy="pair", threads=1)
