@@ -258,3 +258,29 @@ impl From<TextBuffer> for Vec<u8> {
         bytes
     }
 }
+
+/// The places of the bytes that pass `test`. Where they are only a word apart, this takes half the
+/// time of a search for each.
+#[inline(always)]
+pub(crate) fn places_where(
+    text: &[u8],
+    test: impl Fn(u8) -> bool + Copy,
+) -> impl Iterator<Item = usize> + Clone {
+    text.chunks(64).enumerate().flat_map(move |(number, block)| {
+        let mut flags = [0; 64];
+        flags.iter_mut().zip(block).for_each(|(flag, &byte)| *flag = u8::from(test(byte)));
+        // This product gathers the low bit of each of eight bytes.
+        let gather = |eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let bits = flags.as_chunks().0.iter().rfold(0, |bits, &eight| bits << 8 | gather(eight));
+        set_bits(bits).map(move |bit| 64 * number + bit)
+    })
+}
+
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}

@@ -62,7 +62,7 @@ pub(super) struct CliqueLookup {
 impl CliqueLookup {
     fn new(graph: &Graph, builder: &mut LeaderTableBuilder, key: CliqueKey) -> Self {
         let mut followers: Vec<(SpellingRank, SpellingRank)> = Vec::new();
-        let table = builder.table(key, |leader, word| followers.push((leader, word)));
+        let table = builder.table(key, None, |leader, word| followers.push((leader, word)));
         followers.sort_unstable();
         let mut members = Vec::new();
         let places = table.map(|leader| {

@@ -118,7 +118,7 @@ impl LeaderTable {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: u64) {
-        prefetch(&self.slots, self.home(hash).0);
+        prefetch(&self.slots, spread(hash, self.slots.len()).0);
     }
 
     /// A copy that holds `number(leader)` in place of each leader. Numbers must be below 2²⁵ - 1.
@@ -133,13 +133,6 @@ impl LeaderTable {
         Self { slots: self.slots.iter().map(slot).collect() }
     }
 
-    /// The first slot to try, and the tag to look for.
-    #[inline]
-    fn home(&self, hash: u64) -> (usize, u32) {
-        let hash = (hash ^ hash >> 32).wrapping_mul(WEIGHTS[0]);
-        ((((hash >> 32) * self.slots.len() as u64) >> 32) as usize, (hash >> 24) as u32 & TAG)
-    }
-
     /// The leader, or else the free slot and the tag for a new one.
     #[inline(always)]
     fn probe(
@@ -147,7 +140,7 @@ impl LeaderTable {
         hash: u64,
         fits: impl Fn(SpellingRank) -> bool,
     ) -> Result<SpellingRank, (usize, u32)> {
-        let (mut at, tag) = self.home(hash);
+        let (mut at, tag) = spread(hash, self.slots.len());
         while self.slots[at] != 0 {
             let leader = (self.slots[at] >> TAG_BITS) - 1;
             if self.slots[at] & TAG == tag && fits(leader) {
@@ -159,6 +152,13 @@ impl LeaderTable {
     }
 }
 
+/// A place below `size` for a hash, and a tag that does not depend on that place.
+#[inline]
+fn spread(hash: u64, size: usize) -> (usize, u32) {
+    let hash = (hash ^ hash >> 32).wrapping_mul(WEIGHTS[0]);
+    ((((hash >> 32) * size as u64) >> 32) as usize, (hash >> 24) as u32 & TAG)
+}
+
 /// Makes the tables of one word length, a key at a time.
 pub(super) struct LeaderTableBuilder<'a> {
     words: &'a Dictionary,
@@ -166,6 +166,11 @@ pub(super) struct LeaderTableBuilder<'a> {
     length: usize,
     codes: Vec<u32>,
     hashes: Vec<u64>,
+    slots_per_word: usize,
+    /// The places in `ranks` of the words that go into the table.
+    entered: Vec<u32>,
+    /// By hash: a bit for having been seen once, and one for twice.
+    seen: Vec<[u64; 2]>,
     table: LeaderTable,
 }
 
@@ -183,22 +188,28 @@ impl<'a> LeaderTableBuilder<'a> {
                 false => codes.extend(self::codes(word, &mut buffer)),
             }
         }
-        let table = LeaderTable { slots: vec![0; ranks.len() * slots_per_word + 1] };
-        Self { words, ranks, length, codes, hashes: vec![0; ranks.len()], table }
+        let (hashes, table) = (vec![0; ranks.len()], LeaderTable { slots: Vec::new() });
+        let (entered, seen) = (Vec::from_iter(0..ranks.len() as u32), Vec::new());
+        Self { words, ranks, length, codes, hashes, slots_per_word, entered, seen, table }
     }
 
     /// Calls `follows(leader, word)` for each word that joins an earlier one's clique. Gaps must be
-    /// asked for in order, from the first.
+    /// asked for in order, from the first. If only some hashes will be `sought`, other words that
+    /// are alone in their cliques may be left out.
     pub(super) fn table(
         &mut self,
         key: CliqueKey,
+        sought: Option<&[u64]>,
         mut follows: impl FnMut(SpellingRank, SpellingRank),
     ) -> &LeaderTable {
-        let (words, case, table) = (self.words, self.words.symbol_case(), &mut self.table);
-        table.slots.fill(0);
         let spellings = self.hashes.iter_mut().zip(self.codes.chunks_exact(self.length));
         spellings.for_each(|(hash, codes)| *hash = key.hash(codes, *hash));
-        for (&rank, &hash) in self.ranks.iter().zip(&self.hashes) {
+        sought.inspect(|sought| self.leave_out_lone_words(sought));
+        let (words, case, table) = (self.words, self.words.symbol_case(), &mut self.table);
+        table.slots.clear();
+        table.slots.resize(self.entered.len() * self.slots_per_word + 1, 0);
+        for &place in &self.entered {
+            let (rank, hash) = (self.ranks[place as usize], self.hashes[place as usize]);
             let fits = |leader| key.is_shared(words.symbols(leader), words.symbols(rank), case);
             match table.probe(hash, fits) {
                 Ok(leader) => follows(leader, rank),
@@ -206,5 +217,26 @@ impl<'a> LeaderTableBuilder<'a> {
             }
         }
         table
+    }
+
+    /// Most words are alone, and this tells so without a branch, several times as fast as a probe.
+    fn leave_out_lone_words(&mut self, sought: &[u64]) {
+        const BITS_PER_HASH: usize = 32;
+        let size = ((self.hashes.len() + sought.len()) * BITS_PER_HASH).div_ceil(64);
+        self.seen.clear();
+        self.seen.resize(size, [0; 2]);
+        for &hash in self.hashes.iter().chain(sought) {
+            let (at, bit) = spread(hash, size);
+            let [once, twice] = &mut self.seen[at];
+            (*once, *twice) = (*once | 1 << (bit % 64), *twice | *once & 1 << (bit % 64));
+        }
+        self.entered.resize(self.hashes.len(), 0);
+        let mut kept = 0;
+        for (place, &hash) in (0..).zip(&self.hashes) {
+            let (at, bit) = spread(hash, size);
+            self.entered[kept] = place;
+            kept += (self.seen[at][1] >> (bit % 64) & 1) as usize;
+        }
+        self.entered.truncate(kept);
     }
 }

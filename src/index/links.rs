@@ -136,7 +136,8 @@ fn cliques_of_length(
     let mut builder = LeaderTableBuilder::new(words, &ranks, length, SLOTS_PER_WORD);
     let cliques_by = |key| {
         let (mut followers, mut shorter) = (Vec::new(), Vec::new());
-        let table = builder.table(key, |leader, word| followers.push((leader, word)));
+        let table = builder
+            .table(key, Some(&shorter_hashes), |leader, word| followers.push((leader, word)));
         followers.sort_unstable();
         if let CliqueKey::Gap(gap) = key {
             for (&rank, &hash) in shorter_ranks.iter().zip(&shorter_hashes) {

@@ -4,6 +4,7 @@ use crate::base::error::{Error, ErrorKind, Result, excerpt};
 use crate::base::formula::is_unsigned_number;
 use crate::base::message::{Message, message};
 use crate::base::named::named_enum;
+use crate::base::text::places_where;
 use crate::engine::memory::{MIB, PROCESS_BYTES};
 use crate::table::csv::split::is_fence;
 use crate::table::input::Input;
@@ -223,7 +224,8 @@ pub(super) fn offset(text: &str, span: &str) -> usize {
 /// The lines that are neither blank nor comments, untrimmed but without their remarks.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     // One search finds the rare `#` as well, so that other lines are not scanned twice.
-    let marks = memchr::memchr3_iter(b'\n', b'\r', b'#', text.as_bytes()).chain([text.len()]);
+    let marks = places_where(text.as_bytes(), |byte| matches!(byte, b'\n' | b'\r' | b'#'))
+        .chain([text.len()]);
     let (mut from, mut has_hash) = (0, false);
     let all = marks.filter_map(move |at| {
         if text.as_bytes().get(at) == Some(&b'#') {

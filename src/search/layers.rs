@@ -12,6 +12,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
 use super::graph::{Graph, Id};
+use crate::base::text::set_bits;
 
 #[derive(Default)]
 pub(super) struct OpenWords {
@@ -109,13 +110,4 @@ impl OpenWords {
             *open ^= closed;
         }
     }
-}
-
-#[inline(always)]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(lowest)
-    })
 }

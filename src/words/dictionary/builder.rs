@@ -5,6 +5,7 @@ use unicode_normalization::{IsNormalized, is_nfc_quick};
 
 use crate::base::error::{Error, Result, counted, excerpt};
 use crate::base::message::{Message, message};
+use crate::base::text::places_where;
 use crate::words::case::Case;
 use crate::words::spelling::{
     MAX_LETTERS, bare, has_capital, has_small_letter, is_alphabetic, normalise_as,
@@ -27,7 +28,7 @@ pub(super) struct WordText {
 
 impl WordText {
     pub(super) fn new(text: String) -> Self {
-        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
+        let ends = places_where(text.as_bytes(), |byte| byte == b'\n').map(|at| at as u32 + 1);
         Self { offsets: std::iter::once(0).chain(ends).collect(), text }
     }
 
