@@ -1,6 +1,5 @@
 """Prints the tables of docs/performance.md. Each figure is the best of a few rounds, in turns."""
 
-import json
 import shutil
 import subprocess
 import time
