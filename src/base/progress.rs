@@ -1,7 +1,9 @@
 //! Watching and stopping long work from another thread.
 
-use std::sync::Arc;
+use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use super::error::{Error, ErrorKind, Result};
 
@@ -17,15 +19,19 @@ use super::error::{Error, ErrorKind, Result};
 /// assert_eq!(progress.rows(), 1);
 /// # Ok::<(), wordladder::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Progress(Arc<ProgressCounters>);
 
-#[derive(Debug, Default)]
+/// Told when a task begins and when it ends, on the task's thread.
+type TaskObserver = Box<dyn Fn(fmt::Arguments) + Send + Sync + RefUnwindSafe + UnwindSafe>;
+
+#[derive(Default)]
 struct ProgressCounters {
     rows: AtomicU64,
     work_done: AtomicU64,
     work_in_all: AtomicU64,
     cancelled: AtomicBool,
+    observer: OnceLock<TaskObserver>,
 }
 
 impl Progress {
@@ -67,5 +73,24 @@ impl Progress {
 
     pub(crate) fn add_rows(&self, rows: usize) {
         self.0.rows.fetch_add(rows as u64, Relaxed);
+    }
+
+    pub(crate) fn observe_tasks(&self, observer: TaskObserver) {
+        self.0.observer.set(observer).ok();
+    }
+
+    /// Does one task of a stage of the pipeline.
+    pub(crate) fn task<T>(&self, name: &str, work: impl FnOnce() -> T) -> T {
+        let tell = |event| self.0.observer.get().map(|tell| tell(format_args!("{event} {name}")));
+        tell("begin");
+        let done = work();
+        tell("end");
+        done
+    }
+}
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Progress").field("rows", &self.rows()).finish_non_exhaustive()
     }
 }

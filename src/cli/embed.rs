@@ -108,7 +108,7 @@ impl Engine {
 
     fn new(flags: Arc<Flags<SolverArgs>>, words: Dictionary) -> Result<Self> {
         let Flags { own, common } = &*flags;
-        Allocator::keep_under(common.memory);
+        Allocator::keep_under(common.memory());
         let builder = common.builder().require(own.endpoints.require).prefer(own.preference.prefer);
         let solver = builder.strategy(own.search.strategy).build(words)?;
         Ok(Self { flags, solver })
@@ -116,7 +116,7 @@ impl Engine {
 
     /// The solver, with the allocator set for its work.
     pub fn solver(&self) -> &Solver {
-        Allocator::keep_under(self.flags.common.memory);
+        Allocator::keep_under(self.flags.common.memory());
         &self.solver
     }
 

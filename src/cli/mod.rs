@@ -17,6 +17,8 @@ mod solve;
 mod staged;
 mod system;
 mod table;
+#[cfg(unix)]
+mod task_log;
 mod terminal;
 mod ulimit;
 mod words;

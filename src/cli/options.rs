@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 
 use super::call::{GivenList, GivenLists};
 use super::ulimit::{self, parse_size};
-use crate::engine::cgroup::default_memory;
+use crate::engine::machine::default_memory;
 use crate::{
     Case, DecimalMark, Dictionary, Encodings, Error, Format, Lists, Moves, OutputFormat, Prefer,
     Require, Result, Solver, SolverBuilder, Strategy, WordListFormat,
@@ -108,10 +108,9 @@ pub struct CommonArgs {
     #[serde(skip)]
     pub output: Option<PathBuf>,
 
-    /// A cap on peak memory, such as 256M [default: 1G, or 3/4 of a container's limit if that is less]
-    #[arg(long, value_name = "SIZE", default_value_t = default_memory(), help_heading = "Running")]
-    #[arg(value_parser = parse_size, hide_default_value = true)]
-    pub memory: usize,
+    /// A cap on peak memory, such as 256M [default: 1G and 64M for each thread past eight, within 3/4 of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Running")]
+    memory: Option<usize>,
 
     /// The number of threads [default: one for each core]
     #[arg(short = 'j', long, value_name = "N", help_heading = "Running")]
@@ -138,8 +137,12 @@ enum ShowProgress {
 
 impl CommonArgs {
     pub fn fit_to_ulimit(&mut self) {
-        self.memory = ulimit::fit_memory(self.memory);
         self.threads = Some(ulimit::fit_threads(self.threads.unwrap_or(0)));
+        self.memory = Some(ulimit::fit_memory(self.memory()));
+    }
+
+    pub fn memory(&self) -> usize {
+        self.memory.unwrap_or_else(|| default_memory(self.threads.unwrap_or(0)))
     }
 
     pub fn case(&self) -> Case {
@@ -197,7 +200,7 @@ impl CommonArgs {
             .rarity_column(self.rarity_column.as_deref())
             .sounds_column(self.sounds_column.as_deref())
             .decimal(self.decimal)
-            .memory(self.memory.saturating_sub(ulimit::host_bytes()))
+            .memory(self.memory().saturating_sub(ulimit::host_bytes()))
     }
 
     /// The words of `--dict`.
@@ -245,7 +248,7 @@ impl CommonArgs {
 
     pub fn builder(&self) -> SolverBuilder {
         let builder = Solver::builder().moves(self.moves).threads(self.threads.unwrap_or(0));
-        builder.memory(self.memory).host_bytes(ulimit::host_bytes())
+        builder.memory(self.memory()).host_bytes(ulimit::host_bytes())
     }
 
     pub fn solver_of(&self, words: Dictionary, builder: SolverBuilder) -> Result<Solver> {

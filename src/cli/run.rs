@@ -222,7 +222,7 @@ impl<'a> Run<'a> {
     /// The words in force, and a note on each of the typed `endpoints` that is not among them.
     pub fn dictionary(&mut self, endpoints: &[&String]) -> Result<(Dictionary, Vec<String>)> {
         let (common, lists) = (self.common, self.lists());
-        Allocator::keep_under(common.memory);
+        Allocator::keep_under(common.memory());
         let listed = common.listed_words(&lists, &mut self.request.lists)?;
         let mut endpoints = Vec::from_iter(endpoints.iter().map(|it| (it, listed.contains(it))));
         let words = common.words_in_force(listed, &lists, &mut self.request.lists)?;
@@ -250,6 +250,8 @@ impl<'a> Run<'a> {
         let (words, notes) = self.dictionary(endpoints)?;
         let solver = self.common.solver_of(words, builder)?;
         self.note(notes);
+        let idle = solver.budget().note_on_idle_threads();
+        self.note(Vec::from_iter(idle.map(|note| note.spelt(self.style()))));
         Ok(solver)
     }
 
@@ -259,6 +261,8 @@ impl<'a> Run<'a> {
 
     /// Does the work, under a bar if one is wanted. `unit` is what its rows are called.
     pub fn watch<T>(&mut self, unit: Option<&str>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        #[cfg(unix)]
+        super::task_log::start_if_wanted(&self.progress());
         let has_bar =
             self.caller.is_none() && self.common.shows_bar(self.is_typed || self.is_shown);
         let done = if has_bar { terminal::under_bar(&self.progress(), unit, work) } else { work() };

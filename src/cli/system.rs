@@ -30,6 +30,17 @@ mod unix {
         })
     }
 
+    /// The processor time of the calling thread.
+    pub fn thread_time() -> std::time::Duration {
+        // SAFETY: all zeros is a valid `timespec`, and the call only fills it in.
+        let time = unsafe {
+            let mut time: libc::timespec = std::mem::zeroed();
+            libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time);
+            time
+        };
+        std::time::Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    }
+
     pub fn is_ignored(signal: libc::c_int) -> bool {
         // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
         unsafe {

@@ -4,11 +4,13 @@ use std::sync::OnceLock;
 
 use super::memory::{MIB, PROCESS_BYTES};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::message::message;
+use crate::base::message::{Message, message};
 
 /// The size of a buffer of output, in chunks. Output is usually about seven times the input. A chunk
 /// whose rows do not fit is formatted and written in several rounds.
 pub(crate) const BUFFER_IN_CHUNKS: usize = 14;
+/// A thread's share of the buffers, in chunks: two of output, which Arrow holds twice, and some of input.
+const CHUNKS_OF_BUFFERS: usize = 4 * (BUFFER_IN_CHUNKS + 1);
 /// What each thread can use to compress and encode the output.
 const THREAD_OUTPUT: usize = 32 * MIB;
 /// What writing Parquet may always take, which is enough for a few hundred columns.
@@ -22,13 +24,16 @@ const LONGEST_REPLY: usize = 24 * MIB;
 /// Larger chunks fall out of the processor's cache, and smaller ones scatter a block's legs.
 const CHUNK_BYTES: usize = 256 << 10;
 
-/// Beyond the first two, threads take at most one part in this many of what the index leaves.
+/// Beyond the first two, threads' scratch space takes at most one part in this many of what the index
+/// leaves, and so do their buffers.
 /// More would shorten the windows, and rebuilding tables for each costs more than threads save.
 const THREAD_SHARE: usize = 3;
 /// The buffers that a thread needs for chunks of half the full size. With smaller chunks, a block
 /// has too few legs on each sheet.
 const THREAD_BUFFERS: usize = 8 * MIB;
 
+/// What a window should hold for each thread, so that each has a chunk or two to scan and to format.
+const THREAD_WINDOW: usize = MIB * 3 / 2;
 /// Small enough that output begins at once, and large enough to show which tables will pay.
 const LEAST_WINDOW: usize = 12 * MIB;
 /// Past this size, reading the cached tables is a small part of a window's cost, however many.
@@ -37,7 +42,8 @@ const FULL_WINDOW: usize = 80 * MIB;
 #[derive(Clone, Copy)]
 pub(crate) struct MemoryBudget {
     pub(crate) threads: usize,
-    /// The largest band that each thread has room to search.
+    /// How many threads have room to search a band at once, and the largest that they can.
+    pub(crate) band_searches: usize,
     pub(crate) band_bytes: usize,
     /// For a run's rows, buffers and cached tables.
     pub(crate) unused: usize,
@@ -45,6 +51,8 @@ pub(crate) struct MemoryBudget {
     pub(crate) memory: usize,
     /// What more the threads would take, for want of which searches are slow.
     lacking: usize,
+    /// The threads that were asked for, and a cap that has room for them all.
+    asked: (usize, usize),
 }
 
 /// For a solver that works beside others: the bytes that they hold, and the setting that added
@@ -88,8 +96,8 @@ pub(crate) fn left_by(
 }
 
 impl MemoryBudget {
-    /// Uses fewer threads, and then leaves out the largest bands, to stay under the cap. Each thread
-    /// takes `basic` bytes, and one of `band_sizes` to search a band.
+    /// Searches fewer bands at once, uses fewer threads, and then leaves out the largest bands, to stay
+    /// under the cap. Each thread takes `basic` bytes, and each search of a band one of `band_sizes`.
     pub(crate) fn divide(
         memory: usize,
         left: usize,
@@ -97,24 +105,32 @@ impl MemoryBudget {
         basic: usize,
         band_sizes: &[usize],
     ) -> Self {
-        let for_threads = (left - LEAST_FOR_A_RUN).min(left / 3 * 2);
+        let most = (left - LEAST_FOR_A_RUN).min(left / 3 * 2);
         let sizes = band_sizes.iter().copied();
-        let fitting = sizes.clone().filter(|bytes| basic + bytes <= for_threads);
-        let band_bytes = fitting.max().unwrap_or(0);
-        let each = basic + band_bytes;
-        let affordable = (left / THREAD_SHARE / (each + THREAD_BUFFERS)).max(2);
-        let useful = threads.min(affordable);
-        let fullest = basic + sizes.max().unwrap_or(0);
+        let band_bytes = sizes.clone().filter(|bytes| basic + bytes <= most).max().unwrap_or(0);
+        let (share, wanted) = (left / THREAD_SHARE, threads.min(2));
+        let at_least = wanted.min(most / (basic + band_bytes)).max(1);
 
-        let threads = useful.min(for_threads / each).max(1);
-        let taken = threads * each;
-        Self {
-            threads,
-            band_bytes,
-            unused: left - taken,
-            memory,
-            lacking: useful * fullest - taken,
-        }
+        let asked = (threads, memory - left + THREAD_SHARE * threads * (basic + THREAD_BUFFERS));
+        let threads = threads.min(share / (basic + THREAD_BUFFERS)).max(at_least);
+        let band_searches = share.saturating_sub(threads * basic) / band_bytes.max(1);
+        let band_searches = band_searches.clamp(at_least, threads);
+        let threads = threads.min(most.saturating_sub(band_searches * band_bytes) / basic).max(1);
+        let lacking = wanted * (basic + sizes.max().unwrap_or(0)) - at_least * (basic + band_bytes);
+        let unused = left - threads * basic - band_searches * band_bytes;
+        Self { threads, band_searches, band_bytes, unused, memory, lacking, asked }
+    }
+
+    pub(crate) fn note_on_idle_threads(&self) -> Option<Message> {
+        let (Self { threads, asked: (asked, enough), .. }, limit) = (*self, self.memory / MIB);
+        let enough = format!("{}M", enough.max(self.memory + self.lacking / 2 * 3).div_ceil(MIB));
+        (threads < asked).then(|| {
+            message!(
+                "the limit of {limit}M leaves room for {threads} of {asked} threads; ",
+                ["memory", enough],
+                " would use them all"
+            )
+        })
     }
 
     pub(crate) fn better_memory(&self) -> Option<usize> {
@@ -129,9 +145,9 @@ impl MemoryBudget {
         memory: usize,
         extra_sizes: impl Iterator<Item = usize>,
     ) -> WindowBudget {
-        let fitting = extra_sizes.filter(|bytes| bytes * self.threads <= memory / 3 * 2);
+        let fitting = extra_sizes.filter(|bytes| bytes * self.band_searches <= memory / 3 * 2);
         let extra = fitting.max().unwrap_or(0);
-        WindowBudget { memory: memory - extra * self.threads, extra }
+        WindowBudget { memory: memory - extra * self.band_searches, extra, threads: self.threads }
     }
 
     /// What a run's output may use to compress and encode.
@@ -152,23 +168,22 @@ impl MemoryBudget {
 
     /// Divides a run's bytes for a table that streams through it.
     pub(crate) fn for_stream(&self) -> StreamBudget {
-        // One thread writes while the others format. More buffers would fall out of the cache.
-        let (free, wave) = (self.for_run(), 2 * (self.threads - 1).max(1));
-        // Sharing out the spare buffers would make a wave of chunks a larger part of a window.
-        let buffers = self.scan_wave() * (BUFFER_IN_CHUNKS + 1);
+        let (free, buffers) = (self.for_run(), self.threads * CHUNKS_OF_BUFFERS);
         let chunk_bytes = (free / 5 / buffers).clamp(4 << 10, CHUNK_BYTES);
         let windows = free.saturating_sub(buffers * chunk_bytes).max(free / 2);
         StreamBudget {
-            wave,
+            // More buffers would fall out of the cache.
+            formatters: 2 * self.threads,
             chunk_bytes,
             read_ahead: self.scan_wave().min(1 + (free >> 24)),
             windows,
         }
     }
 
-    /// How many chunks are scanned at once.
+    /// The most chunks that are scanned at once. Threads wait for each other after each wave, but a
+    /// large one may take far more memory than the one before.
     pub(crate) fn scan_wave(&self) -> usize {
-        4 * self.threads
+        (self.for_run() / (16 * MIB)).clamp(4 * self.threads, 16 * self.threads)
     }
 
     /// Refuses `what` if its `bytes` are more than `share`, and names a cap that is enough.
@@ -193,8 +208,8 @@ impl MemoryBudget {
 }
 
 pub(crate) struct StreamBudget {
-    /// How many chunks are formatted at once.
-    pub(crate) wave: usize,
+    /// How many chunks may be formatted and not yet written.
+    pub(crate) formatters: usize,
     pub(crate) chunk_bytes: usize,
     /// How many chunks may wait to be scanned.
     pub(crate) read_ahead: usize,
@@ -215,8 +230,9 @@ pub(crate) enum WindowKind {
 #[derive(Clone, Copy)]
 pub(crate) struct WindowBudget {
     memory: usize,
-    /// The most extra scratch space that each thread may take for what is wanted.
+    /// The most extra scratch space that each search of a band may take for what is wanted.
     extra: usize,
+    threads: usize,
 }
 
 impl WindowBudget {
@@ -230,7 +246,7 @@ impl WindowBudget {
 
     /// The size that no window may pass.
     pub(crate) fn limit(&self, kind: WindowKind) -> usize {
-        let short = (FULL_WINDOW / 2 * 3).min(self.memory / 6);
+        let short = (FULL_WINDOW.max(self.threads * THREAD_WINDOW) / 2 * 3).min(self.memory / 6);
         match kind {
             WindowKind::Short => short,
             WindowKind::LongBesideShort => self.memory - short,
@@ -249,7 +265,8 @@ impl WindowBudget {
 
     /// A short window reads each cached table once, so it should not be much smaller than they are.
     pub(crate) fn target_beside(&self, cached_bytes: usize) -> usize {
-        (cached_bytes / 15 * 7).max(LEAST_WINDOW).min(self.target(WindowKind::Short))
+        let least = LEAST_WINDOW.max(self.threads * THREAD_WINDOW);
+        (cached_bytes / 15 * 7).max(least).min(self.target(WindowKind::Short))
     }
 }
 

@@ -51,6 +51,8 @@ pub(crate) struct TableCache {
     counts: DashMap<usize, Arc<BlockTable<u16>>>,
     bytes: AtomicUsize,
     has_had_a_run: AtomicBool,
+    /// The bands that were searched and the legs that were answered, in discarded windows too.
+    work: [AtomicUsize; 2],
     by_band: Vec<UncachedWork>,
 }
 
@@ -141,6 +143,15 @@ impl TableCache {
 
     pub(crate) fn bytes(&self) -> usize {
         self.bytes.load(Relaxed)
+    }
+
+    pub(crate) fn add_work(&self, bands: usize, legs: usize) {
+        self.work[0].fetch_add(bands, Relaxed);
+        self.work[1].fetch_add(legs, Relaxed);
+    }
+
+    pub(crate) fn work(&self) -> [usize; 2] {
+        self.work.each_ref().map(|it| it.load(Relaxed))
     }
 
     /// True only the first time that it is asked.

@@ -4,7 +4,7 @@
 pub(crate) mod budget;
 pub(crate) mod bulk;
 pub(crate) mod cache;
-pub(crate) mod cgroup;
+pub(crate) mod machine;
 pub(crate) mod memory;
 pub(crate) mod route;
 pub(crate) mod scratch;

@@ -13,7 +13,6 @@ use crate::search::guided::GuidedSearch;
 use crate::search::pair::{BreadthFirstSearch, PairSearch};
 use crate::search::steps::StepTable;
 use crate::search::table::BlockTable;
-use crate::search::walk::StepWalker;
 use crate::search::weighted_block::WeightedBlockSearch;
 use crate::search::weighted_pair::WeightedPairSearch;
 
@@ -40,12 +39,16 @@ pub(crate) struct SearchScratch {
     pub(crate) flood: BreadthFirstSearch,
     pub(crate) weighted_pair: WeightedPairSearch,
     pub(crate) seeds: EndpointSeeds,
+    pub(crate) loose_legs: Vec<UnsortedLeg>,
+}
+
+/// What the search of a band takes, with room for the tables that are not kept.
+#[derive(Default)]
+pub(crate) struct BandScratch {
     pub(crate) tables: TableScratch,
-    pub(crate) table: BlockTable,
+    pub(crate) distances: BlockTable,
     pub(crate) steps: StepTable,
     pub(crate) counts: BlockTable<u16>,
-    pub(crate) walk: StepWalker,
-    pub(crate) loose_legs: Vec<UnsortedLeg>,
 }
 
 /// What tables are made with.
@@ -58,37 +61,37 @@ pub(crate) struct TableScratch {
     pub(crate) steps: [StepTable; BLOCKS_IN_BAND],
 }
 
-/// Grows to one [`SearchScratch`] for each thread that is searching at once.
+/// Grows to one `T` for each thread that is searching at once.
 #[derive(Default)]
-pub(crate) struct ScratchPool(SegQueue<Box<SearchScratch>>);
+pub(crate) struct ScratchPool<T>(SegQueue<Box<T>>);
 
-impl ScratchPool {
-    pub(crate) fn lend(&self) -> ScratchGuard<'_> {
+impl<T: Default> ScratchPool<T> {
+    pub(crate) fn lend(&self) -> ScratchGuard<'_, T> {
         ScratchGuard { pool: self, scratch: Some(self.0.pop().unwrap_or_default()) }
     }
 }
 
-pub(crate) struct ScratchGuard<'a> {
-    pool: &'a ScratchPool,
+pub(crate) struct ScratchGuard<'a, T = SearchScratch> {
+    pool: &'a ScratchPool<T>,
     /// `None` only while the guard is dropped.
-    scratch: Option<Box<SearchScratch>>,
+    scratch: Option<Box<T>>,
 }
 
-impl Deref for ScratchGuard<'_> {
-    type Target = SearchScratch;
+impl<T> Deref for ScratchGuard<'_, T> {
+    type Target = T;
 
-    fn deref(&self) -> &SearchScratch {
+    fn deref(&self) -> &T {
         self.scratch.as_deref().expect("a guard keeps its scratch space until it is dropped")
     }
 }
 
-impl DerefMut for ScratchGuard<'_> {
-    fn deref_mut(&mut self) -> &mut SearchScratch {
+impl<T: Default> DerefMut for ScratchGuard<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
         self.scratch.get_or_insert_default()
     }
 }
 
-impl Drop for ScratchGuard<'_> {
+impl<T> Drop for ScratchGuard<'_, T> {
     fn drop(&mut self) {
         // A search that was cut short may have left its arrays dirty.
         if let Some(scratch) = self.scratch.take().filter(|_| !std::thread::panicking()) {

@@ -1,16 +1,17 @@
 //! The solver's resources, an index, a thread pool and a table cache, and the answer to one pair.
 
 use std::fmt;
-use std::num::NonZero;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::Level;
+use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::budget::{self, IndexFootprint, MemoryBudget, MemoryInUse};
 use super::cache::TableCache;
-use super::cgroup::default_memory;
-use super::scratch::{ScratchGuard, ScratchPool, thread_bytes};
+use super::machine::{cores, default_memory, threads_for};
+use super::scratch::{BandScratch, ScratchGuard, ScratchPool, SearchScratch, thread_bytes};
 use super::terms::{AnswerNeeds, Column, Prefer, Require, Strategy};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
@@ -39,7 +40,8 @@ struct SolverState {
     budget: MemoryBudget,
     pool: ThreadPool,
     cache: TableCache,
-    scratch_pool: ScratchPool,
+    scratch_pool: ScratchPool<SearchScratch>,
+    band_scratch_pool: ScratchPool<BandScratch>,
     level: Level,
 }
 
@@ -129,6 +131,24 @@ impl Solver {
         self.0.scratch_pool.lend()
     }
 
+    /// Maps `tasks` in order, on as many threads as have room to search a band. Must run on the pool.
+    pub(crate) fn map_with_band_scratch<T: Sync, R: Send>(
+        &self,
+        tasks: &[T],
+        run: impl Fn(&T, &mut BandScratch) -> R + Sync,
+    ) -> Vec<R> {
+        let next = AtomicUsize::new(0);
+        let work = |_| {
+            let mut scratch = self.0.band_scratch_pool.lend();
+            let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            Vec::from_iter(numbers.map_while(|at| Some((at, run(tasks.get(at)?, &mut scratch)))))
+        };
+        let workers = (0..self.budget().band_searches.min(tasks.len())).into_par_iter();
+        let mut results: Vec<_> = workers.with_max_len(1).flat_map_iter(work).collect();
+        results.sort_unstable_by_key(|&(at, _)| at);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
     /// Whether block search works here and fits in memory.
     pub(crate) fn can_tabulate(&self, band: &Band) -> bool {
         band.fits_distances() && band.scratch_bytes() <= self.0.budget.band_bytes
@@ -137,8 +157,9 @@ impl Solver {
     /// A second solver, for other words, that must fit in the memory which this one leaves unused.
     /// `setting` is the one that asked for those words, and is named if they do not fit.
     pub(crate) fn companion(&self, dictionary: Dictionary, setting: &'static str) -> Result<Self> {
-        let settings = self.0.settings.threads(self.threads()).prefer(Prefer::Spelling);
-        settings.build_beside(dictionary, Some((settings.memory - self.0.budget.unused, setting)))
+        let MemoryBudget { memory, unused, threads, .. } = self.0.budget;
+        let settings = self.0.settings.threads(threads).memory(memory).prefer(Prefer::Spelling);
+        settings.build_beside(dictionary, Some((memory - unused, setting)))
     }
 }
 
@@ -146,6 +167,8 @@ impl fmt::Debug for Solver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Solver");
         fields.field("dictionary", self.dictionary()).field("settings", &self.0.settings);
+        let [bands, legs] = self.cache().work();
+        fields.field("bands_searched", &bands).field("legs_answered", &legs);
         fields.field("table_bytes", &self.cache().bytes()).finish()
     }
 }
@@ -167,7 +190,7 @@ pub struct SolverBuilder {
     require: Require,
     prefer: Prefer,
     strategy: Strategy,
-    memory: usize,
+    memory: Option<usize>,
     /// The part of `memory` that the program around the library holds.
     host_bytes: usize,
     threads: usize,
@@ -176,15 +199,7 @@ pub struct SolverBuilder {
 impl Default for SolverBuilder {
     fn default() -> Self {
         let (moves, require, prefer, strategy) = Default::default();
-        Self {
-            moves,
-            require,
-            prefer,
-            strategy,
-            memory: default_memory(),
-            host_bytes: 0,
-            threads: 0,
-        }
+        Self { moves, require, prefer, strategy, memory: None, host_bytes: 0, threads: 0 }
     }
 }
 
@@ -210,10 +225,10 @@ impl SolverBuilder {
         Self { strategy, ..self }
     }
 
-    /// The most bytes that the solver and one run on it may hold. The default is 1 GiB, or
-    /// three quarters of a container's limit if that is less.
+    /// The most bytes that the solver and one run on it may hold. The default is 1 GiB and 64 MiB
+    /// for each thread past eight, but at most three quarters of the machine's or container's memory.
     pub fn memory(self, memory: usize) -> Self {
-        Self { memory, ..self }
+        Self { memory: Some(memory), ..self }
     }
 
     /// Counts what an interpreter already holds towards the [`memory`](Self::memory).
@@ -232,30 +247,29 @@ impl SolverBuilder {
     }
 
     fn build_beside(self, dictionary: Dictionary, taken: MemoryInUse) -> Result<Solver> {
-        const MOST_THREADS: usize = 1024;
         if dictionary.is_empty() {
             return Err(dictionary::no_words());
         }
         if self.prefer != Prefer::Spelling {
             dictionary.need_rarities()?;
         }
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let threads = if self.threads == 0 { cores } else { self.threads.min(MOST_THREADS) };
-        let mut pool = start_pool(threads.min(cores))?;
+        let threads = threads_for(self.threads);
+        let memory = self.memory.unwrap_or_else(|| default_memory(threads));
+        let mut pool = start_pool(threads.min(cores()))?;
         let plan = pool.install(|| IndexPlan::new(dictionary, self.moves));
         let footprint = IndexFootprint {
             index_bytes: plan.bytes() + plan.dictionary().counts_bytes() as u64,
             thread_bytes: thread_bytes(plan.dictionary().len(), self.prefer),
         };
         plan.check_link_count()?;
-        let left = budget::left_by(&footprint, self.memory, self.host_bytes, taken);
+        let left = budget::left_by(&footprint, memory, self.host_bytes, taken);
         let left = left.map_err(|error| plan.blame_anagrams(error))?;
         let index = pool.install(|| plan.build());
         let bands = Band::all_of(&index.graph);
         let basic = thread_bytes(index.graph.linked_words() as usize, self.prefer);
         let usable = bands.iter().filter(|band| band.fits_distances());
         let band_sizes: Vec<usize> = usable.map(Band::scratch_bytes).collect();
-        let budget = MemoryBudget::divide(self.memory, left, threads, basic, &band_sizes);
+        let budget = MemoryBudget::divide(memory, left, threads, basic, &band_sizes);
         if budget.threads != pool.current_num_threads() {
             pool = start_pool(budget.threads)?;
         }
@@ -267,6 +281,7 @@ impl SolverBuilder {
             budget,
             pool,
             scratch_pool: ScratchPool::default(),
+            band_scratch_pool: ScratchPool::default(),
             level: Level::new(),
         })))
     }

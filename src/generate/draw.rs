@@ -21,7 +21,7 @@ use super::order::PairOrder;
 use super::recipe::Difficulty;
 use super::rules::{Candidate, PuzzleRules};
 use crate::base::error::Result;
-use crate::engine::scratch::SearchScratch;
+use crate::engine::scratch::BandScratch;
 use crate::engine::terms::Strategy;
 use crate::search::FAR;
 use crate::search::band::{Band, DistanceEncoding, LANES};
@@ -320,10 +320,11 @@ impl<F: Fn(Id) -> bool + Sync> Sweep<'_, F> {
     /// Searches from every word, for the pairs that pass the filters on hops and uniqueness.
     fn search_all_pairs(&self, hops: &RangeInclusive<u32>) {
         let (solver, progress) = (self.rules.solver(), &self.rules.recipe.progress);
-        self.bands(hops).par_bridge().filter(|_| !progress.is_cancelled()).for_each(|band| {
+        solver.map_with_band_scratch(&Vec::from_iter(self.bands(hops)), |band, scratch| {
             let mut own = Vec::new();
             match solver.can_tabulate(band) {
-                true => self.search_tables(band, hops, &mut own),
+                _ if progress.is_cancelled() => {}
+                true => self.search_tables(band, hops, scratch, &mut own),
                 false => self.search_word_by_word(band, hops, &mut own),
             }
             self.hand_in(&mut own);
@@ -340,10 +341,16 @@ impl<F: Fn(Id) -> bool + Sync> Sweep<'_, F> {
         self.order.pairs.has(word) && (self.is_available)(word)
     }
 
-    fn search_tables(&self, band: &Band, hops: &RangeInclusive<u32>, own: &mut Vec<u64>) {
+    fn search_tables(
+        &self,
+        band: &Band,
+        hops: &RangeInclusive<u32>,
+        scratch: &mut BandScratch,
+        own: &mut Vec<u64>,
+    ) {
         let (solver, pairs) = (self.rules.solver(), &self.order.pairs);
-        let (graph, mut scratch) = (&solver.index().graph, solver.scratch());
-        let SearchScratch { tables, table, .. } = &mut *scratch;
+        let (graph, BandScratch { tables, distances: table, .. }) =
+            (&solver.index().graph, scratch);
         tables.band.run(solver.level(), graph, band, DistanceEncoding::Whole);
         // A lane holds zero for another component.
         let [fewest, most] = [*hops.start().max(&1), *hops.end()].map(|it| it.min(255) as u8);

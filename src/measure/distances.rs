@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::cliques::{add_hop_to_homophones, cliques_of};
 use crate::base::progress::Progress;
-use crate::engine::scratch::TableScratch;
+use crate::engine::scratch::BandScratch;
 use crate::engine::solver::Solver;
 use crate::index::Word;
 use crate::search::band::BAND;
@@ -121,7 +121,8 @@ impl<'a> DistanceTotalsSearch<'a> {
         }
         let words_to_visit: u64 = sets.iter().map(|seeds| component_size(graph, seeds[0])).sum();
         let spare_sweeps = SegQueue::<MultiSourceSearch>::new();
-        let run = |sets: &[&[Id]]| {
+        let run = |sets: &&[&[Id]], scratch: &mut BandScratch| {
+            let sets = *sets;
             let number = component_number(graph, sets[0][0]);
             let component = &graph.components[number];
             let work_per_set = work as f64 * component.ids.len() as f64 / words_to_visit as f64;
@@ -134,8 +135,7 @@ impl<'a> DistanceTotalsSearch<'a> {
                 });
             } else if !progress.is_cancelled() {
                 // Free this thread's band tables, because the sweep takes their share of the memory.
-                let mut scratch = solver.scratch();
-                scratch.tables = TableScratch::default();
+                *scratch = BandScratch::default();
                 let cliques = self.cliques[number].get_or_init(|| cliques_of(index, component));
                 let mut sweep = spare_sweeps.pop().unwrap_or_default();
                 sweep.run(solver.level(), cliques, sets, &mut totals);
@@ -149,7 +149,7 @@ impl<'a> DistanceTotalsSearch<'a> {
         };
         let by_component = sets.chunk_by(|a, b| graph.label(a[0]) == graph.label(b[0]));
         let tasks: Vec<_> = by_component.flat_map(|sets| sets.chunks(BAND)).collect();
-        tasks.into_par_iter().with_max_len(1).flat_map_iter(run).collect()
+        solver.map_with_band_scratch(&tasks, run).concat()
     }
 }
 

@@ -29,6 +29,7 @@ mod rarities;
 mod replies;
 mod reports;
 mod resuming;
+mod scaling;
 mod scripts;
 mod signals;
 mod solve;

@@ -60,8 +60,8 @@ impl InMemoryRun<'_> {
         let mut windows = WindowSearch::new(solver, needs, progress, memory);
         let (mut parts, mut spare, mut filled) = (Vec::new(), Vec::new(), 0);
         while parts.len() < sheet_count {
-            let fill_wave = |sheets: &mut Vec<(Sheet, K)>| {
-                let (from, count) = (sheets.len(), wave.min(sheet_count - filled));
+            let fill_wave = |sheets: &mut Vec<(Sheet, K)>, most: usize| {
+                let (from, count) = (sheets.len(), most.min(wave).min(sheet_count - filled));
                 sheets.resize_with(from + count, || spare.pop().unwrap_or_default());
                 sheets[from..].par_iter_mut().enumerate().for_each(|(number, (sheet, kept))| {
                     let first = (filled + number) * sheet_rows;

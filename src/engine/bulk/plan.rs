@@ -60,6 +60,11 @@ impl BandTask<'_> {
     pub(super) fn legs(&self) -> usize {
         self.blocks.iter().map(|(_, legs)| legs).sum()
     }
+
+    /// Whether the cache lacks something that it needs.
+    pub(super) fn needs_search(&self) -> bool {
+        self.new_bytes > 0 || self.keeps_distances || self.method == BandMethod::Probe
+    }
 }
 
 pub(super) struct WindowPlan<'a> {

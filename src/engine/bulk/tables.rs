@@ -1,13 +1,14 @@
 //! One rayon task of block search: gets a band's tables and answers their legs on every sheet.
 
 use fearless_simd::dispatch;
+use rayon::prelude::*;
 
 use super::plan::{BandMethod, BandTask};
 use super::records::{OverBudget, RecordBudget, RecordGroup};
 use super::sheet::{Leg, Sheet};
 use crate::base::prefetch::{Prefetcher, prefetch};
 use crate::engine::cache::TableKind;
-use crate::engine::scratch::{SearchScratch, TableScratch};
+use crate::engine::scratch::{BandScratch, TableScratch};
 use crate::engine::solver::Solver;
 use crate::engine::terms::{AnswerNeeds, CountMode, Prefer};
 use crate::search::band::{BAND, BLOCKS_IN_BAND, BandSearch, Block, DistanceEncoding, LANES};
@@ -21,6 +22,8 @@ use crate::search::weights::RarityWeights;
 
 /// About so many rows of a table are read for one ladder.
 const USUAL_STEPS: usize = 10;
+/// A block with more legs than this shares them among threads. They take about half a millisecond.
+const LEGS_IN_A_TASK: usize = 16 << 10;
 
 pub(super) struct BlockSearch<'a> {
     pub(super) solver: &'a Solver,
@@ -89,16 +92,17 @@ impl TableMaker<'_> {
 }
 
 impl BlockSearch<'_> {
-    pub(super) fn run(&self, task: &BandTask) -> Result<(), OverBudget> {
+    pub(super) fn run(&self, task: &BandTask, scratch: &mut BandScratch) -> Result<(), OverBudget> {
         let (solver, band, cache) = (self.solver, task.band, self.solver.cache());
-        let (mut guard, counts_wanted) = (solver.scratch(), self.needs.count == CountMode::Exact);
+        let (walk, counts_wanted) =
+            (&mut StepWalker::default(), self.needs.count == CountMode::Exact);
         if let Some(weights) = solver.weights(self.needs.prefer)
             && !self.keep_tables
             && !counts_wanted
         {
-            return self.run_for_used_ends(task, weights, &mut guard);
+            return self.run_for_used_ends(task, weights, scratch, walk);
         }
-        let SearchScratch { tables: scratch, table, steps, counts, walk, .. } = &mut *guard;
+        let BandScratch { tables: scratch, distances: table, steps, counts } = scratch;
         let walks =
             task.kind == TableKind::Steps(Prefer::Spelling) || task.method == BandMethod::Probe;
         let code = if walks && !counts_wanted && !task.keeps_distances {
@@ -114,9 +118,11 @@ impl BlockSearch<'_> {
         }
         for (done, &(block, leg_count)) in task.blocks.iter().enumerate() {
             let lane_of = |end| Some((end as usize % LANES) as u8);
-            let legs = BlockLegs { search: self, block, lane_of, is_last: true };
+            let legs =
+                BlockLegs { search: self, sheets: self.sheets, block, lane_of, is_last: true };
             if task.method == BandMethod::Probe {
-                legs.probe(maker.search())?;
+                let search = &*maker.search();
+                legs.share(leg_count, walk, |legs, _| legs.probe(search))?;
                 continue;
             }
             let counts = counts_wanted.then(|| {
@@ -127,7 +133,7 @@ impl BlockSearch<'_> {
                 let fill = |table: &mut BlockTable| maker.fill_distances(block, table);
                 let distances = cache.distances(block, self.spare(table), fill);
                 distances.warm_for(visits);
-                legs.measure(&distances, counts.as_deref())?;
+                legs.share(leg_count, walk, |legs, _| legs.measure(&distances, counts.as_deref()))?;
                 continue;
             };
             let fill = |steps: &mut StepTable| maker.fill_steps(prefer, block, steps);
@@ -135,8 +141,10 @@ impl BlockSearch<'_> {
             steps.warm_for(visits);
             if !steps.is_empty() {
                 let next = task.blocks.get(done + 1).and_then(|it| cache.kept_steps(it.0, prefer));
-                let upcoming = next.as_deref().map(StepTable::prefetcher).unwrap_or_default();
-                legs.walk(&steps, counts.as_deref(), walk, upcoming)?;
+                let upcoming = || next.as_deref().map(StepTable::prefetcher).unwrap_or_default();
+                legs.share(leg_count, walk, |legs, walker| {
+                    legs.walk(&steps, counts.as_deref(), walker, upcoming())
+                })?;
             }
         }
         Ok(())
@@ -153,7 +161,8 @@ impl BlockSearch<'_> {
         &self,
         task: &BandTask,
         weights: RarityWeights,
-        SearchScratch { tables, steps, walk, .. }: &mut SearchScratch,
+        BandScratch { tables, steps, .. }: &mut BandScratch,
+        walk: &mut StepWalker,
     ) -> Result<(), OverBudget> {
         let (level, graph) = (self.solver.level(), &self.solver.index().graph);
         let (used, place) = (self.used_ends(task), |end: Id| end as usize % BAND);
@@ -168,12 +177,15 @@ impl BlockSearch<'_> {
             let mut lanes = [None; BAND];
             (0..).zip(ends).for_each(|(lane, &end)| lanes[place(end)] = Some(lane));
             let (lane_of, next_end) = (|end| lanes[place(end)], used.get((number + 1) * LANES));
-            for &(block, _) in &task.blocks {
+            for &(block, leg_count) in &task.blocks {
                 let has = |end: &Id| block.ends.contains(end);
                 if ends.iter().any(has) && !failed_end.is_some_and(has) {
                     let is_last = !next_end.is_some_and(has);
-                    let legs = BlockLegs { search: self, block, lane_of, is_last };
-                    legs.walk(steps, None, walk, Prefetcher::default())?;
+                    let legs =
+                        BlockLegs { search: self, sheets: self.sheets, block, lane_of, is_last };
+                    legs.share(leg_count, walk, |legs, walker| {
+                        legs.walk(steps, None, walker, Prefetcher::default())
+                    })?;
                 }
             }
         }
@@ -200,18 +212,35 @@ struct SheetLegs<'a> {
     is_last: bool,
 }
 
-/// The legs of a block whose end words have a lane in some table.
-pub(super) struct BlockLegs<'a, L> {
-    pub(super) search: &'a BlockSearch<'a>,
-    pub(super) block: &'a Block,
-    pub(super) lane_of: L,
+/// The legs of a block on some sheets, whose end words have a lane in some table.
+struct BlockLegs<'a, L> {
+    search: &'a BlockSearch<'a>,
+    sheets: &'a [&'a Sheet],
+    block: &'a Block,
+    lane_of: L,
     /// Whether the block has no other legs left to answer.
-    pub(super) is_last: bool,
+    is_last: bool,
 }
 
-impl<L: Fn(Id) -> Option<u8>> BlockLegs<'_, L> {
+impl<L: Fn(Id) -> Option<u8> + Copy + Sync> BlockLegs<'_, L> {
+    /// Gives the legs to `answer`: on this thread, or a few sheets at a time if they are many.
+    fn share(
+        &self,
+        legs: usize,
+        walker: &mut StepWalker,
+        answer: impl Fn(&Self, &mut StepWalker) -> Result<(), OverBudget> + Sync,
+    ) -> Result<(), OverBudget> {
+        if legs < 2 * LEGS_IN_A_TASK {
+            return answer(self, walker);
+        }
+        let shares = self.sheets.par_chunks(self.sheets.len().div_ceil(legs / LEGS_IN_A_TASK));
+        shares.try_for_each_init(StepWalker::default, |walker, sheets| {
+            answer(&Self { sheets, ..*self }, walker)
+        })
+    }
+
     /// Answers from a table of steps, while the `upcoming` one is fetched.
-    pub(super) fn walk(
+    fn walk(
         &self,
         steps: &StepTable,
         counts: Option<&BlockTable<u16>>,
@@ -235,7 +264,7 @@ impl<L: Fn(Id) -> Option<u8>> BlockLegs<'_, L> {
     }
 
     /// Answers from a table of distances.
-    pub(super) fn measure(
+    fn measure(
         &self,
         distances: &BlockTable,
         counts: Option<&BlockTable<u16>>,
@@ -262,7 +291,7 @@ impl<L: Fn(Id) -> Option<u8>> BlockLegs<'_, L> {
     }
 
     /// Answers from the search itself, where legs are too few for a table to be worth making.
-    pub(super) fn probe(&self, search: &BandSearch) -> Result<(), OverBudget> {
+    fn probe(&self, search: &BandSearch) -> Result<(), OverBudget> {
         let graph = &self.search.solver.index().graph;
         self.one_by_one(
             |_| {},
@@ -316,7 +345,10 @@ impl<L: Fn(Id) -> Option<u8>> BlockLegs<'_, L> {
         mut answer: impl FnMut(&[SheetLegs]) -> Result<(), OverBudget>,
     ) -> Result<(), OverBudget> {
         let (mut by_sheet, mut gathered) = (Vec::new(), 0);
-        for &sheet in self.search.sheets {
+        // Each band starts at a sheet of its own, so that threads do not queue for the same locks.
+        let band = self.block.number / BLOCKS_IN_BAND;
+        let (before, after) = self.sheets.split_at(band % self.sheets.len().max(1));
+        for &sheet in after.iter().chain(before) {
             let mut rest = sheet.legs(self.block.number);
             if !rest.is_empty() {
                 prefetch(rest, 0);

@@ -3,6 +3,8 @@
 //! While a run's tables fit in the cache, windows are short and two are alive at once. When they
 //! do not, every window must rebuild them, so the memory goes to one *long* window instead.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
 use super::plan::{BandTask, TableReuse, WindowPlan, WindowPlanner};
@@ -12,7 +14,7 @@ use super::tables::BlockSearch;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::engine::budget::{WindowBudget, WindowKind};
-use crate::engine::scratch::extra_scratch_bytes;
+use crate::engine::scratch::{BandScratch, extra_scratch_bytes};
 use crate::engine::solver::Solver;
 use crate::engine::terms::AnswerNeeds;
 
@@ -50,6 +52,8 @@ pub(crate) struct WindowSearch<'a, P> {
     is_first_run: bool,
     /// The size of a leg's record, as last seen.
     bytes_per_leg: f64,
+    /// The same for a chunk, with its records.
+    bytes_per_chunk: Option<usize>,
     /// Chunks that were read but did not fit in the last window.
     waiting: Vec<P>,
 }
@@ -80,6 +84,7 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             work_left: None,
             is_first_run: false,
             bytes_per_leg,
+            bytes_per_chunk: None,
             waiting: Default::default(),
         }
     }
@@ -105,10 +110,10 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
 
     /// Makes and searches the next window. Must run on the solver's pool.
     ///
-    /// `read_more` adds some chunks, and says whether there are more to be had at once.
+    /// `read_more` adds up to so many chunks, and says whether there are more to be had at once.
     pub(crate) fn next(
         &mut self,
-        mut read_more: impl FnMut(&mut Vec<P>) -> bool,
+        mut read_more: impl FnMut(&mut Vec<P>, usize) -> bool,
     ) -> Result<Vec<P>> {
         let mut chunks = std::mem::take(&mut self.waiting);
         let mut has_more = self.fill(&mut chunks, &mut read_more);
@@ -143,7 +148,11 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
     }
 
     /// Reads chunks up to the target, and says whether there are more to be had at once.
-    fn fill(&self, chunks: &mut Vec<P>, mut read_more: impl FnMut(&mut Vec<P>) -> bool) -> bool {
+    fn fill(
+        &mut self,
+        chunks: &mut Vec<P>,
+        mut read_more: impl FnMut(&mut Vec<P>, usize) -> bool,
+    ) -> bool {
         let (mut counted, mut bytes) = (0, 0);
         loop {
             bytes += self.expected_bytes(&mut chunks[counted..]);
@@ -155,7 +164,13 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             if bytes >= self.target && !(self.is_long() && fits_whole) {
                 return true;
             }
-            if !read_more(chunks) {
+            // A wave that overshot the window would be searched, thrown away and searched again.
+            self.bytes_per_chunk = bytes.checked_div(counted).or(self.bytes_per_chunk);
+            let room =
+                if self.is_long() && fits_whole { limit as usize } else { self.target } - bytes;
+            let fitting =
+                self.bytes_per_chunk.map_or(self.solver.threads(), |it| room / it.max(1) + 1);
+            if !read_more(chunks, fitting.min(self.solver.budget().scan_wave())) {
                 return false;
             }
         }
@@ -245,14 +260,27 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             budget: &budget,
             keep_tables,
         };
-        let run = |task: &BandTask| {
-            if !progress.is_cancelled() {
-                search.run(task)?;
+        let is_over_budget = AtomicBool::new(false);
+        let run = |task: &BandTask, scratch: &mut BandScratch| {
+            if progress.is_cancelled() || is_over_budget.load(Relaxed) {
+                return;
             }
-            progress.add_work(work * task.legs() as u64 / legs as u64);
-            Ok(())
+            match progress.task("search", || search.run(task, scratch)) {
+                Ok(()) => progress.add_work(work * task.legs() as u64 / legs as u64),
+                Err(OverBudget) => is_over_budget.store(true, Relaxed),
+            }
         };
-        plan.tasks.par_iter().with_max_len(1).try_for_each(run)?;
+        // A band whose tables are in the cache takes no scratch space, so any thread may have it.
+        let (new, cached): (Vec<_>, Vec<_>) = plan.tasks.iter().partition(|it| it.needs_search());
+        let cached = cached.into_par_iter().with_max_len(1);
+        rayon::join(
+            || solver.map_with_band_scratch(&new, |task, scratch| run(task, scratch)),
+            || cached.for_each(|task| run(task, &mut BandScratch::default())),
+        );
+        solver.cache().add_work(new.len(), legs);
+        if is_over_budget.into_inner() {
+            return Err(OverBudget);
+        }
 
         plan.without_tables().for_each(|task| solver.cache().add_missed(task.band, task.legs()));
         if legs > FEW_LEGS {

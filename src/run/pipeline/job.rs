@@ -132,8 +132,8 @@ pub(super) struct RunContext<'a, J> {
     pub(super) solver: &'a Solver,
     pub(super) job: &'a J,
     pub(super) progress: &'a Progress,
-    /// How many chunks are formatted at once.
-    pub(super) wave: usize,
+    /// How many chunks may be formatted and not yet written.
+    pub(super) formatters: usize,
     pub(super) chunk_bytes: usize,
 }
 

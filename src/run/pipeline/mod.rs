@@ -8,6 +8,7 @@
 //! The chunks of many files go through one loop, so small files share windows, whether their rows go
 //! to one output or to a part each.
 
+mod in_order;
 pub(crate) mod job;
 pub(crate) mod summary;
 pub(crate) mod write;
@@ -158,8 +159,8 @@ impl<'a> Pipeline<'a> {
         destination: Destination<'b, J>,
     ) -> Result<WriteStage<'b, J>> {
         let &Self { solver, progress, .. } = self;
-        let StreamBudget { wave, chunk_bytes, .. } = solver.budget().for_stream();
-        let run = RunContext { solver, job, progress, wave, chunk_bytes };
+        let StreamBudget { formatters, chunk_bytes, .. } = solver.budget().for_stream();
+        let run = RunContext { solver, job, progress, formatters, chunk_bytes };
         let has_parts = matches!(destination, Destination::Parts(_));
         let (memory, for_input) = reader.memory();
         let taken = for_input + job.bytes() + self.output_bytes(reader.output().target, has_parts);
@@ -187,13 +188,15 @@ impl<'a> Pipeline<'a> {
                 reading.reader.wait()?;
             }
             let mut patience = PATIENCE;
-            let scan_wave = |chunks: &mut _| {
+            let scan_wave = |chunks: &mut _, most| {
                 // Writing cannot be shared, so the formatting that it waits for goes first.
                 rayon::yield_now();
-                reading.scan_wave(chunks, &mut patience)
+                progress.task("wave", || reading.scan_wave(chunks, most, &mut patience))
             };
-            let (written, next) =
-                pool.join(|| writing.write(&searched), || windows.next(scan_wave));
+            let (written, next) = pool.join(
+                || writing.write(&searched),
+                || progress.task("window", || windows.next(scan_wave)),
+            );
             written?;
             reading.spare = std::mem::replace(&mut searched, next?);
         }
@@ -211,11 +214,16 @@ struct ScanStage<'a, 'r, J: Job> {
 }
 
 impl<J: Job> ScanStage<'_, '_, J> {
-    /// Adds a few chunks to `window`, and says whether more can be had without a pause.
-    fn scan_wave(&mut self, window: &mut Vec<Chunk<J>>, patience: &mut Duration) -> bool {
+    /// Adds at `most` so many chunks to `window`, and says whether more can be had without a pause.
+    fn scan_wave(
+        &mut self,
+        window: &mut Vec<Chunk<J>>,
+        most: usize,
+        patience: &mut Duration,
+    ) -> bool {
         let (run, reader, mut wave, mut bytes) = (self.run, &mut *self.reader, Vec::new(), 0);
         let mut is_flowing = !reader.is_over();
-        while is_flowing && bytes < run.solver.budget().scan_wave() * run.chunk_bytes {
+        while is_flowing && bytes < most * run.chunk_bytes {
             let mut chunk = self.spare.pop().unwrap_or_else(|| Chunk::new(reader.output()));
             let taken = reader.take(&mut chunk.rows, patience);
             is_flowing = !patience.is_zero();
@@ -230,7 +238,8 @@ impl<J: Job> ScanStage<'_, '_, J> {
                 ..chunk
             });
         }
-        wave.par_iter_mut().with_max_len(1).for_each(|it| it.scan(run, reader));
+        let scan = |chunk: &mut Chunk<J>| run.progress.task("scan", || chunk.scan(run, reader));
+        wave.par_iter_mut().with_max_len(1).for_each(scan);
         for mut chunk in wave {
             if reader.has_failed() {
                 break;

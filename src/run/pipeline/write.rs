@@ -1,4 +1,4 @@
-//! The back of the pipeline: formats one wave of chunks while the wave before is written.
+//! The back of the pipeline: formats chunks on many threads, and writes them in order.
 //!
 //! The chunks go to one output, or else each to its own file's part. Different parts are written at once.
 
@@ -6,8 +6,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rayon::prelude::*;
-
+use super::in_order::{self, OrderedWork};
 use super::job::{Chunk, Job, RunContext, UnwrittenRows};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::engine::bulk::answer_reader::AnswerReader;
@@ -85,11 +84,9 @@ impl<'a, J: Job> Outputs<'a, J> {
         if self.parts.is_some() { chunk.rows.place.file } else { 0 }
     }
 
-    /// Formats the chunk's first rows.
-    fn start(&self, formatter: &mut ChunkFormatter, chunk: &Chunk<J>) {
-        chunk.output.adopt(&mut formatter.rows);
-        formatter.reader.open(self.run.solver, &chunk.sheet, chunk.rows.len());
-        self.fill(formatter, chunk);
+    fn task<T>(&self, stage: &str, chunk: &Chunk<J>, work: impl FnOnce() -> T) -> T {
+        let (output, row) = (self.number_of(chunk), chunk.rows.place.rows_before);
+        self.run.progress.task(&format!("{stage} {output} {row}"), work)
     }
 
     /// Formats the chunk's next rows, until they end or the buffer is full.
@@ -99,26 +96,6 @@ impl<'a, J: Job> Outputs<'a, J> {
         let mut tally = spare.unwrap_or_default();
         run.job.write_rows(UnwrittenRows { run, chunk, reader, values }, rows, &mut tally);
         lock(&self.tallies).entry(number).or_default().push(tally);
-    }
-
-    /// Writes chunks whose first rows are in `formatters`. Each part goes on even if another fails.
-    fn write_wave(&self, wave: &[Chunk<J>], formatters: &mut [ChunkFormatter]) -> Result<()> {
-        let mut tasks = BTreeMap::<_, Vec<_>>::new();
-        for (chunk, formatter) in wave.iter().zip(formatters) {
-            tasks.entry(self.number_of(chunk)).or_default().push((chunk, formatter));
-        }
-        let write = |(number, chunks): (usize, Vec<_>)| {
-            let mut chunks = chunks.into_iter();
-            let written = chunks.try_for_each(|(chunk, formatter)| self.write(chunk, formatter));
-            written.map_err(|error| match (self.parts, error.kind()) {
-                (None, _) | (_, ErrorKind::Cancelled) => error,
-                (Some(parts), kind) => {
-                    error.or_in_file(&parts.name(number, kind == ErrorKind::Write))
-                }
-            })
-        };
-        let written = Vec::from_iter(tasks).into_par_iter().with_max_len(1).map(write);
-        written.collect::<Vec<_>>().into_iter().collect()
     }
 
     /// Writes one chunk, and begins or publishes its part if it is the first or the last.
@@ -159,7 +136,7 @@ impl<'a, J: Job> Outputs<'a, J> {
         // Parquet compresses its own pages.
         let compression = compression.filter(|_| !chunk.output.target.has_types());
         let format = self.format.with_compression(compression).live(false);
-        // Half is for the part that goes on from wave to wave, and half for those inside one.
+        // Half is for the earliest part that is open, and half for those that have only their first rows.
         let all = OutputResources::of(self.run.solver);
         let resources = OutputResources { memory: all.memory / 2, ..all };
         let sink = Box::new(WritebackFile::new(file));
@@ -180,10 +157,41 @@ impl<'a, J: Job> Outputs<'a, J> {
     }
 }
 
+impl<J: Job> OrderedWork for Outputs<'_, J> {
+    type Item = Chunk<J>;
+    type Buffer = ChunkFormatter;
+
+    fn follows(&self, chunk: &Chunk<J>, previous: &Chunk<J>) -> bool {
+        self.number_of(chunk) == self.number_of(previous)
+    }
+
+    /// A long row's output is held whole.
+    fn weight(&self, chunk: &Chunk<J>) -> usize {
+        chunk.rows.input_len().div_ceil(LONG_IN_CHUNKS * self.run.chunk_bytes)
+    }
+
+    fn prepare(&self, chunk: &Chunk<J>, formatter: &mut ChunkFormatter) {
+        self.task("format", chunk, || {
+            chunk.output.adopt(&mut formatter.rows);
+            formatter.reader.open(self.run.solver, &chunk.sheet, chunk.rows.len());
+            self.fill(formatter, chunk);
+        });
+    }
+
+    fn complete(&self, chunk: &Chunk<J>, formatter: &mut ChunkFormatter) -> Result<()> {
+        let written = self.task("write", chunk, || self.write(chunk, formatter));
+        written.map_err(|error| match (self.parts, error.kind()) {
+            (None, _) | (_, ErrorKind::Cancelled) => error,
+            (Some(parts), kind) => {
+                error.or_in_file(&parts.name(self.number_of(chunk), kind == ErrorKind::Write))
+            }
+        })
+    }
+}
+
 pub(super) struct WriteStage<'a, J: Job> {
     outputs: Outputs<'a, J>,
-    /// Those whose rows are being written, and those that are formatting the next.
-    formatters: [Vec<ChunkFormatter>; 2],
+    formatters: Vec<ChunkFormatter>,
 }
 
 impl<'a, J: Job> WriteStage<'a, J> {
@@ -207,7 +215,7 @@ impl<'a, J: Job> WriteStage<'a, J> {
             rows: table.buffer(),
             values: RowValues::default(),
         };
-        Self { outputs, formatters: [(); 2].map(|()| (0..run.wave).map(formatter).collect()) }
+        Self { outputs, formatters: (0..run.formatters).map(formatter).collect() }
     }
 
     /// Writes a searched window. Must run on the solver's pool.
@@ -215,18 +223,9 @@ impl<'a, J: Job> WriteStage<'a, J> {
         if window.is_empty() {
             return Ok(());
         }
-        let Self { outputs, formatters: [ready, free] } = self;
-        let (outputs, mut formatted) = (&*outputs, &window[..0]);
-        for wave in waves(window, outputs.run).chain([formatted]) {
-            let format = || {
-                let formatters = free.par_iter_mut().zip(wave).with_max_len(1);
-                formatters.for_each(|(formatter, chunk)| outputs.start(formatter, chunk));
-            };
-            rayon::join(|| outputs.write_wave(formatted, ready), format).0?;
-            std::mem::swap(ready, free);
-            formatted = wave;
-        }
-        lock(&outputs.open).values_mut().try_for_each(|open| open.output.flush())
+        let Self { outputs, formatters } = self;
+        outputs.run.progress.task("output", || in_order::run(outputs, window, formatters))?;
+        lock(&self.outputs.open).values_mut().try_for_each(|open| open.output.flush())
     }
 
     /// Ends the one output of a table that was `read` to its end.
@@ -234,21 +233,4 @@ impl<'a, J: Job> WriteStage<'a, J> {
         let open = lock(&self.outputs.open).remove(&0);
         self.outputs.finish(open.ok_or_else(|| Error::setting("there is no output"))?, 0, read)
     }
-}
-
-/// Divides a window into the chunks that are formatted at once. A chunk with a long row counts for
-/// several, because its output is held whole.
-fn waves<'w, J: Job>(
-    mut window: &'w [Chunk<J>],
-    RunContext { wave, chunk_bytes, .. }: RunContext<J>,
-) -> impl Iterator<Item = &'w [Chunk<J>]> + use<'w, J> {
-    std::iter::from_fn(move || {
-        let mut bytes = 0;
-        let fits = |chunk: &&Chunk<J>| {
-            bytes += chunk.rows.input_len();
-            bytes <= LONG_IN_CHUNKS * wave * chunk_bytes
-        };
-        let count = window.iter().take(wave).take_while(fits).count();
-        window.split_off(..count.max(1))
-    })
 }

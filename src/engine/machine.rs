@@ -1,22 +1,42 @@
-//! The default cap on memory, which a container's limit may lower.
+//! The threads and the memory that a solver takes unless it is told otherwise.
 //!
-//! The files are read here because `sysinfo` follows a process's own cgroup only in versions that
-//! need a newer Rust than this crate does.
+//! A container's files are read here because `sysinfo` follows a process's own cgroup only in versions
+//! that need a newer Rust than this crate does.
 
 use std::fs;
+use std::num::NonZero;
 use std::path::Path;
+
+use sysinfo::System;
 
 use super::memory::MIB;
 
-/// The cap on memory when none is given: 1 GiB, or three quarters of the limit of the process's
-/// Linux cgroup if that is less.
-pub(crate) fn default_memory() -> usize {
-    let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    cap_within(&groups, Path::new("/sys/fs/cgroup"))
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// Zero asks for one for each core.
+pub(crate) fn threads_for(asked: usize) -> usize {
+    const MOST_THREADS: usize = 1024;
+    if asked == 0 { cores() } else { asked.min(MOST_THREADS) }
+}
+
+/// The cap when none is given, for the threads that were `asked` for.
+pub(crate) fn default_memory(asked: usize) -> usize {
+    let (mut system, groups) = (System::new(), fs::read_to_string("/proc/self/cgroup"));
+    system.refresh_memory();
+    let machine = usize::try_from(system.total_memory()).ok().filter(|&bytes| bytes > 0);
+    let container = container_limit(&groups.unwrap_or_default(), Path::new("/sys/fs/cgroup"));
+    cap_within(threads_for(asked), machine.into_iter().chain(container).min())
+}
+
+fn cap_within(threads: usize, limit: Option<usize>) -> usize {
+    let wanted = 1024 + 64 * threads.saturating_sub(8);
+    wanted.min(limit.unwrap_or(usize::MAX) / 4 * 3 / MIB).max(1) * MIB
 }
 
 /// `groups` has a line of `id:controllers:path` for each hierarchy under `mount`.
-fn cap_within(groups: &str, mount: &Path) -> usize {
+fn container_limit(groups: &str, mount: &Path) -> Option<usize> {
     let limit = |line: &str| {
         let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
         let (root, file) = match controllers {
@@ -29,8 +49,7 @@ fn cap_within(groups: &str, mount: &Path) -> usize {
         let limits = Path::new(group.trim_start_matches('/')).ancestors().filter_map(read);
         limits.filter_map(|limit| limit.trim().parse::<usize>().ok()).min()
     };
-    let caps = groups.lines().filter_map(limit).map(|limit| (limit / 4 * 3 / MIB).max(1) * MIB);
-    caps.fold(1024 * MIB, usize::min)
+    groups.lines().filter_map(limit).min()
 }
 
 #[cfg(test)]
@@ -45,7 +64,14 @@ mod tests {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, format!("{limit}\n")).unwrap();
         }
-        cap_within(groups, mount.path()) / MIB
+        cap_within(2, container_limit(groups, mount.path())) / MIB
+    }
+
+    #[test]
+    fn each_thread_past_eight_raises_the_default() {
+        let caps = [1, 8, 9, 64].map(|threads| cap_within(threads, None) / MIB);
+        assert_eq!(caps, [1024, 1024, 1088, 4608]);
+        assert_eq!(cap_within(64, Some(4096 * MIB)), 3072 * MIB);
     }
 
     #[test]
