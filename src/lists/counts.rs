@@ -139,6 +139,11 @@ impl Columns {
         }
     }
 
+    /// The names of those that have one.
+    pub(super) fn names(&self) -> Vec<String> {
+        self.0.iter().map(|column| column.name.clone()).filter(|name| !name.is_empty()).collect()
+    }
+
     /// The column of counts or rarities, if there is one.
     pub(super) fn choose(
         &self,

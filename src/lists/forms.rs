@@ -22,15 +22,17 @@ const SAMPLED_WORDS: usize = 20_000;
 
 /// Passes each entry to `sink`, and returns the notes.
 pub(super) fn read(list: &List, sink: &mut EntrySink) -> Result<Vec<Message>> {
-    if let Some(format) = list.format {
-        return read_given(list, format, sink).map(|()| Vec::new());
+    let mut notes = Vec::from_iter(list.frame.map(|frame| message!("left out {frame}")));
+    match (list.format, list.column) {
+        (Some(format), _) => read_given(list, format, sink)?,
+        (None, column) => notes.extend(read_any(list, sink)?.map(|form| match list.role {
+            Role::Dictionary if column.is_none() => {
+                message!("read as {form}; ", ["dict-format"], " overrides this")
+            }
+            _ => message!("read as {form}"),
+        })),
     }
-    Ok(Vec::from_iter(read_any(list, sink)?.map(|form| match (list.role, list.column) {
-        (Role::Dictionary, None) => {
-            message!("read as {form}; ", ["dict-format"], " overrides this")
-        }
-        _ => message!("read as {form}"),
-    })))
+    Ok(notes)
 }
 
 fn read_given(list: &List, format: WordListFormat, sink: &mut EntrySink) -> Result<()> {
@@ -46,8 +48,8 @@ fn read_given(list: &List, format: WordListFormat, sink: &mut EntrySink) -> Resu
             let clash = message!(["dict-column"], " cannot go with ", ["dict-format", format]);
             Err(Error::setting(clash))
         }
-        WordListFormat::Lines => read_lines(list.text, sink),
-        WordListFormat::Words => read_words(list.text, sink).map(drop),
+        WordListFormat::Lines => read_lines(list.body, sink),
+        WordListFormat::Words => read_words(list.body, sink).map(drop),
         WordListFormat::Hunspell => hunspell::read(list, sink).map(drop),
     }
 }
@@ -60,9 +62,6 @@ fn read_any(list: &List, sink: &mut EntrySink) -> Result<Option<String>> {
     if list.is_said_table() {
         return layout::given(list)?.read(list, sink).map(Some);
     }
-    if let Some(line) = end_of_preface(list) {
-        return Err(list.unclear(line, "what is above this line may be no words"));
-    }
     if hunspell::fits(list) {
         return hunspell::read(list, sink).map(Some);
     }
@@ -72,7 +71,7 @@ fn read_any(list: &List, sink: &mut EntrySink) -> Result<Option<String>> {
     if !list.is_mostly_single_words() {
         return match doubt_about_words(list) {
             Some(line) => Err(list.unclear(line, NOT_CLEAR)),
-            None => Ok(Some(read_words(list.text, sink)?.into())),
+            None => Ok(Some(read_words(list.body, sink)?.into())),
         };
     }
     match doubt_about_lines(list) {
@@ -105,16 +104,18 @@ fn entry(line: &str) -> &str {
     unquoted(trim(line).trim_end_matches([',', ';']))
 }
 
-/// Leaves out a column's name.
+/// Leaves out a column's name, or a preface that ends in a ruled line.
 fn read_below_heading(list: &List, sink: &mut EntrySink) -> Result<Option<String>> {
-    let Some(heading) = column_name(list) else {
-        return read_lines(list.text, sink).map(|()| None);
+    let Some(heading) = column_name(list).or_else(|| end_of_preface(list)) else {
+        return read_lines(list.body, sink).map(|()| None);
     };
-    if list.is_avoided() && !(list.is_sheet() && names_words(entry(heading))) {
-        return Err(list.unclear(heading, "this may be a heading or a word to avoid"));
+    let is_header = list.has_extension(&["csv", "tsv"]) && names_words(entry(heading));
+    if list.is_avoided() && !is_header {
+        return Err(list.unclear(list.sample[0], "this may be a heading or a word to avoid"));
     }
     read_lines(list.after(heading), sink)?;
-    Ok(Some("one word a line, below a heading".into()))
+    let line = list.line_of(heading);
+    Ok(Some(format!("one word a line, below a heading that ends on line {line}")))
 }
 
 /// The first line, if it is a header. `word` is also a word, so it counts as a header only in a CSV
@@ -128,22 +129,22 @@ fn column_name<'a>(list: &List<'a>) -> Option<&'a str> {
         first_is_out_of_order(&entries)
             || rest.len() >= LINES_FOR_A_PATTERN && stands_out(name, rest)
     };
-    let heads_words = is_usual && (list.is_sheet() || is_set_apart());
+    let heads_words = is_usual && (list.has_extension(&["csv", "tsv"]) || is_set_apart());
     let heads_numbers = rest.len() >= 3
         && !name.contains(|it: char| it.is_ascii_digit())
         && rest.iter().all(|entry| is_number(entry));
     (heads_words || heads_numbers).then_some(list.sample[0])
 }
 
-/// A rule or a banner below a title, a licence or a column's name.
 fn end_of_preface<'a>(list: &List<'a>) -> Option<&'a str> {
-    let is_around = |line: &str, sign: &str| line.starts_with(sign) && trim(line).ends_with(sign);
-    let is_rule = |line| ["---", "===", "***", "___"].iter().any(|sign| is_around(line, sign));
-    // In a table such lines are harmless, and in Morse code they are words.
-    let has_text = list.sample.iter().any(|line| line.contains(char::is_alphabetic));
-    let rule =
-        list.head().iter().copied().find(|&line| is_rule(line) && !line.contains(['+', '|']));
-    rule.filter(|_| has_text)
+    let head = list.head();
+    let is_rule = |line: &str| line.len() > 2 && line.chars().all(|c| "-=*_".contains(c));
+    // psql underlines a column's name. If such a line comes again it is a word, as in Morse code.
+    let is_underline = |at: usize| {
+        at == 1 && head[0].contains(char::is_alphabetic) && !head[2..].iter().any(|it| is_rule(it))
+    };
+    let is_heading = |at| is_underline(at) || share(6, &head[..at], |line| !is_one_token(line));
+    (0..head.len()).rfind(|&at| is_rule(trim(head[at])) && is_heading(at)).map(|at| head[at])
 }
 
 /// A line that shows the list to be code, markup, or words with something else beside them.
@@ -166,7 +167,9 @@ fn doubt_about_lines<'a>(list: &List<'a>) -> Option<&'a str> {
     };
     let rows = || pattern(1, &is_row).filter(|_| sample().filter(|it| is_row(it)).count() > 2);
     // Each word may have its definition on the next line.
-    let prose = || pattern(3, &|line| tokens(line).nth(3).is_some());
+    let prose = || {
+        pattern(3, &|line| tokens(line).nth(3).is_some()).filter(|_| end_of_preface(list).is_none())
+    };
     let tagged = |sign: char| {
         let is_tagged = |line: &str| line.split_once(sign).is_some_and(|it| !is_number(it.0));
         pattern(if sign == '/' { 5 } else { 9 }, &is_tagged)
@@ -269,7 +272,8 @@ fn has_title(lines: &[&str], rows: &[Vec<&str>]) -> bool {
 fn has_columns(list: &List, rows: &[Vec<&str>]) -> bool {
     let runs_on = share(5, &list.sample, |line| trim(line).ends_with(','));
     let is_narrow = share(6, rows, |row| row.len() <= 3);
-    let is_grid = list.is_sheet() && rows.iter().all(|row| row.len() == rows[0].len());
+    let is_grid =
+        list.has_extension(&["csv", "tsv"]) && rows.iter().all(|row| row.len() == rows[0].len());
     let [firsts, seconds] =
         [0, 1].map(|at| Vec::from_iter(rows.iter().filter_map(|row| row.get(at).copied())));
     // A list that is in another language's order has its second words roughly in order too.

@@ -65,7 +65,7 @@ pub(super) fn fits(list: &List) -> bool {
     if stems.iter().all(|stem| tokens(stem).all(is_number)) {
         return false;
     }
-    let off_by = || count.abs_diff(lines(list.text).count() - 1);
+    let off_by = || count.abs_diff(lines(list.body).count() - 1);
     is_dic
         || share(6, stems, is_flagged)
         || is_digits(trim(list.sample[0])) && off_by() == 0
@@ -75,7 +75,7 @@ pub(super) fn fits(list: &List) -> bool {
 /// Returns the name of the form.
 pub(super) fn read(list: &List, sink: &mut EntrySink) -> Result<String> {
     let (affixes, mut left_out) = (Affixes::parse(list.affixes), 0);
-    let stems = lines(list.text).skip(count(list).is_some().into());
+    let stems = lines(list.body).skip(count(list).is_some().into());
     // Hunspell takes an indented line for a comment, but it may be meant as a veto.
     let stems = stems.map(|line| if list.is_avoided() { trim(line) } else { line });
     for line in stems.filter(|line| !line.starts_with([' ', '\t', '/'])) {

@@ -18,14 +18,14 @@ const FEW_MEMBERS: usize = 64;
 /// The code around an array may quote a few things, such as a module's name.
 const OTHER_STRINGS: usize = 8;
 
-/// The text without the comments and fences around it, if it opens as JSON does.
+/// The body without the comments and fences around it, if it opens as JSON does.
 pub(super) fn text<'a>(list: &List<'a>) -> Option<&'a str> {
     let first = list.sample.iter().find(|line| !line.starts_with("// "))?;
     // Quoted words, one a line, are JSON Lines only if that would change how they are read.
-    let has_escapes = || [r"\u", r"\\", r"\/", r#"\""#].iter().any(|it| list.text.contains(it));
+    let has_escapes = || [r"\u", r"\\", r"\/", r#"\""#].iter().any(|it| list.body.contains(it));
     let opens = trim(first).starts_with(['[', '{'])
         || trim(first).starts_with('"') && (list.format.is_some() || has_escapes());
-    let rest = opens.then(|| &list.text[offset(list.text, first)..])?;
+    let rest = opens.then(|| &list.body[offset(list.body, first)..])?;
     let last = offset(rest, lines(rest).last()?);
     Some(trim(&rest[..end_of_line(rest.as_bytes(), last)]))
 }
@@ -55,8 +55,8 @@ pub(super) fn read(list: &List, sink: &mut EntrySink) -> Result<Option<&'static 
     Ok(Some("JSON Lines"))
 }
 
-/// An array, an object that holds one, or an object's keys. `column` names a member, or else a
-/// member of the items.
+/// An array, an object that holds one, or an object's keys. `column` names a member, a path such
+/// as `data.words`, or else a member of the items.
 fn read_value(
     list: &List,
     value: &str,
@@ -67,14 +67,19 @@ fn read_value(
         children(value).try_for_each(|(_, item)| read_item(list, item, column, sink))?;
         return Ok("a JSON array");
     }
-    if let Some(column) = column {
-        let (first, rest) = column.split_once('.').map_or((column, None), |it| (it.0, Some(it.1)));
-        if let Some((_, inner)) = children(value).find(|it| it.0 == first && is_nested(it.1)) {
-            return read_value(list, inner, rest, sink);
-        }
-    }
-    if let Some((_, array)) = only(children(value).filter(|it| it.1.starts_with('['))) {
-        return read_value(list, array, column, sink).map(|_| "the array in a JSON object");
+    let chosen = |column: &str| {
+        let nested = children(value).filter(|(_, child)| is_nested(child));
+        let on_path = nested.filter_map(|(name, child)| match column.strip_prefix(&*name)? {
+            "" => Some((child, None)),
+            rest => Some((child, Some(rest.strip_prefix('.')?.to_owned()))),
+        });
+        on_path.min_by_key(|(_, rest)| rest.is_some())
+    };
+    let array = only(children(value).map(|it| it.1).filter(|child| child.starts_with('[')));
+    let inner = column.and_then(chosen).or_else(|| Some((array?, column.map(Into::into))));
+    if let Some((inner, column)) = inner {
+        let form = read_value(list, inner, column.as_deref(), sink)?;
+        return Ok(if inner.starts_with('[') { "the array in a JSON object" } else { form });
     }
     let members = first_children(value);
     if let Some(column) = column {
@@ -207,7 +212,7 @@ fn read_code(list: &List, sink: &mut EntrySink) -> Result<Option<&'static str>> 
     if !has(&['[', '{', '(']) || !has(&['"', '\'']) {
         return Ok(None);
     }
-    let code = list.text;
+    let code = list.body;
     let mut arrays = arrays(code);
     let Some(array) = arrays.next() else { return Ok(None) };
     let before = &code[..offset(code, array)];

@@ -6,28 +6,30 @@
 //! 3. The words are in the column `word`, or else in the first that is not numbers.
 //! 4. A table that may have been misread is refused.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::list::{
-    List, Role, SIGNS, are_in_order, first_is_out_of_order, headword, is_among, is_digits,
-    is_missing, is_number, is_one_token, is_ruling, names_a_count, names_words, share, stands_out,
+    HEAD_LINES, List, Role, SIGNS, are_in_order, first_is_out_of_order, headword, is_among,
+    is_digits, is_missing, is_number, is_one_token, names_a_count, names_words, share, stands_out,
     tokens,
 };
-use super::table::{Follower, SPACES, Table, first_cells, is_lead_in, is_phoneme};
+use super::table::{
+    MAX_NAMES, SPACES, Table, WordEnd, continues_phrase, first_cells, is_letter, is_ruling,
+};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
 use crate::table::column_names::{HeaderNames, column_number, listing};
 use crate::words::spelling::{has_capital, has_small_letter, letter_count};
 
-/// The first row is sought in this many lines.
-const TOP_LINES: usize = 20;
+const JUDGED_COLUMNS: usize = 64;
+/// A header is sought by its names in this many lines.
+const HEADER_LINES: usize = 20;
 
 /// `None` if the list shows no sign of being a table.
 pub(super) fn guess<'a>(list: &'a List) -> Result<Option<Table<'a>>> {
+    let are_numbers = |line: &&str| tokens(line).take(JUDGED_COLUMNS).all(is_number);
     let is_series = |line: &str| tokens(line).nth(2).is_some() && line.split('\t').count() != 2;
-    if matches!(list.sample[..], [line] if is_series(line))
-        || list.sample.iter().all(|line| tokens(line).all(is_number))
-    {
+    if matches!(list.sample[..], [line] if is_series(line)) || list.sample.iter().all(are_numbers) {
         return Ok(None);
     }
     let grids = Grid::all(list);
@@ -37,27 +39,28 @@ pub(super) fn guess<'a>(list: &'a List) -> Result<Option<Table<'a>>> {
 
 /// For a list that is said to be a table, whatever it looks like.
 pub(super) fn given<'a>(list: &'a List) -> Result<Table<'a>> {
-    let mut grids = Grid::all(list);
-    grids.retain(|grid| share(5, &grid.rows, |row| row.cells.len() > 1));
-    grids.push(Grid::new(list, ','));
-    let no_column = |grid: &Grid| {
-        let row = grid.rows.iter().find(|row| row.cells.len() > 1).or(grid.rows.first());
-        let names = listing(row.map_or(&[][..], |row| &row.cells));
+    let (grids, commas) = (Grid::all(list), Grid::new(list, ','));
+    let splitting = || grids.iter().filter(|grid| share(5, &grid.rows, |row| row.width() > 1));
+    let likeliest = splitting().chain(&grids).next().unwrap_or(&commas);
+    let no_column = |row: Option<&Row>| {
         let choice = excerpt(list.column.unwrap_or_default());
+        let names = listing(row.map_or(&[], |row| &row.cells));
         Error::setting(message!(["dict-column"], " \"{choice}\" is not among the columns: {names}"))
     };
+    let rows = &likeliest.rows;
     if let Some(name) = list.column.filter(|choice| column_number(choice).is_none()) {
-        let named = grids.iter().find_map(|grid| {
-            let (at, column) = grid.rows_naming(name).next()?;
-            Some(grid.table(at + 1, true, column))
-        });
-        return named.unwrap_or_else(|| Err(no_column(&grids[0])));
+        let named = splitting().chain([likeliest]).find_map(|grid| grid.by_name(name));
+        let header = rows.iter().find(|row| row.width() > 1).or(rows.first());
+        return named.unwrap_or_else(|| Err(no_column(header)));
     }
-    let table = guess(list)?.map_or_else(|| grids[0].below_titles(0), Ok)?;
-    let grid = Grid::new(list, table.separator);
-    match share(10, &grid.rows, |row| row.cells.len() <= table.column) {
-        true => Err(no_column(&grid)),
-        false => Ok(table),
+    let headed = || likeliest.by_name("word")?.ok().filter(|table| table.titles.is_empty());
+    let table = guess(list)?.or_else(headed).map_or_else(|| likeliest.below_titles(0), Ok)?;
+    let rows = Grid::new(list, table.separator).rows;
+    match likeliest.chosen() {
+        Some(column) if share(10, &rows, |row| row.width() <= column) => {
+            Err(no_column(rows.get(table.titles.len())))
+        }
+        _ => Ok(table),
     }
 }
 
@@ -67,6 +70,10 @@ struct Row<'a> {
 }
 
 impl Row<'_> {
+    fn width(&self) -> usize {
+        self.cells.len()
+    }
+
     fn cell(&self, column: usize) -> Option<&str> {
         self.cells.get(column).map(String::as_str)
     }
@@ -89,6 +96,10 @@ impl Row<'_> {
     }
 }
 
+fn cells<'r>(rows: &'r [Row], column: usize) -> Vec<&'r str> {
+    rows.iter().filter_map(|row| row.cell(column)).collect()
+}
+
 /// What tells a table's row from a phrase, or from words that follow each other.
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
@@ -96,6 +107,8 @@ enum Mark {
     Number,
     /// `cat,a small pet`. Six rows in ten must have several words after the first.
     Definition,
+    /// `| cat | pet |`
+    Frame,
     /// `AAH to exclaim [v]`, as in Scrabble lists.
     Capitals,
     /// `- cat`, `cat - a pet` or `cat [kat]`
@@ -108,7 +121,8 @@ impl Mark {
     fn of(separator: char) -> &'static [Self] {
         match separator {
             '\t' => &[Self::Tab],
-            ',' | ';' | '|' | ':' | '=' => &[Self::Number, Self::Definition],
+            ',' | ';' | '|' => &[Self::Number, Self::Definition, Self::Frame],
+            ':' | '=' => &[Self::Number, Self::Definition],
             SPACES => &[Self::Number, Self::Capitals, Self::LeadIn, Self::Phonemes],
             _ => &[],
         }
@@ -121,10 +135,11 @@ impl Mark {
             Self::Tab => row.cells.iter().skip_while(|cell| cell.is_empty()).count() > 1,
             Self::Number => row.has_number(),
             Self::Definition => is_one_token(first) && any_other(|cell| !cell.is_empty()),
+            Self::Frame => first.is_empty() && matches!(rest, [_, .., last] if last.is_empty()),
             Self::Capitals => {
                 has_capital(first) && !has_small_letter(first) && any_other(has_small_letter)
             }
-            Self::LeadIn => rest.first().is_some_and(|next| is_lead_in(first) || is_lead_in(next)),
+            Self::LeadIn => rest.first().is_some_and(|next| is_dash(first) || is_lead_in(next)),
             Self::Phonemes => any_other(|cell| cell.len() == 3 && is_phoneme(cell)),
         }
     }
@@ -150,7 +165,11 @@ impl<'a> Grid<'a> {
         // Files that were joined repeat their header.
         let top = lines.first().copied().unwrap_or_default();
         lines.retain(|line| *line != top || line.as_ptr() == top.as_ptr());
-        let row = |line| Row { line, cells: first_cells(line, separator) };
+        // Letters that head the sections of a short list would outweigh the marks of a table.
+        if share(5, &lines, |line| line.contains(separator)) {
+            lines.retain(|line| line.contains(separator) || !is_letter(line));
+        }
+        let row = |line| Row { line, cells: first_cells(line, separator, JUDGED_COLUMNS) };
         Self { list, separator, rows: lines.into_iter().map(row).collect() }
     }
 
@@ -160,30 +179,34 @@ impl<'a> Grid<'a> {
 
     /// The names in row `at`, with an empty one for the row numbers that R leaves out of a header.
     fn names(&self, at: usize) -> Vec<String> {
-        let mut names = self.rows[at].cells.clone();
+        let mut names = first_cells(self.rows[at].line, self.separator, MAX_NAMES);
         if let Some([number, second, others @ ..]) = self.rows.get(at + 1).map(|it| &it.cells[..])
             && names.len() == others.len() + 1
             && is_number(number)
             && !others.last().unwrap_or(second).is_empty()
-            && !names[0].is_empty()
-            && (!names_a_measure(&names[0]) || is_number(second))
         {
-            names.insert(0, String::new());
+            let is_named = names[0].is_empty() || names_a_measure(&names[0]) && !is_number(second);
+            if !is_named {
+                names.insert(0, String::new());
+            }
         }
         names
     }
 
-    /// The rows near the top that have this name, each with its column. Spaces divide a title too,
-    /// so there the rows that are as wide as the next come first.
+    /// The rows near the top that have this name, each with its column.
     fn rows_naming(&self, name: &str) -> impl Iterator<Item = (usize, usize)> {
-        let column = |at| Some((at, HeaderNames::new(&self.names(at)).chosen(name)?));
-        let mut found = Vec::from_iter((0..self.rows.len().min(TOP_LINES)).filter_map(column));
-        found.sort_by_key(|&(at, _)| self.separator == SPACES && !self.is_as_wide_as_next(at));
-        found.into_iter()
+        let column = move |at| Some((at, HeaderNames::new(&self.names(at)).chosen(name)?));
+        (0..self.rows.len().min(HEADER_LINES)).filter_map(column)
     }
 
-    fn is_as_wide_as_next(&self, at: usize) -> bool {
-        self.rows.get(at + 1).is_some_and(|next| next.cells.len() == self.names(at).len())
+    fn by_name(&self, name: &str) -> Option<Result<Table<'a>>> {
+        // Spaces divide a title too, and it may hold the name.
+        let may_be_title = |at: usize| match &self.rows[at..] {
+            [row, next, _, ..] => self.separator == SPACES && row.width() != next.width(),
+            _ => false,
+        };
+        let (at, column) = self.rows_naming(name).min_by_key(|&(at, _)| may_be_title(at))?;
+        Some(self.table(at + 1, true, column))
     }
 
     fn by_word_header(&self) -> Option<Result<Table<'a>>> {
@@ -195,25 +218,27 @@ impl<'a> Grid<'a> {
     fn is_header(&self, at: usize, column: usize) -> bool {
         let (names, row, above) = (self.names(at), &self.rows[at], &self.rows[..at]);
         let is_counted_word = row.has_number() && above.last().is_some_and(Row::has_number);
-        let is_word = names[column].eq_ignore_ascii_case("word");
+        let is_word = column < JUDGED_COLUMNS && names[column].eq_ignore_ascii_case("word");
         if names.len() < 2 || !is_word || is_counted_word || SIGNS.contains(&self.separator) {
             return false;
         }
         let has_usual_name = names.iter().any(|name| is_usual_name(name));
-        let Some(next) = self.rows.get(at + 1) else { return has_usual_name && names.len() == 2 };
+        let is_usual_pair = names.len() == 2 && has_usual_name;
+        let Some(next) = self.rows.get(at + 1) else { return at == 0 && is_usual_pair };
         if self.separator == SPACES {
-            let has_word = next.cell(column).is_some_and(|cell| !is_number(cell));
-            let lines_up = self.is_as_wide_as_next(at) && has_word;
-            return at == 0 && names.len() == 2 && (has_usual_name || lines_up)
-                || lines_up && (next.has_number() || has_usual_name);
+            let has_word = next.cell(column).is_some_and(|cell| !is_number(cell))
+                || next.cells.iter().all(|cell| is_number(cell));
+            let lines_up = next.width() == names.len() && has_word
+                || next.width() > 1 && column == 0 && is_usual_pair;
+            let is_plain_top = at == 0 && (names.len() == 2 || has_usual_name);
+            return lines_up && (next.has_number() || is_plain_top);
         }
         // As in `ward, word, cord`, which is only the first line of a list.
         let is_series = matches!(self.separator, ',' | ';')
             && names.len() > 2
             && row.line.split(self.separator).skip(1).all(|cell| cell.starts_with(' '));
         let is_likely = has_usual_name || above.iter().all(Row::is_lone);
-        let is_full = next.cells.len() > 1 && 4 * next.cells.len() > names.len();
-        next.has_number() || is_full && is_likely && !is_series
+        next.has_number() || next.width() > 1 && is_likely && !is_series
     }
 
     fn by_marks(&self) -> Option<Result<Table<'a>>> {
@@ -223,47 +248,50 @@ impl<'a> Grid<'a> {
 
     /// The first row that bears `mark`, if that makes this a table of words.
     fn first_marked(&self, mark: Mark) -> Option<usize> {
-        let first = self.rows.iter().take(TOP_LINES).position(|row| mark.is_on(row))?;
+        let first = self.rows.iter().take(HEAD_LINES).position(|row| mark.is_on(row))?;
         let (above, rows) = self.rows.split_at(first);
-        let is_clear = match mark {
-            Mark::Number => !self.number_columns(rows).is_empty(),
-            Mark::Definition => share(6, rows, Row::has_prose),
-            _ => true,
-        };
-        // A column of entries may have phrases, but not words with numbers or remarks after them.
-        let is_entry = |cell: &str| {
-            !cell.contains('|') && !tokens(cell).skip(1).any(|it| is_number(it) || is_lead_in(it))
-        };
-        let has_entries = share(5, self.filled(rows, self.first_with_words(rows)), is_entry);
         // Three or more single words above the first row are a list, not titles.
-        let are_titles = above.iter().filter(|row| is_one_token(row.line)).count() <= 2
+        let are_titles = above.len() <= rows.len() + 1
+            && above.iter().filter(|row| is_one_token(row.line)).count() <= 2
             && (first == 0 || rows.len() > 1 || !self.list.is_mostly_single_words());
-        (are_titles && is_clear && has_entries && share(9, rows, |row| mark.is_on(row)))
-            .then_some(first)
+        if !are_titles || !share(9, rows, |row| mark.is_on(row)) {
+            return None;
+        }
+        let has_sure_cells = mark == Mark::Tab || !self.number_columns(rows).is_empty();
+        let has_stray_numbers = !has_sure_cells && share(9, rows, Row::has_number);
+        let lacks_prose = mark == Mark::Definition && !share(6, rows, Row::has_prose);
+        let has_entries = |column| {
+            let is_word = |cell: &str| is_one_token(cell) && !cell.contains('|');
+            // Passing over a table of phrases would leave spaces to cut them short.
+            share(if mark == Mark::Tab { 1 } else { 5 }, cells(rows, column), is_word)
+                || has_sure_cells && share(5, cells(rows, column), is_phrase)
+        };
+        let mut columns = self.chosen().into_iter().chain([self.first_with_words(rows)]);
+        (!has_stray_numbers && !lacks_prose && columns.any(has_entries)).then_some(first)
     }
 
     /// `first` is the first row that is not plainly a title.
-    fn below_titles(&self, mut first: usize) -> Result<Table<'a>> {
+    fn below_titles(&self, first: usize) -> Result<Table<'a>> {
+        let mut first = self.first_entry(first)?;
         let rows = &self.rows[first..];
         let numbers = self.number_columns(rows);
         let column = self.chosen().unwrap_or_else(|| self.first_with_words(rows));
+        let is_as_wide =
+            |at: usize| self.names(at).len().min(JUDGED_COLUMNS) == self.rows[at + 1].width();
         if !numbers.is_empty() {
             let width = self.usual_width(rows, 9);
             let is_row = |row: &Row| {
                 let fits = |&at: &usize| row.cell(at).is_none_or(is_number_or_missing);
                 // pandas leaves its index without a name.
                 let is_unnamed = numbers[0] == 0 && row.cell(0) == Some("");
-                numbers.iter().all(fits)
-                    && !is_unnamed
-                    && width.is_none_or(|it| it == row.cells.len())
+                numbers.iter().all(fits) && !is_unnamed && width.is_none_or(|it| it == row.width())
             };
-            first += rows.iter().take(TOP_LINES).position(is_row).unwrap_or(0);
+            first +=
+                rows.iter().take(HEAD_LINES.saturating_sub(first)).position(is_row).unwrap_or(0);
         }
-        let is_short_row = |row: &Row| row.is_lone() && row.cell(0) != Some("");
-        let mut has_header =
-            first > 0 && self.is_as_wide_as_next(first - 1) && !is_short_row(&self.rows[first - 1]);
+        let mut has_header = first > 0 && first < self.rows.len() && is_as_wide(first - 1);
         if !has_header && numbers.is_empty() && self.separator != SPACES {
-            has_header = begins_with_header(rows, column, self.list.is_said_table());
+            has_header = begins_with_header(rows, column);
             first += usize::from(has_header);
         }
         if self.chosen().is_some() {
@@ -287,73 +315,136 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// The table whose entries begin at row `first`.
-    fn table(&self, mut first: usize, has_header: bool, column: usize) -> Result<Table<'a>> {
-        let rows = &self.rows[first..];
-        self.refuse_other_text(rows, column)?;
-        // A word alone that looks like the others may be an entry, so it is judged with the rows.
-        let words = self.filled(rows, column);
-        let is_alike = |row: &Row| is_one_token(row.line) && !stands_out(row.line, &words);
-        while !has_header && first > 0 && is_alike(&self.rows[first - 1]) {
-            first -= 1;
+    /// Sorts the rows near `first` that have only one filled cell into titles and words.
+    fn first_entry(&self, mut first: usize) -> Result<usize> {
+        // A spreadsheet pads a title with empty cells, so that it is as wide as a row.
+        let padded = self.rows[first..].iter().take(2).take_while(|row| row.is_lone()).count();
+        let below = &self.rows[first + padded..];
+        if below.len() > 2 * padded && !below.iter().any(Row::is_lone) {
+            first += padded;
         }
-        let (above, full) = (&self.rows[..first], || rows.iter().filter(|row| !row.is_lone()));
-        let usually_follows = |follower: &Follower| {
-            share(6, rows, |row| follower.fits(row.cells.get(column..).unwrap_or_default()))
-        };
+        let (above, rows) = self.rows.split_at(first);
+        let column = self.chosen().unwrap_or_else(|| self.first_with_words(rows));
+        let words = cells(rows, column);
+        let is_alike = |it: &str| !it.is_empty() && is_one_token(it) && !stands_out(it, &words);
+        let is_word = |row: &&Row| row.is_lone() && row.cell(column).is_some_and(is_alike);
+        first -= above.iter().rev().take_while(is_word).count();
+        // Only empty cells beside it would show that it is a row.
+        let asks = self.list.role == Role::Dictionary && !self.list.is_said_table();
+        match self.rows.get(first).filter(|row| asks && row.width() == 1) {
+            Some(row) => Err(self.list.unclear(row.line, "this may be a title or a word")),
+            None => Ok(first),
+        }
+    }
+
+    /// The table whose entries begin at row `first`.
+    fn table(&self, first: usize, has_header: bool, column: usize) -> Result<Table<'a>> {
+        let (above, rows) = self.rows.split_at(first);
+        let full = || rows.iter().filter(|row| !row.is_lone());
+        let words = full().filter_map(|row| row.cell(column)).filter(|cell| is_one_token(cell));
         let table = Table {
-            rows: above.last().map_or(self.list.text, |row| self.list.after(row.line)),
+            rows: above.last().map_or(self.list.body, |row| self.list.after(row.line)),
             separator: self.separator,
             column,
             names: if has_header { self.names(first - 1) } else { Vec::new() },
             titles: above[..first - usize::from(has_header)].iter().map(|row| row.line).collect(),
-            follower: Follower::ALL.into_iter().find(usually_follows),
-            width: self.usual_width(rows, 7),
+            word_end: self.word_end(rows, column),
             has_full_rows: 2 * full().count() > rows.len(),
-            is_lower_case: share(7, full().filter_map(|it| it.cell(column)), |it| !has_capital(it)),
+            is_lower_case: share(9, words, |word| !has_capital(word)),
         };
-        let has_sure_header = table.names.get(column).is_none_or(|name| names_words(name));
-        if self.list.is_avoided() && !(table.titles.is_empty() && has_sure_header) {
-            return Err(self.list.unclear(above[0].line, "this may be a heading or a word"));
+        self.refuse_other_text(rows, &table)?;
+        match self.misreading(first, &table).filter(|_| !self.list.is_said_table()) {
+            Some((row, why)) => Err(self.list.unclear(row.line, why)),
+            None => Ok(table),
         }
-        Ok(table)
     }
 
-    /// Refuses a column that holds pronunciations, or nothing but phrases.
-    fn refuse_other_text(&self, rows: &[Row], column: usize) -> Result<()> {
-        // Spaces cannot show where a later cell ends, unless the rows have one width.
-        let may_run_on = self.separator == SPACES && column > self.first_with_words(rows);
-        let is_ragged = may_run_on && self.usual_width(rows, 9).is_none();
-        let cells = |runs_on: bool| {
-            let rests = rows.iter().filter_map(|row| row.cells.get(column..));
-            rests.filter_map(move |rest| {
-                Some(rest.join(" ")).filter(|_| runs_on).or(rest.first().cloned())
-            })
+    fn word_end(&self, rows: &[Row], column: usize) -> WordEnd {
+        if self.separator != SPACES || rows.is_empty() {
+            return WordEnd::Separator;
+        }
+        let next = column.saturating_add(1);
+        let is_usual_next = |is_kind: &fn(&str) -> bool| share(6, cells(rows, next), is_kind);
+        if let Some(at) = self.number_columns(rows).into_iter().find(|&at| at > column) {
+            WordEnd::Numbers(at)
+        } else if column > 0 && self.usual_width(rows, 6) == Some(next) {
+            WordEnd::LineEnd
+        } else if column == 0 && share(6, rows, |row| Mark::Capitals.is_on(row)) {
+            let is_capitalised = |cell: &str| cell.starts_with(char::is_uppercase);
+            WordEnd::SmallLetters {
+                opens_with_capital: share(6, cells(rows, next), is_capitalised),
+            }
+        } else {
+            let follower = [is_lead_in, is_phoneme].into_iter().find(is_usual_next);
+            follower.map_or(WordEnd::Width(self.usual_width(rows, 9)), WordEnd::Follower)
+        }
+    }
+
+    /// Refuses `table` if its column of words holds pronunciations, or nothing but phrases.
+    fn refuse_other_text(&self, rows: &[Row], table: &Table) -> Result<()> {
+        // Spaces cannot show where a later cell ends, unless a header or rows of one width do.
+        let may_run_on = self.separator == SPACES
+            && table.column > self.first_with_words(rows)
+            && !matches!(table.word_end, WordEnd::Numbers(_));
+        let is_ragged = table.names.is_empty() && self.usual_width(rows, 9).is_none();
+        let whole_cell = |row: &Row| {
+            let (cell, rest) = row.cells.get(table.column..)?.split_first()?;
+            let run = rest.iter().take_while(|it| may_run_on && continues_phrase(it));
+            let joined = run.fold(cell.clone(), |joined, it| joined + " " + it);
+            Some(if is_ragged || is_pronunciation(&joined) { joined } else { cell.clone() })
         };
-        let (what, advice) = if share(5, cells(may_run_on), |cell| is_pronunciation(&cell)) {
+        let cells = || rows.iter().filter_map(whole_cell);
+        let (what, advice) = if share(5, cells(), |cell| is_pronunciation(&cell)) {
             ("pronunciations", message!("; for moves on sounds, give this file as ", ["sounds"]))
-        } else if share(if is_ragged { 5 } else { 10 }, cells(is_ragged), |it| it.contains(' ')) {
+        } else if share(if may_run_on { 5 } else { 10 }, cells(), |cell| cell.contains(' ')) {
             ("phrases", message!(""))
         } else {
             return Ok(());
         };
-        let why = format!("column {} holds {what}, not words", column + 1);
+        let example = rows.iter().find(|row| whole_cell(row).is_some_and(|it| it.contains(' ')));
+        let why = format!("column {} holds {what}, not words", table.column + 1);
         let choose = message!("choose the column of words with ", ["dict-column"]);
-        Err(self.list.refusal(rows[0].line, &why, choose.then(advice)))
+        Err(self.list.refusal(example.unwrap_or(&rows[0]).line, &why, choose.then(advice)))
+    }
+
+    /// A row of which `table` may be the wrong reading, and why.
+    fn misreading(&self, first: usize, table: &Table) -> Option<(&Row<'a>, &'static str)> {
+        let (rows, column) = (&self.rows[first..], table.column);
+        let ends_in_sign = |word: &str| word.ends_with([':', ',', ';']);
+        if self.separator == SPACES && share(5, cells(rows, column), ends_in_sign) {
+            return Some((&rows[0], "it is not clear what separates the cells"));
+        }
+        if !self.list.is_avoided() {
+            return None;
+        }
+        if !table.names.is_empty() {
+            let is_sure = table.names.get(column).is_some_and(|name| names_words(name))
+                || table.names.iter().any(|name| is_usual_name(name));
+            let why = "this may be a header or words to avoid";
+            return (!is_sure).then_some((&self.rows[first - 1], why));
+        }
+        // Text beside a word may be more words to avoid, unless a separator sets it off as prose.
+        let is_explained = match self.separator {
+            SPACES => matches!(table.word_end, WordEnd::Numbers(_) | WordEnd::LineEnd),
+            _ => share(6, rows, |row| row.has_prose() || row.has_number()),
+        };
+        let is_text = |cell: &String| cell.contains(char::is_alphabetic) && !is_number(cell);
+        let row = rows.iter().find(|row| row.cells.iter().skip(column + 1).any(is_text))?;
+        (!is_explained).then_some((row, "this is neither a word nor a plain phrase"))
     }
 
     /// Where spaces let a phrase shift the cells: the number that so many tenths of the rows have.
     fn usual_width(&self, rows: &[Row], tenths: usize) -> Option<usize> {
-        let mut widths = Vec::from_iter(rows.iter().map(|row| row.cells.len()));
-        widths.sort_unstable();
-        let median = *widths.get(widths.len() / 2)?;
-        (self.separator == SPACES && share(tenths, widths, |it| it == median)).then_some(median)
+        let mut widths = HashMap::<usize, usize>::default();
+        rows.iter().for_each(|row| *widths.entry(row.width()).or_default() += 1);
+        let usual = widths.into_iter().find(|&(_, count)| 10 * count >= tenths * rows.len());
+        usual.map(|(width, _)| width).filter(|_| self.separator == SPACES)
     }
 
     /// The filled cells of a column, in rows that no phrase has shifted.
     fn filled<'r>(&self, rows: &'r [Row], column: usize) -> Vec<&'r str> {
         let width = self.usual_width(rows, 6);
-        let rows = rows.iter().filter(|row| width.is_none_or(|it| it == row.cells.len()));
+        let rows = rows.iter().filter(|row| width.is_none_or(|it| it == row.width()));
         rows.filter_map(|row| row.cell(column)).filter(|cell| !cell.is_empty()).collect()
     }
 
@@ -366,7 +457,7 @@ impl<'a> Grid<'a> {
                 && cells.iter().any(|cell| is_number(cell))
                 && share(9, cells, is_number_or_missing)
         };
-        (0..width(rows)).filter(holds_numbers).collect()
+        (0..rows.iter().map(Row::width).max().unwrap_or(0)).filter(holds_numbers).collect()
     }
 
     /// The first column that is not numbers, bullets or blank.
@@ -376,33 +467,25 @@ impl<'a> Grid<'a> {
             !numbers.contains(column)
                 && share(2, self.filled(rows, *column), |it| it.contains(char::is_alphanumeric))
         };
-        (0..width(rows)).find(has_words).unwrap_or(0)
+        (0..JUDGED_COLUMNS).find(has_words).unwrap_or(0)
     }
 }
 
-fn width(rows: &[Row]) -> usize {
-    rows.iter().map(|row| row.cells.len()).max().unwrap_or(0)
-}
-
 /// Whether the first row names the columns, where no column of numbers can tell.
-fn begins_with_header(rows: &[Row], column: usize, is_said_table: bool) -> bool {
+fn begins_with_header(rows: &[Row], column: usize) -> bool {
     let Some((first, rest)) = rows.split_first() else { return false };
-    let cells = |from: usize, at| Vec::from_iter(rows[from..].iter().filter_map(|it| it.cell(at)));
-    let (names, words) = (|| first.cells.iter().enumerate(), cells(0, column));
-    let is_name = |(at, name): (usize, &String)| match at == column {
-        true => is_said_table && name.eq_ignore_ascii_case("word"),
-        false => is_usual_name(name),
-    };
+    let (names, words) = (|| first.cells.iter().enumerate(), cells(rows, column));
+    let has_usual_name = names().any(|(at, name)| at != column && is_usual_name(name));
     let is_defined_too = first.has_prose() && share(6, rest, Row::has_prose);
     let looks_different = rest.len() >= 3
         && !is_defined_too
-        && names().all(|(at, name)| stands_out(name, &cells(1, at)));
+        && names().all(|(at, name)| stands_out(name, &cells(rest, at)));
     let alone_lacks_prose = rest.len() >= 5
         && !first.has_prose()
         && share(10, rest, Row::has_prose)
         && !are_in_order(&words);
-    let is_set_apart = looks_different || alone_lacks_prose || first_is_out_of_order(&words);
-    names().all(|(_, name)| tokens(name).count() <= 3) && (names().any(is_name) || is_set_apart)
+    names().all(|(_, name)| tokens(name).count() <= 3)
+        && (has_usual_name || looks_different || alone_lacks_prose || first_is_out_of_order(&words))
 }
 
 /// Numbers of one width that do not ascend, as dice numbers and ranks would.
@@ -438,6 +521,25 @@ fn is_usual_name(cell: &str) -> bool {
 
 fn is_number_or_missing(cell: &str) -> bool {
     is_number(cell) || is_missing(cell)
+}
+
+/// Whether `cell` could be one entry, and not a word with a number or a remark after it.
+fn is_phrase(cell: &str) -> bool {
+    !is_one_token(cell) && !tokens(cell).any(|it| is_number(it) || is_lead_in(it))
+}
+
+fn is_dash(cell: &str) -> bool {
+    matches!(cell, "-" | "--" | "–" | "—" | "*" | "•" | "->")
+}
+
+fn is_lead_in(cell: &str) -> bool {
+    is_dash(cell) || cell.starts_with(['/', '[', '(', '<'])
+}
+
+/// A sound in the CMU Pronouncing Dictionary's alphabet.
+fn is_phoneme(cell: &str) -> bool {
+    let name = cell.strip_suffix(['0', '1', '2']).unwrap_or(cell);
+    matches!(name.as_bytes(), [b'A'..=b'Z'] | [b'A'..=b'Z', b'A'..=b'Z'])
 }
 
 /// As in `K AE1 T` or `k æ t`.

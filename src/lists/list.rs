@@ -14,9 +14,17 @@ use crate::words::dictionary::builder::MAX_LIST_BYTES;
 use crate::words::spelling::trim;
 
 /// This many lines from the top are all in the sample, so titles and headers are sought there.
-const HEAD_LINES: usize = 100;
+pub(super) const HEAD_LINES: usize = 100;
 /// The rest of the list is sampled at about this many evenly spaced places.
 const SAMPLED_PLACES: usize = 200;
+
+/// Text that publishers wrap a list in: how its opening and closing lines begin, and its name.
+const FRAMES: [[&str; 3]; 2] = [
+    ["-----BEGIN PGP SIGNED MESSAGE", "-----BEGIN PGP SIGNATURE", "a PGP signature"],
+    ["*** START OF TH", "*** END OF TH", "Project Gutenberg's header and licence"],
+];
+/// A frame's opening line is sought in this many bytes from the start.
+const FRAME_SEARCH_BYTES: usize = 16 << 10;
 
 /// Signs that some lists put between a word and the rest, and that others have inside words.
 pub(super) const SIGNS: [char; 5] = [':', '=', '/', '\\', '×'];
@@ -84,22 +92,32 @@ pub(super) struct List<'a> {
     /// The text of the Hunspell `.aff` file beside it, or nothing.
     pub(super) affixes: &'a str,
     pub(super) text: &'a str,
+    /// The text, less any frame.
+    pub(super) body: &'a str,
+    pub(super) frame: Option<&'static str>,
     /// The first lines, and then some from all through the rest.
     pub(super) sample: Vec<&'a str>,
 }
 
 impl<'a> List<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { text, sample: sample_lines(text), ..Self::default() }
+        let framed = FRAMES.iter().find_map(|[open, close, name]| {
+            let start = start_of(text, FRAME_SEARCH_BYTES).find(open)?;
+            let inside = &text[end_of_line(text.as_bytes(), start)..];
+            Some((&inside[..inside.find(close).unwrap_or(inside.len())], *name))
+        });
+        let (body, frame) = framed.unzip();
+        let body = body.unwrap_or(text);
+        Self { text, body, frame, sample: sample_lines(body), ..Self::default() }
     }
 
     pub(super) fn head(&self) -> &[&'a str] {
         &self.sample[..self.sample.len().min(HEAD_LINES)]
     }
 
-    /// The text after one of its lines.
+    /// The body after one of its lines.
     pub(super) fn after(&self, line: &str) -> &'a str {
-        &self.text[offset(self.text, line) + line.len()..]
+        &self.body[offset(self.body, line) + line.len()..]
     }
 
     pub(super) fn is_avoided(&self) -> bool {
@@ -118,11 +136,6 @@ impl<'a> List<'a> {
             std::cmp::Ordering::Equal => !share(10, several(), is_series),
             order => order.is_lt(),
         }
-    }
-
-    /// Whether its name says that it has columns, and so may have a header.
-    pub(super) fn is_sheet(&self) -> bool {
-        self.has_extension(&["csv", "tsv"])
     }
 
     pub(super) fn has_extension(&self, extensions: &[&str]) -> bool {
@@ -221,6 +234,11 @@ pub(super) fn offset(text: &str, span: &str) -> usize {
     span.as_ptr().addr() - text.as_ptr().addr()
 }
 
+/// At most this many bytes of `text`.
+pub(super) fn start_of(text: &str, bytes: usize) -> &str {
+    (0..=bytes.min(text.len())).rev().find_map(|size| text.get(..size)).unwrap_or_default()
+}
+
 /// The lines that are neither blank nor comments, untrimmed but without their remarks.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     // One search finds the rare `#` as well, so that other lines are not scanned twice.
@@ -236,7 +254,7 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
         Some(if std::mem::take(&mut has_hash) { without_remark(line) } else { line })
     });
     all.filter(|line| match line.as_bytes() {
-        [b's', b'e', b'p', b'=', _] | [b';', b';', b';', ..] => false,
+        [b's', b'e', b'p', b'=', _] | [b';', b';', b';'] | [b';', b';', b';', b' ', ..] => false,
         [b'a'..=b'z', ..] => true,
         bytes => !(trim(line).is_empty() || trim(line).starts_with('#') || is_fence(bytes)),
     })
@@ -257,14 +275,6 @@ pub(super) fn without_remark(line: &str) -> &str {
         }
     }
     line
-}
-
-/// The lines that Markdown, psql and MySQL draw in a table.
-pub(super) fn is_ruling(line: &str) -> bool {
-    let line = trim(line);
-    line.starts_with(['-', '+', '|', ':', '='])
-        && (line.contains("--") || line.contains("=="))
-        && line.chars().all(|c| "-+|:= \t".contains(c))
 }
 
 pub(super) fn tokens(line: &str) -> impl Iterator<Item = &str> + Clone {

@@ -1,11 +1,11 @@
 //! Reads pronunciations: a word and its sounds on each line, or a table with a column of them.
 
-use super::counts::Column;
+use super::counts::{Column, Columns};
 use super::forms;
 use super::list::{Cell, List, headword, is_among, is_number, lines, share, unquoted};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
-use crate::table::column_names::{column_number, is_loosely_equal};
+use crate::table::column_names::{column_number, is_loosely_equal, listing};
 use crate::words::dictionary::pronunciations::PronunciationsBuilder;
 use crate::words::spelling::trim;
 
@@ -31,8 +31,9 @@ pub(super) fn read(
     let has_words_first = list.column.is_none_or(|it| column_number(it) == Some(0));
     let notes = if has_words_first && place == Some(1) && counts.is_none() && has_two_columns(list)
     {
-        let entries = lines(list.text).filter_map(word_and_rest);
-        for (word, rest) in entries.filter(|it| headword(it.0) == it.0) {
+        let entries = lines(list.body).filter_map(word_and_rest);
+        for (word, rest) in entries.filter(|it| !it.0.starts_with(";;;") && headword(it.0) == it.0)
+        {
             take(word, unquoted(rest.split('\t').next().unwrap_or(rest)), None)?;
         }
         Vec::new()
@@ -59,7 +60,12 @@ pub(super) fn read(
         (_, None) if 2 * numbers > taken => "the second column is mostly numbers".into(),
         _ => return Ok(notes),
     };
-    Err(Error::input(message!("{problem}; name or number their column with ", ["sounds-column"])))
+    let error =
+        Error::input(message!("{problem}; name or number their column with ", ["sounds-column"]));
+    match &Columns::of(list).unwrap_or_default().names()[..] {
+        [] => Err(error),
+        names => Err(error.advising(format!("beside the words are {}", listing(names)).into())),
+    }
 }
 
 /// Whether this is what a column of pronunciations is often called.

@@ -1,18 +1,18 @@
 //! Reads a list that is a table: a word on each line, with counts, a definition or the like.
 
 use super::list::{
-    Cell, EntrySink, List, headword, is_missing, is_number, is_ruling, lines, offset, tokens,
+    Cell, EntrySink, List, headword, is_missing, is_number, lines, offset, start_of, tokens,
     unquoted, without_remark,
 };
 use crate::base::error::{Result, counted, excerpt};
 use crate::table::csv::split::{CellSplitter, unclosed};
-use crate::table::input::lines::end_of_line;
+use crate::table::input::lines::{MAX_ROW_BYTES, end_of_line, row_too_long};
 use crate::words::spelling::{has_capital, has_small_letter, letter_count, trim};
 
 /// As a separator, a space stands for any run of spaces and tabs.
 pub(super) const SPACES: char = ' ';
-/// Later cells of a row are not read.
-const MAX_COLUMNS: usize = 256;
+/// The most columns that are known by name.
+pub(super) const MAX_NAMES: usize = 1024;
 
 pub(super) struct Table<'a> {
     /// The text below any titles and header.
@@ -23,115 +23,97 @@ pub(super) struct Table<'a> {
     /// Empty without a header.
     pub(super) names: Vec<String>,
     pub(super) titles: Vec<&'a str>,
-    /// What follows most words, and how many cells most rows have. Between spaces, only these show
-    /// that a word is not the start of a phrase.
-    pub(super) follower: Option<Follower>,
-    pub(super) width: Option<usize>,
+    pub(super) word_end: WordEnd,
     /// Whether most rows have more than a word, so that a line with only one may be a heading.
     pub(super) has_full_rows: bool,
     /// Whether a capital sets a heading apart from the words.
     pub(super) is_lower_case: bool,
 }
 
+/// What shows where a row's word ends, so that the start of a phrase is never taken for a word.
 #[derive(Clone, Copy)]
-pub(super) enum Follower {
-    Nothing,
-    Number,
-    LeadIn,
-    Phoneme,
-    /// `CAT a pet`
-    Definition,
-    /// `CAT A pet`
-    Sentence,
-}
-
-impl Follower {
-    pub(super) const ALL: [Self; 6] = [
-        Self::Nothing,
-        Self::Number,
-        Self::LeadIn,
-        Self::Phoneme,
-        Self::Definition,
-        Self::Sentence,
-    ];
-
-    /// Whether it comes after the word that `cells` begin with.
-    pub(super) fn fits(self, cells: &[impl AsRef<str>]) -> bool {
-        let cell = |at: usize| cells.get(at).map_or("", AsRef::as_ref);
-        let is_prose = |at| !has_small_letter(cell(0)) && has_small_letter(cell(at));
-        match self {
-            Self::Nothing => cells.len() < 2,
-            Self::Number => is_number(cell(1)) || is_missing(cell(1)),
-            Self::LeadIn => is_lead_in(cell(1)),
-            Self::Phoneme => is_phoneme(cell(1)),
-            Self::Definition => is_prose(1),
-            Self::Sentence => is_prose(1) || cell(1) == "A" && is_prose(2),
-        }
-    }
+pub(super) enum WordEnd {
+    /// Any separator but spaces does.
+    Separator,
+    /// This later column holds numbers.
+    Numbers(usize),
+    /// The word is the last cell.
+    LineEnd,
+    /// The word is in capitals, and its definition is not, though it may open with one.
+    SmallLetters { opens_with_capital: bool },
+    /// A cell that passes this test comes next.
+    Follower(fn(&str) -> bool),
+    /// Nothing does, unless the row has this usual number of cells.
+    Width(Option<usize>),
 }
 
 impl<'a> Table<'a> {
     /// Returns the name of the form.
     pub(super) fn read(&self, list: &List, sink: &mut EntrySink) -> Result<String> {
-        let (mut skipped, mut is_first) = (self.titles.clone(), self.names.is_empty());
-        // A spreadsheet's row of totals would be read as the commonest word.
-        let total = lines(self.rows).last().filter(|it| tokens(it).next() == Some("Total"));
-        self.each_row(list, |line, cells| {
-            let is_heading = self.is_heading(cells) || total == Some(line);
-            let is_doubtful = is_heading || std::mem::take(&mut is_first) && self.is_lone(cells);
-            if is_doubtful && !list.is_said_table() {
-                return Err(list.unclear(line, "this may be a heading, a total or a word"));
-            }
-            if !is_heading {
+        let total = lines(self.rows).last().filter(|line| is_total(line));
+        let rows = total.map_or(self.rows, |line| &self.rows[..offset(self.rows, line)]);
+        let mut headings = Vec::new();
+        self.each_row(list, rows, |line, cells| {
+            if !self.is_heading(cells) {
                 return self.read_row(list, line, cells, sink);
             }
-            skipped.push(line);
+            headings.push(line);
             Ok(())
         })?;
-        let titles = skipped.first().map_or(String::new(), |first| {
-            let titles = counted(skipped.len(), "title line", "title lines");
-            format!("{titles} (from \"{}\") and ", excerpt(trim(first)))
-        });
+        let left_out = self.titles.first().or(headings.first()).copied().or(total);
+        if let Some(line) = left_out.filter(|_| list.is_avoided()) {
+            return Err(list.unclear(line, "this may be a heading or a word to avoid"));
+        }
+        let describe = |lines: &[&str], one, many| {
+            let first = excerpt(trim(lines.first()?));
+            Some(format!("{} (from \"{first}\") and ", counted(lines.len(), one, many)))
+        };
+        let titles = describe(&self.titles, "title line", "title lines").unwrap_or_default();
         let header = if self.names.is_empty() { "" } else { "a header and " };
-        Ok(format!("a table with {titles}{header}its words in column {}", self.column + 1))
+        let headings = describe(&headings, "heading", "headings").unwrap_or_default();
+        let (total, column) = (total.map_or("", |_| "a total and "), self.column + 1);
+        Ok(format!("a table with {titles}{header}{headings}{total}its words in column {column}"))
     }
 
     /// Visits each row's first line, and its cells without quotes.
     fn each_row(
         &self,
         list: &List,
+        mut rest: &'a str,
         mut visit: impl FnMut(&'a str, &[&str]) -> Result<()>,
     ) -> Result<()> {
-        let mut rest = self.rows;
+        let most = MAX_NAMES.max(self.column.saturating_add(1));
         let Some(mut splitter) = csv_splitter(self.separator) else {
-            let mut rows = lines(rest).filter(|line| !is_ruling(line));
-            return rows.try_for_each(|line| visit(line, &split(line, self.separator)));
+            return lines(rest).filter(|line| !is_ruling(line)).try_for_each(|line| {
+                visit(line, &Vec::from_iter(split(line, self.separator).take(most)))
+            });
         };
         while let Some(line) = lines(rest).next() {
             rest = &rest[offset(rest, line)..];
-            let end =
-                splitter.split(rest.as_bytes(), 0).map_err(|_| unclosed(list.line_of(line)))?;
-            let cells = splitter.texts().take(MAX_COLUMNS).map(|it| unquoted(without_remark(it)));
+            let row = &rest.as_bytes()[..rest.len().min(MAX_ROW_BYTES + 1)];
+            let end = splitter.split(row, 0).map_err(|_| unclosed(list.line_of(line)))?;
+            if end > MAX_ROW_BYTES {
+                return Err(row_too_long().at_line(list.line_of(line)));
+            }
+            let cells = splitter.cells().take(most).map(|it| unquoted(without_remark(it.text())));
             visit(line, &Vec::from_iter(cells))?;
             rest = &rest[end_of_line(rest.as_bytes(), end)..];
         }
         Ok(())
     }
 
-    /// Whether the row has a word alone, unlike most.
-    fn is_lone(&self, cells: &[&str]) -> bool {
-        let mut filled = cells.iter().filter(|cell| !cell.is_empty());
-        self.has_full_rows
-            && filled.next().is_some_and(|cell| cell.contains(char::is_alphabetic))
-            && filled.next().is_none()
-    }
-
-    /// Such as the `B` above the words that begin with it.
+    /// Such as the `B` above the words that begin with it. A heading is its row's only filled
+    /// cell, and a row with empty cells too is more likely a word's.
     fn is_heading(&self, cells: &[&str]) -> bool {
-        let [first, rest @ ..] = cells else { return false };
-        let stands_out = self.is_lower_case && has_capital(first);
-        let is_label = letter_count(first) == 1 || first.ends_with(':') || first.starts_with('[');
-        self.is_lone(cells) && (stands_out || is_label && rest.is_empty())
+        let mut filled = cells.iter().filter(|cell| !cell.is_empty());
+        let (Some(cell), None) = (filled.next(), filled.next()) else { return false };
+        let stands_out = self.is_lower_case && has_capital(cell);
+        let is_label = cell.ends_with(':') || cell.starts_with('[');
+        self.has_full_rows
+            && match cells.len() {
+                1 => is_letter(cell) || stands_out || is_label,
+                _ => is_letter(cell) && stands_out,
+            }
     }
 
     fn read_row(
@@ -147,13 +129,6 @@ impl<'a> Table<'a> {
             (cells.len() < 2 || word.is_empty()) && !line.contains(char::is_alphanumeric);
         if is_signs || self.names.len() > 1 && cells == self.names {
             return Ok(());
-        }
-        let may_be_veto = |cell: &&str| cell.contains(char::is_alphabetic) && !cell.contains(' ');
-        let hides_veto = list.is_avoided()
-            && self.names.is_empty()
-            && cells.iter().skip(self.column + 1).any(may_be_veto);
-        if hides_veto || self.separator == SPACES && word.ends_with(':') && !list.is_said_table() {
-            return Err(list.unclear(line, "it is not clear what separates the cells"));
         }
         if word.is_empty() || self.is_phrase(list, line, cells)? {
             // The sink counts it among the skipped entries, or refuses it.
@@ -171,23 +146,29 @@ impl<'a> Table<'a> {
     /// Whether the row's word runs on into the next cell. A doubt is an error, unless the list is
     /// said to be a table, and then the likelier reading holds.
     fn is_phrase(&self, list: &List, line: &str, cells: &[&str]) -> Result<bool> {
-        let rest @ [word, next, ..] = &cells[self.column..] else { return Ok(false) };
-        // Unlike `adj.` or `[eibl]`.
-        let could_run_on = *next == "&"
-            || next.starts_with(char::is_alphanumeric) && !next.contains(['.', '(', '[', '/']);
-        if self.separator != SPACES || !could_run_on || is_number(word) {
-            return Ok(false);
-        }
-        let is_likely = match (self.follower, self.width) {
-            (Some(follower), _) if follower.fits(rest) => return Ok(false),
-            (Some(Follower::Definition | Follower::Sentence), _) => true,
-            (Some(_), _) => return Ok(true),
-            (None, Some(width)) if cells.len() <= width => return Ok(false),
-            (None, width) => width.is_some(),
+        let Some([word, next, rest @ ..]) = cells.get(self.column..) else { return Ok(false) };
+        let is_text = |cell: &&str| !is_number(cell) && !is_missing(cell);
+        let is_capitals = |cell: &&str| {
+            let is_cased = has_capital(cell) || is_number(cell) || *cell == "&";
+            continues_phrase(cell) && is_cased && !has_small_letter(cell)
         };
-        match list.is_said_table() {
-            true => Ok(is_likely),
+        let doubt = |likelier: bool| match list.is_said_table() {
+            true => Ok(likelier),
             false => Err(list.unclear(line, "this may begin with a word or with a phrase")),
+        };
+        match self.word_end {
+            WordEnd::Numbers(at) if at == self.column + 1 => Ok(is_text(next)),
+            WordEnd::Numbers(at) if cells.get(at).is_some_and(is_text) => doubt(true),
+            WordEnd::LineEnd => Ok(true),
+            WordEnd::SmallLetters { opens_with_capital } if is_capitals(next) => {
+                let is_article = *next == "A" && !rest.first().is_some_and(is_capitals);
+                if opens_with_capital && is_article { Ok(false) } else { doubt(true) }
+            }
+            WordEnd::Follower(is_usual) => Ok(!is_usual(next) && continues_phrase(next)),
+            WordEnd::Width(usual) if usual != Some(cells.len()) => {
+                if continues_phrase(next) && !is_number(word) { doubt(false) } else { Ok(false) }
+            }
+            _ => Ok(false),
         }
     }
 }
@@ -197,30 +178,45 @@ fn csv_splitter(separator: char) -> Option<CellSplitter> {
     matches!(separator, ',' | ';').then(|| CellSplitter::new(separator as u8))
 }
 
-fn split(line: &str, separator: char) -> Vec<&str> {
+fn split(line: &str, separator: char) -> impl Iterator<Item = &str> {
     let is_spaces = separator == SPACES;
-    let cells = line.split(|it| it == separator || is_spaces && it == '\t');
-    cells.filter(|cell| !is_spaces || !cell.is_empty()).take(MAX_COLUMNS).map(unquoted).collect()
+    let cells = line.split(move |it| it == separator || is_spaces && it == '\t');
+    cells.filter(move |cell| !is_spaces || !cell.is_empty()).map(unquoted)
 }
 
-/// The cells of a line of the sample, which may lie inside a quoted cell.
-pub(super) fn first_cells(line: &str, separator: char) -> Vec<String> {
+/// The first cells of a line, which are enough to judge it by. It may lie inside a quoted cell.
+pub(super) fn first_cells(line: &str, separator: char, most: usize) -> Vec<String> {
+    let line = start_of(line, 32 * most);
     if let Some(mut splitter) = csv_splitter(separator)
         && splitter.split(line.as_bytes(), 0).is_ok()
     {
-        return splitter.texts().take(MAX_COLUMNS).map(|cell| unquoted(cell).into()).collect();
+        return splitter.cells().take(most).map(|cell| unquoted(cell.text()).into()).collect();
     }
-    split(line, separator).into_iter().map(Into::into).collect()
+    split(line, separator).take(most).map(Into::into).collect()
 }
 
-/// A dash, a bullet or an opening bracket.
-pub(super) fn is_lead_in(cell: &str) -> bool {
-    matches!(cell, "-" | "--" | "–" | "—" | "*" | "•" | "->")
-        || cell.starts_with(['/', '[', '(', '<'])
+/// The lines that Markdown, psql and MySQL draw in a table.
+pub(super) fn is_ruling(line: &str) -> bool {
+    let line = trim(line);
+    line.starts_with(['-', '+', '|', ':', '='])
+        && (line.contains("--") || line.contains("=="))
+        && line.chars().all(|c| "-+|:= \t".contains(c))
 }
 
-/// A sound in the CMU Pronouncing Dictionary's alphabet, which has no `A`.
-pub(super) fn is_phoneme(cell: &str) -> bool {
-    let name = cell.strip_suffix(['0', '1', '2']).unwrap_or(cell);
-    matches!(name.as_bytes(), [b'B'..=b'Z'] | [b'A'..=b'Z', b'A'..=b'Z'])
+/// Whether this is a spreadsheet's row of totals, which would be read as the commonest word.
+fn is_total(line: &str) -> bool {
+    let mut cells = tokens(line).map(unquoted);
+    cells.next() == Some("Total") && cells.next().is_some_and(is_number) && cells.all(is_number)
+}
+
+/// Whether `text` is one letter of an alphabet, with any signs around it.
+pub(super) fn is_letter(text: &str) -> bool {
+    let letter = text.trim_matches(|it: char| !it.is_alphanumeric());
+    letter_count(letter) == 1 && (has_capital(letter) || has_small_letter(letter))
+}
+
+/// Whether this token could be the next word of a phrase or a heading, unlike `adj.` or `[eibl]`.
+pub(super) fn continues_phrase(token: &str) -> bool {
+    token == "&"
+        || token.starts_with(char::is_alphanumeric) && !token.contains(['.', '(', '[', '/'])
 }

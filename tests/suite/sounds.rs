@@ -63,7 +63,7 @@ fn a_file_that_gives_no_pronunciations_is_refused() {
     let files = [
         ("word,count,ipa\ncat,90,kæt\nnice,12,nis\n", None, "mostly numbers; name or number"),
         ("cat 90\nnice 12\n", None, "--sounds-column"),
-        ("word,count,ipa\ncat,90,kæt\n", Some("phon"), "--sounds-column"),
+        ("word,count,ipa\ncat,90,kæt\n", Some("phon"), "\"ipa\""),
         ("cat\nnice\n", None, "--sounds-column"),
         ("", None, "no pronunciations"),
         ("dog D AO1 G\n", None, "no listed word has a pronunciation"),

@@ -70,8 +70,24 @@ fn each_form_gives_the_same_words_and_is_named() {
             "quoted",
         ),
         ("WORDS = {\"cat\", \"dog\", \"émeu\"}", "quoted words"),
+        (
+            "Made by a tool\nhttp://tool.example\nFree for all to use\n---\ncat\ndog\némeu\ncat",
+            "line 4",
+        ),
+        (
+            "Title: Pets\n*** START OF THE EBOOK ***\ncat\ndog\némeu\n*** END OF THE EBOOK ***\nlicence",
+            "Gutenberg",
+        ),
+        (
+            "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA1\n\n1\tcat\n2\tdog\n3\témeu\n-----BEGIN PGP SIGNATURE-----\nxyz",
+            "PGP",
+        ),
+        ("word,n\ncat,1\ndog,2\némeu,3\nTotal,6", "a total"),
         ("CAT\tA PET\ndog\tto follow\némeu\ta bird\ndog\ta pet", "with its words"),
+        ("Pets\t\t\ncat\t9\tn\ndog\t8\tv\némeu\t1\tn", "a header"),
+        ("cat,\ndog,to follow\némeu,a bird\ndog,a pet\ndog,a cad", "a table with its words"),
         ("Pets\ncat 9\ndog 8\némeu 1", "1 title line (from \"Pets\")"),
+        (" name \n------\n cat\n dog\n émeu\n(3 rows)\n", "a heading that ends on line 2"),
         ("term;count\ncat;9\ndog;8\némeu;1", "column 1"),
     ];
     for (list, note) in forms {
@@ -277,14 +293,7 @@ fn a_list_of_unclear_form_is_refused_with_a_line() {
         ("95 cat\n80 dog\n72 emu\n40 fox\n11 gnu\n", "counts or lock codes"),
         ("1 cat noun\n2 ice cream noun\n3 dog noun\n", "line 1: this may begin with a word or"),
         ("CAT: a pet\nICE CREAM: a dessert\nBAT: a flier\n", "what separates the cells"),
-        ("aah\ncat 9\ndog 800\nemu 1\n", "a heading, a total or a word"),
-        ("Pets\t\t\ncat\t9\tn\ndog\t8\tv\nemu\t1\tn", "a heading, a total or a word"),
-        ("word,n\ncat,1\ndog,2\nemu,3\nTotal,6", "line 5"),
-        ("cat,\ndog,to follow\nemu,a bird\ndog,a pet\ndog,a cad", "line 1"),
-        (" name \n------\n cat\n dog\n emu\n(3 rows)\n", "line 2"),
-        ("Made by a tool\nhttp://tool.example\n---\ncat\ndog\nemu\n", "line 3"),
-        ("Title: Pets\n*** START OF THE EBOOK ***\ncat\ndog\nemu\nfox\nlicence", "line 2"),
-        ("-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA1\n\n1\tcat\n2\tdog\n", "PGP"),
+        ("aah\ncat 9\ndog 800\nemu 1\n", "a title or a word"),
         ("ICE CREAM a dessert\n", "ICE CREAM"),
         (&tagged, "aat"),
         (&sorts, "few different words"),
@@ -406,14 +415,12 @@ fn headings_between_rows_are_not_words() {
             let heading = letter.to_ascii_uppercase();
             format!("{heading}\n{letter}d{rest}\n{letter}m{rest}\n{letter}y{rest}\n")
         };
-        let list = ['a', 'b', 'c'].map(section).concat();
-        assert!(Dictionary::read(input(&list)).is_err(), "{rest:?}");
-        let table = Lists::default().dict_format(WordListFormat::Table).dictionary(input(list));
-        assert_eq!(joined(&table.unwrap()), "ad am ay bd bm by cd cm cy", "{rest:?}");
+        let list = Dictionary::read(input(['a', 'b', 'c'].map(section).concat())).unwrap();
+        assert_eq!(joined(&list), "ad am ay bd bm by cd cm cy", "{rest:?}");
+        assert!(list.notes()[0].contains("3 headings (from \"A\")"), "{:?}", list.notes());
     }
-    let rows = "ant\ta pet\n".to_owned() + &"dog\tto follow\n".repeat(30);
-    assert_eq!(words_of(format!("{rows}emu\nI\tmyself\n")), "ant dog emu i");
-    assert!(Dictionary::read(input(format!("{rows}Birds\nemu\tbird\n"))).is_err());
+    let rows = "cat\ta pet\n".repeat(2).replacen("cat", "ant", 1) + &"dog\tto follow\n".repeat(30);
+    assert_eq!(words_of(format!("{rows}Birds\nemu\nI\tmyself\n")), "ant cat dog emu i");
     assert_eq!(words_of("A\nable\nB\nbad\n"), "a able b bad");
 }
 
