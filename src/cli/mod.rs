@@ -135,7 +135,10 @@ fn dispatch(command: Command, restart: Restart) -> Result<Ending> {
     let cannot_watch = |cause| Error::setting(format!("cannot watch for signals: {cause}"));
     cleanup::watch_signals().map_err(cannot_watch)?;
     match command {
-        Command::Solve(flags) => start(flags, SolveArgs::run),
+        Command::Solve(flags) => {
+            flags.own.refuse_typed_pair()?;
+            start(flags, SolveArgs::run)
+        }
         Command::Path(flags) => start(flags, PathArgs::run),
         Command::Check(flags) => start(flags, CheckArgs::run),
         Command::Generate(flags) => start(flags, GenerateArgs::run),
