@@ -145,6 +145,8 @@ class Tables:
         ladders.sink_parquet(lists := self.folder / "lists.parquet")
         flags = [
             "--upper",
+            "--only found",
+            "--only invalid,unreachable",
             "--columns status,hops,path,count",
             "--moves edit",
             "--moves anagram",
@@ -155,11 +157,15 @@ class Tables:
             "--columns status,hops,path,count -j32 --memory 256M",
         ]
         typos = self.saved("typos.csv", self.misspelt(1))
+        day = (pl.int_range(pl.len()) * 30 // pl.len()).alias("day")
+        days = self.saved("days.csv", self.work.pairs.with_columns(day))
+        by_day = "--by", "day", "--report", self.folder / "run.html"
         measures = "neighbours,neighbour_words,clustering,component,reach,eccentricity,mean_hops"
         jobs = {f"`{flag}`": self.job("solve", self.pairs, *flag.split()) for flag in flags} | {
             "both words misspelt": self.job("solve", typos),
             "the same with `--moves edit`": self.job("solve", typos, "--moves", "edit"),
             "with a report": self.job("solve", self.pairs, "--report", self.folder / "run.json"),
+            "`--by` a third column, with a report": self.job("solve", days, *by_day),
             "in Cyrillic letters": self.respelt("cyrillic", [chr(0x430 + n) for n in range(26)]),
             "in Devanagari letters": self.respelt(
                 "devanagari",

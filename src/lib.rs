@@ -54,7 +54,7 @@ pub use check::totals::Graded;
 pub use engine::bulk::answers::Answer;
 pub use engine::solution::Solution;
 pub use engine::solver::{Solver, SolverBuilder};
-pub use engine::terms::{Column, Count, Prefer, Require, Status, Strategy};
+pub use engine::terms::{Column, Count, Prefer, Reason, Require, Status, Strategy};
 pub use generate::{Date, Filter, PairList, Puzzle, Puzzles, Recipe, Schedule, Shortage};
 pub use lists::{DecimalMark, ListSource, Lists, WordListFormat};
 pub use measure::job::Measured;

@@ -52,6 +52,7 @@ fn each_page_draws_its_charts_with_a_quiet_console() {
 
     let runs = [
         ("solve fixtures/pairs.csv", 1),
+        ("solve fixtures/pairs.csv --by start", 2),
         ("check fixtures/answers.csv", 2),
         ("check fixtures/answers.csv --by start", 2),
         ("check fixtures/replies.jsonl --answer reply --extract --by model", 1),

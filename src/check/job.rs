@@ -73,6 +73,7 @@ pub(crate) struct CheckJob<'a> {
     /// Without groups, rows are counted as one group until their pairs are too many to keep.
     counts_groups: AtomicBool,
     needs_left: bool,
+    only: Option<Vec<Verdict>>,
 }
 
 impl<'a> CheckJob<'a> {
@@ -103,6 +104,7 @@ impl<'a> CheckJob<'a> {
             has_groups,
             counts_groups: (has_groups || settings.details).into(),
             needs_left,
+            only: settings.only()?,
         })
     }
 
@@ -221,6 +223,12 @@ impl Job for CheckJob<'_> {
         }
         kept.set_best(row, grade.best);
         tally.count(grade);
+    }
+
+    #[inline]
+    fn keeps(&self, kept: &CheckedRows, row: usize, answer: &Answer) -> bool {
+        let verdict = || kept.answers.outcomes[row].grade(answer.hops()).verdict;
+        self.only.as_ref().is_none_or(|only| only.contains(&verdict()))
     }
 
     fn write_rows(&self, rows: UnwrittenRows<Self>, out: &mut OutputBuffer, tally: &mut Graded) {

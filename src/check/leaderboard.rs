@@ -8,12 +8,11 @@ use super::terms::Verdict;
 use super::totals::Graded;
 use crate::run::report::chart::tone;
 use crate::run::report::numbers::{counted, grouped, percent};
-use crate::run::report::page::{card, card_if, masked};
+use crate::run::report::page::{card, card_if, value_name};
 
 const MOST_SHOWN: usize = 100;
 /// The style sheet has this many colours for the chart of accuracy.
 const MOST_LINES: usize = 8;
-const MOST_NAME_CHARACTERS: usize = 120;
 
 pub(crate) struct Leaderboard<'a> {
     graded: &'a Graded,
@@ -26,13 +25,8 @@ type Column<'a> = (&'static str, &'a dyn Fn(&Score) -> Markup);
 
 impl<'a> Leaderboard<'a> {
     pub(crate) fn new(graded: &'a Graded) -> Self {
-        let name = |value: &str| match value.char_indices().nth(MOST_NAME_CHARACTERS) {
-            Some((at, _)) => masked(&value[..at]) + "…",
-            None if value.is_empty() => "(empty)".into(),
-            None => masked(value),
-        };
         let best = graded.by.iter().take(MOST_SHOWN);
-        Self { graded, shown: best.map(|(value, score)| (name(value), score)).collect() }
+        Self { graded, shown: best.map(|(value, score)| (value_name(value), score)).collect() }
     }
 
     /// The leaders' scores by hops, if those were kept.

@@ -132,6 +132,8 @@ fn html(run: &RunFacts, graded: &Graded) -> Markup {
     let over = chart::histogram(&graded.moves_over_best, "ladder");
     let over = chart::columns(&over, &AxisScale::Count, "extra moves");
     let body = html! {
+        (run.opening())
+        (page::headlines(&figures))
         (board.html())
         (accuracy_card(graded, &board))
         (beside(
@@ -140,9 +142,10 @@ fn html(run: &RunFacts, graded: &Graded) -> Markup {
         ))
         (card_if("Moves over the best", "Sound ladders only.", over.filter(|_| total.sound > total.optimal)))
         (card_if("What went wrong", "A few for each verdict, with the faulty word marked.", failures(graded)))
-        (run.html("check", total.count(Verdict::Invalid)))
+        (run.invalid_rows(total.count(Verdict::Invalid)))
+        (run.closing("check"))
     };
-    page::page("Grades for", run.subject(), &figures, body)
+    page::page("Grades for", run.subject(), &[], body)
 }
 
 /// The figures at the top of a page that has no leaderboard.

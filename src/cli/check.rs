@@ -47,6 +47,12 @@ pub struct CheckArgs {
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
     by: Option<String>,
 
+    /// Write only the rows with these verdicts; the summary and the reports still cover every row
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
+    #[arg(value_parser = one_of(Verdict::ALL, Verdict::name))]
+    #[serde(serialize_with = "with_commas")]
+    only: Vec<Verdict>,
+
     /// The columns to add, in order
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[arg(default_value = "verdict,at,moves,best", help_heading = "Output")]
@@ -94,6 +100,8 @@ impl CheckArgs {
             grade_columns: Some(self.columns.clone()),
             separator: self.separator.clone(),
             upper: self.upper,
+            only: (!self.only.is_empty())
+                .then(|| self.only.iter().map(Verdict::to_string).collect()),
             ..self.table.settings()
         }
     }

@@ -64,6 +64,8 @@ pub struct Run<'a> {
     pub is_typed: bool,
     /// From the start to the end of the work, once that is done.
     pub elapsed: Duration,
+    /// The flags that say where results go, for the command that a page shows.
+    pub destinations: serde_json::Value,
     began: Instant,
     /// The files of rows, for a report.
     inputs: Vec<PathBuf>,
@@ -90,6 +92,7 @@ impl<'a> Run<'a> {
             outcome: Outcome::default(),
             is_typed: false,
             elapsed: Duration::ZERO,
+            destinations: serde_json::Value::Null,
             began: Instant::now(),
             inputs: Vec::new(),
             encodings: Encodings::default(),
@@ -322,7 +325,9 @@ impl<'a> Run<'a> {
             // A solver has settings that some commands lack.
             options.entry(name).and_modify(|shown| *shown = value.clone());
         }
-        let provenance = Provenance::default().options(options).elapsed(self.elapsed);
+        let provenance =
+            Provenance { destinations: self.destinations.clone(), ..Provenance::default() };
+        let provenance = provenance.options(options).elapsed(self.elapsed);
         let names = self.inputs.iter().map(|path| path.to_string_lossy());
         names.fold(provenance.style(self.style()), Provenance::input)
     }

@@ -9,9 +9,10 @@ use super::bench::ChildMeasurement;
 use super::options::{PreferArgs, one_of, with_commas};
 use super::run::{Ending, Run};
 use super::table::{PairArgs, Rows, summarise};
+use crate::base::error::excerpt;
 use crate::run::report::numbers::counted;
 use crate::run::settings::BatchSettings;
-use crate::{Column, Error, Report, Result};
+use crate::{Column, Error, Report, Result, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,6 +21,9 @@ Examples:
   wordladder solve pairs.csv --start question --end 3 -o ladders.csv --report run.html
   wordladder solve pairs/ -o ladders/ --shard 2/8";
 
+/// The summary names no more values of `--by` that stand out.
+const OUTLIERS_SHOWN: usize = 3;
+
 #[derive(Args, Serialize)]
 #[command(after_help = EXAMPLES)]
 pub struct SolveArgs {
@@ -27,6 +31,12 @@ pub struct SolveArgs {
     #[arg(default_value = "-", hide_default_value = true)]
     #[serde(skip)]
     pairs: Vec<PathBuf>,
+
+    /// Write only the rows with these statuses; the summary and the reports still cover every row
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
+    #[arg(value_parser = one_of(Status::ALL, Status::name))]
+    #[serde(serialize_with = "with_commas")]
+    only: Vec<Status>,
 
     /// The columns to add, in order
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "status,hops,path")]
@@ -45,6 +55,10 @@ pub struct SolveArgs {
     /// Write ladders in capitals
     #[arg(long, help_heading = "Output")]
     upper: bool,
+
+    /// Count the statuses for each value of this column, such as a folder's day, in the reports
+    #[arg(long, value_name = "COLUMN", help_heading = "Output")]
+    by: Option<String>,
 
     /// Make an invalid row an error
     #[arg(long, help_heading = "Input")]
@@ -66,7 +80,10 @@ impl SolveArgs {
             none_as: self.none_as.clone().unwrap_or_default(),
             separator: self.separator.clone(),
             upper: self.upper,
+            only: (!self.only.is_empty())
+                .then(|| self.only.iter().map(Status::to_string).collect()),
             strict: self.strict,
+            by: self.by.clone(),
             ..self.table.settings()
         }
     }
@@ -81,6 +98,10 @@ impl SolveArgs {
         run.conclude(&summary)?;
         let statuses = summary.results.statuses.iter().rev();
         summarise(run, &solver, &summary, statuses.map(|(status, rows)| (status.name(), *rows)));
+        for outlier in summary.results.outliers().iter().take(OUTLIERS_SHOWN) {
+            let (column, value) = (self.by.as_deref().unwrap_or_default(), excerpt(outlier.value));
+            run.say(&format!("{column} {value:?} stands out: {outlier}"));
+        }
         if let Some(rows @ 1..) = summary.results.unlisted_rows {
             let rows = counted(rows, "ladder");
             run.say(&format!("{rows} with an unlisted start or end (see --require)"));

@@ -100,6 +100,11 @@ impl TableArgs {
     /// Opens the input, the output and the reports, and keeps the last two out of any input folder.
     pub fn open(&self, run: &mut Run, files: &[PathBuf], reports: &[PathBuf]) -> Result<OpenTable> {
         run.will_read(files, &[])?;
+        run.destinations = serde_json::json!({
+            "output": run.common.output_path().map(Path::to_string_lossy),
+            "report": Vec::from_iter(reports.iter().map(|it| it.to_string_lossy())),
+            "shard": self.shard.map(|(number, count)| format!("{number}/{count}")),
+        });
         let input = match files {
             [] => Input::new("the dictionary", io::empty()),
             _ => self.input_format.into_iter().fold(run.open_table(files)?, Input::format),

@@ -149,6 +149,25 @@ named_enum! {
         Rarity = "rarity",
         /// The ladder as a list.
         Ladder = "ladder",
+        /// The [`Reason`] of an invalid row of a table.
+        Reason = "reason",
+    }
+}
+
+named_enum! {
+    /// Why a row is [`Invalid`](Status::Invalid). The first that applies is given.
+    /// [`Batch::only`](crate::Batch::only) has an example.
+    pub enum Reason {
+        /// It has more cells than the header.
+        TooManyCells = "too_many_cells",
+        /// The start is missing or blank.
+        NoStart = "no_start",
+        /// The same for the end.
+        NoEnd = "no_end",
+        /// The start is not a word.
+        BadStart = "bad_start",
+        /// The same for the end.
+        BadEnd = "bad_end",
     }
 }
 

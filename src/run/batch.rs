@@ -114,8 +114,8 @@ impl<'a> Batch<'a> {
         self
     }
 
-    /// Makes [`check`](Self::check) score each value of this column: a name, or a number from 1.
-    /// More than 10,000 values is an error.
+    /// Makes [`check`](Self::check) score each value of this column, and [`solve`](Self::solve)
+    /// count its rows of each status. It is a name, or a number from 1. More than 10,000 values is an error.
     ///
     /// ```
     /// # use wordladder::{Batch, Dictionary, Input, Solver};
@@ -129,6 +129,23 @@ impl<'a> Batch<'a> {
     /// ```
     pub fn by(mut self, column: impl Into<String>) -> Self {
         self.settings.by = Some(column.into());
+        self
+    }
+
+    /// Makes [`solve`](Self::solve) write only the rows with these statuses, and
+    /// [`check`](Self::check) those with these verdicts. The summary still covers every row.
+    ///
+    /// ```
+    /// # use wordladder::{Batch, Column, Dictionary, Input, Solver, Status};
+    /// # let solver = Solver::new(Dictionary::from_words(["mat", "may"])?)?;
+    /// let (rows, mut out) = ("start,end\ncat,may\ncat,\n", Vec::new());
+    /// let batch = Batch::new(&solver).only([Status::Invalid]).columns([Column::Reason]);
+    /// assert_eq!(batch.solve(Input::new("rows", rows.as_bytes()), &mut out)?.rows, 2);
+    /// assert_eq!(out, b"start,end,reason\ncat,,no_end\n");
+    /// # Ok::<(), wordladder::Error>(())
+    /// ```
+    pub fn only(mut self, outcomes: impl IntoIterator<Item: ToString>) -> Self {
+        self.settings.only = Some(outcomes.into_iter().map(|it| it.to_string()).collect());
         self
     }
 

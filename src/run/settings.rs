@@ -1,6 +1,7 @@
 //! Everything that a [`Batch`](super::batch::Batch) is told, as one value that each job reads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::str::FromStr;
 
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -33,6 +34,7 @@ pub(crate) struct BatchSettings {
     #[serde(serialize_with = "as_recorded")]
     pub(crate) extract: AnswerKind,
     pub(crate) by: Option<String>,
+    pub(crate) only: Option<BTreeSet<String>>,
     pub(crate) to: Option<String>,
     pub(crate) prefix: String,
     pub(crate) none_as: String,
@@ -104,6 +106,13 @@ impl BatchSettings {
         }
     }
 
+    /// The statuses or verdicts of the rows to write, unless all are.
+    pub(crate) fn only<T: FromStr<Err = Error>>(&self) -> Result<Option<Vec<T>>> {
+        let refuse = |cause: Error| Error::setting(message!(["only"], ": {cause}"));
+        let parse = |name: &String| name.parse().map_err(refuse);
+        self.only.as_ref().map(|names| names.iter().map(parse).collect()).transpose()
+    }
+
     pub(crate) fn separator(&self) -> &str {
         self.separator.as_deref().unwrap_or(" ")
     }
@@ -138,6 +147,7 @@ impl BatchSettings {
             seen_answers: SeenPaths::new(self.answer.len()),
             is_chunk: self.is_chunk,
             by: self.by.clone(),
+            drops_rows: self.only.is_some() && reads != InputRowKind::Words,
             joins_lengths: solver.index().moves.changes_length(),
             words: Some(solver.dictionary().clone()),
             ..ReadOptions::default()
@@ -167,6 +177,7 @@ mod tests {
             answer: vec!["x".into(), "y.0".into()],
             extract: AnswerKind::Reply,
             by: text("model"),
+            only: Some(["invalid".into(), "found".into()].into()),
             to: text("warm"),
             prefix: "my_".into(),
             none_as: "-1".into(),
@@ -178,6 +189,7 @@ mod tests {
             "delimiter": ";", "escape": "\\", "header": "off", "table": "rows", "start": "a",
             "end": "2", "word": "w", "answer": "x, y.0", "extract": "on", "by": "model",
             "to": "warm", "prefix": "my_", "none-as": "-1", "separator": "", "upper": "on",
+            "only": "found, invalid",
         });
         assert_eq!(json!(settings.changed()), recorded);
     }

@@ -28,8 +28,8 @@ const PLACEHOLDER: &str = "\u{e000}";
 
 pub(super) struct FastRowWriter<'a> {
     packed: PackedLadderWriter<'a>,
-    /// By status: the rest of a row that has no ladder.
-    without_ladder: Vec<PaddedSnippet>,
+    /// By status: the rest of a row that has no ladder. `None` where it needs a reason.
+    without_ladder: Vec<Option<PaddedSnippet>>,
     /// From one hop up: what stands before a ladder's first word, and after its last.
     around_ladder: Vec<[PaddedSnippet; 2]>,
 }
@@ -56,20 +56,20 @@ impl<'a> FastRowWriter<'a> {
         };
         Some(Self {
             packed: PackedLadderWriter::new(ladder_writer, separator.as_bytes())?,
-            without_ladder: Status::ALL.iter().map(without_ladder).collect::<Option<_>>()?,
+            without_ladder: Status::ALL.iter().map(without_ladder).collect(),
             around_ladder,
         })
     }
 
     /// Writes whole rows for as long as they are simple enough. Returns their number. `count` sees
-    /// each of them, with its place in the run.
+    /// each of them, with its place in the run, and says whether it stays in the output.
     #[inline(never)]
     pub(super) fn write_run(
         &self,
         inputs: &ScannedRowBytes,
         answers: &ShortAnswers,
         out: &mut TextBuffer,
-        mut count: impl FnMut(usize, ShortAnswer),
+        mut count: impl FnMut(usize, ShortAnswer) -> bool,
     ) -> usize {
         let (room, copy_ladder) =
             (out.all_room(RUN_BYTES), self.packed.for_rows(answers.rows.len()));
@@ -83,7 +83,7 @@ impl<'a> FastRowWriter<'a> {
                 let at = copy_input(room)?;
                 match answer {
                     ShortAnswer::NoLadder(status) => {
-                        self.without_ladder[status as usize].copy_into(room, at)
+                        self.without_ladder[status as usize].as_ref()?.copy_into(room, at)
                     }
                     ShortAnswer::Ladder(ladder) => {
                         let [before, after] =
@@ -95,8 +95,7 @@ impl<'a> FastRowWriter<'a> {
                 }
             };
             let Some(size) = write_row() else { break };
-            count(rows, answer);
-            (used, rows) = (used + size, rows + 1);
+            (used, rows) = (used + size * usize::from(count(rows, answer)), rows + 1);
         }
         out.keep(used);
         rows
@@ -112,6 +111,8 @@ fn sample_row(
 ) -> Option<String> {
     for &column in &settings.columns {
         match column {
+            Column::Reason if status == Status::Invalid => return None,
+            Column::Reason => out.null(),
             _ if write_outcome(column, status, hops, &mut out) => {}
             Column::Path => out.text(&[PLACEHOLDER; 2].join(&settings.separator)),
             Column::Ladder => out.list(&mut [PLACEHOLDER; 2].into_iter()),
@@ -140,16 +141,17 @@ impl<'a> FastColumnWriter<'a> {
         is_simple.then_some(Self { packed, columns, path })
     }
 
-    /// Returns the number of rows written. `count` sees each of them, with its place in the run.
+    /// Like [`FastRowWriter::write_run`].
     #[inline(never)]
     pub(super) fn write_run(
         &self,
         answers: &ShortAnswers,
         out: &mut ColumnBuffer,
-        mut count: impl FnMut(usize, ShortAnswer),
+        mut count: impl FnMut(usize, ShortAnswer) -> bool,
     ) -> usize {
         const RUN_ROWS: usize = 256;
         let (mut places, mut lengths, mut sizes) = ([0; RUN_ROWS], [0; RUN_ROWS], [0; RUN_ROWS]);
+        let mut stays = [true; RUN_ROWS];
         let (text, copy_ladder) =
             (out.text_of(self.path), self.packed.for_rows(answers.rows.len()));
         let (mut room, mut rows) = (text.room(RUN_BYTES), 0);
@@ -163,7 +165,7 @@ impl<'a> FastColumnWriter<'a> {
                 }
             };
             (places[rows], lengths[rows], sizes[rows]) = (status as u8, length as u16, size as u16);
-            count(rows, answer);
+            stays[rows] = count(rows, answer);
             (room, rows) = (&mut room[size..], rows + 1);
         }
         let used = RUN_BYTES - room.len();
@@ -178,6 +180,7 @@ impl<'a> FastColumnWriter<'a> {
                 _ => out.extend_texts(at, &sizes[..rows]),
             }
         }
+        (0..rows).filter(|&at| !stays[at]).for_each(|at| out.drop_row(at));
         out.end_run(answers.rows.start..answers.rows.start + rows);
         rows
     }

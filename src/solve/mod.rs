@@ -2,13 +2,20 @@
 
 mod fast;
 #[cfg(feature = "report")]
+mod faults;
+mod kept;
+#[cfg(feature = "report")]
+mod outliers;
+#[cfg(feature = "report")]
 mod report;
 pub(crate) mod totals;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use self::fast::{FastColumnWriter, FastRowWriter};
-use self::totals::Solved;
+use self::kept::KeptPairs;
+use self::totals::{Solved, too_many_values};
 use crate::base::cells::{AddedColumn, CellWriter};
 use crate::base::error::Result;
 use crate::base::text::TextBuffer;
@@ -38,7 +45,9 @@ impl Batch<'_> {
     /// Writes each row of `pairs` with its answer added. On an error in the input, the rows before
     /// it have been written.
     pub fn solve(&self, pairs: Input, out: impl Sink + Send) -> Result<Summary<Solved>> {
-        self.run(SolveJob::new(self.solver, &self.settings)?, InputRowKind::Pairs, pairs, out)
+        let job = SolveJob::new(self.solver, &self.settings)?;
+        let summary = self.run(job, InputRowKind::Pairs, pairs, out)?;
+        summary.results.check_values().map(|()| summary)
     }
 
     /// Like [`solve`](Self::solve), but writes a part for each input file. [`FolderJob`] has an
@@ -56,6 +65,11 @@ pub(crate) struct SolveJob<'a> {
     renderer: ColumnRenderer,
     ladder_writer: LadderWriter<'a>,
     details: bool,
+    by: Option<String>,
+    /// Stops the run early. Each thread sees only some values, so the totals are checked too.
+    has_too_many_values: AtomicBool,
+    /// By status: whether such rows are written.
+    writes: [bool; Status::ALL.len()],
     /// Only tests turn it off, so that every row takes the general way.
     has_fast_way: bool,
     /// Made when the first rows are written, once the output's format is known.
@@ -67,10 +81,14 @@ impl<'a> SolveJob<'a> {
     pub(crate) fn new(solver: &'a Solver, settings: &BatchSettings) -> Result<Self> {
         let renderer = ColumnRenderer::new(solver, &settings.choice())?;
         let ladder_writer = solver.index().ladder_writer(renderer.choice.upper);
+        let only: Vec<Status> = settings.only()?.unwrap_or_else(|| Status::ALL.into());
         Ok(Self {
             solver,
             ladder_writer,
             details: settings.details,
+            by: settings.by.clone(),
+            has_too_many_values: false.into(),
+            writes: std::array::from_fn(|at| only.contains(&Status::ALL[at])),
             has_fast_way: true,
             row_writer: OnceLock::new(),
             column_writer: FastColumnWriter::new(ladder_writer, &renderer.choice),
@@ -78,13 +96,21 @@ impl<'a> SolveJob<'a> {
         })
     }
 
-    /// Counts a row that was written in a run, whose ladders have no unlisted end.
+    /// Counts a row that was written in a run, whose ladders have no unlisted end. Says whether
+    /// it stays in the output.
     #[inline(always)]
-    fn count_short(&self, run: &ShortAnswers, at: usize, answer: ShortAnswer, tally: &mut Solved) {
+    fn count_short(
+        &self,
+        run: &ShortAnswers,
+        at: usize,
+        answer: ShortAnswer,
+        tally: &mut Solved,
+    ) -> bool {
         tally.count_status(answer.status());
         if self.details && answer.status() != Status::Invalid {
             tally.count_details(run.endpoints(self.solver.index(), at), answer.hops());
         }
+        self.writes[answer.status() as usize]
     }
 
     fn write_text(
@@ -99,7 +125,7 @@ impl<'a> SolveJob<'a> {
                          out: &mut TextBuffer,
                          tally: &mut Solved| {
             // The loop is quicker without the code for details, even where that is not run.
-            let rows = match self.details {
+            let rows = match self.details || self.writes.contains(&false) {
                 true => fast.write_run(
                     inputs,
                     &run,
@@ -107,7 +133,10 @@ impl<'a> SolveJob<'a> {
                     #[inline(always)]
                     |at, it| self.count_short(&run, at, it, tally),
                 ),
-                false => fast.write_run(inputs, &run, out, |_, it| tally.count_status(it.status())),
+                false => fast.write_run(inputs, &run, out, |_, it| {
+                    tally.count_status(it.status());
+                    true
+                }),
             };
             tally.fast_rows += rows;
             rows
@@ -117,7 +146,7 @@ impl<'a> SolveJob<'a> {
 }
 
 impl Job for SolveJob<'_> {
-    type Kept = Vec<()>;
+    type Kept = KeptPairs;
     type Totals = Solved;
 
     fn needs(&self) -> AnswerNeeds {
@@ -137,20 +166,27 @@ impl Job for SolveJob<'_> {
         PackedLadderWriter::bytes_for(self.ladder_writer)
     }
 
-    fn ask(&self, rows: &[JobCells], writer: &mut SheetWriter, _: &mut Vec<()>) -> u32 {
-        writer.ask(rows)
+    fn ask(&self, rows: &[JobCells], writer: &mut SheetWriter, kept: &mut KeptPairs) -> u32 {
+        let invalid = writer.ask(rows);
+        kept.add(rows, invalid, self.by.is_some(), self.solver.index());
+        invalid
+    }
+
+    fn validate(&self, _: &KeptPairs, _: u64) -> Result<()> {
+        if self.has_too_many_values.load(Relaxed) { Err(too_many_values()) } else { Ok(()) }
     }
 
     #[inline]
     fn write(
         &self,
-        _: &Vec<()>,
-        _: usize,
+        kept: &KeptPairs,
+        row: usize,
         answer: &Answer,
         out: &mut impl CellWriter,
         tally: &mut Solved,
     ) {
-        self.renderer.write(answer, out);
+        let reason = if answer.status() == Status::Invalid { kept.reason(row) } else { None };
+        self.renderer.write_with_reason(answer, reason, out);
         tally.count_status(answer.status());
         tally.unlisted_rows =
             tally.unlisted_rows.map(|it| it + u64::from(answer.has_unlisted_end()));
@@ -159,7 +195,15 @@ impl Job for SolveJob<'_> {
         }
     }
 
+    #[inline]
+    fn keeps(&self, _: &KeptPairs, _: usize, answer: &Answer) -> bool {
+        self.writes[answer.status() as usize]
+    }
+
     fn write_rows(&self, rows: UnwrittenRows<Self>, out: &mut OutputBuffer, tally: &mut Solved) {
+        if rows.are_all() && tally.count_chunk(rows.kept(), &rows.sheet().statuses).is_err() {
+            self.has_too_many_values.store(true, Relaxed);
+        }
         match out {
             _ if !self.has_fast_way => rows.write_each(out, tally),
             OutputBuffer::Text(text) => {
@@ -183,7 +227,7 @@ impl Job for SolveJob<'_> {
         }
     }
 
-    fn tally_in_order(&self, sheet: &Sheet, _: &Vec<()>, tally: &mut Solved) -> Result<()> {
+    fn tally_in_order(&self, sheet: &Sheet, _: &KeptPairs, tally: &mut Solved) -> Result<()> {
         if self.details {
             sheet.all_unlisted().for_each(|word| tally.unlisted.add(word));
         }
@@ -200,7 +244,17 @@ impl Job for SolveJob<'_> {
 
     fn merge(&self, all: &mut Solved, next: Solved) -> Result<()> {
         all.merge(next);
-        Ok(())
+        all.check_values()
+    }
+
+    fn finish(&self, summary: &mut Summary<Solved>) {
+        let totals = &mut summary.results;
+        totals.by_column.clone_from(&self.by);
+        if totals.reasons.values().sum::<u64>() < totals.statuses[&Status::Invalid] {
+            totals.reasons.clear();
+            let note = "why rows are invalid is left out, since older parts' records do not say";
+            summary.note(note.into());
+        }
     }
 }
 
@@ -214,8 +268,9 @@ mod tests {
         let words = Dictionary::from_words(["cat", "mat", "may", "bay", "dog"]).unwrap();
         let solver = Solver::builder().strategy(Strategy::Block).build(words).unwrap();
         let file = tempfile::NamedTempFile::new().unwrap();
-        let solve = |pairs: &[u8], format, has_fast_way| {
-            let batch = Batch::new(&solver).details(true);
+        let solve = |pairs: &[u8], format, only: &[Status], has_fast_way| {
+            let batch = Batch::new(&solver).details(true).by("end");
+            let batch = if only.is_empty() { batch } else { batch.only(only) };
             let batch = batch.format(OutputFormat::default().format(format)).prefix("new_");
             let job = SolveJob { has_fast_way, ..SolveJob::new(&solver, &batch.settings).unwrap() };
             std::fs::write(&file, pairs).unwrap();
@@ -225,12 +280,14 @@ mod tests {
         };
         let csv = "start,end\n".to_owned() + &"cat,bay\ncat,dog\nrat,bay\n".repeat(100);
         for format in [Format::Csv, Format::JsonLines, Format::Parquet] {
-            let (_, pairs) = solve(csv.as_bytes(), format, false);
-            let [(fast, out), (general, expected)] =
-                [true, false].map(|it| solve(&pairs, format, it));
-            assert_eq!([fast.fast_rows, general.fast_rows], [200, 0], "{format}");
-            assert!(out == expected, "{format}");
-            assert_eq!(serde_json::json!(fast), serde_json::json!(general));
+            let (_, pairs) = solve(csv.as_bytes(), format, &[], false);
+            for only in [&[][..], &[Status::Found], &[Status::Unreachable]] {
+                let [(fast, out), (general, expected)] =
+                    [true, false].map(|it| solve(&pairs, format, only, it));
+                assert_eq!([fast.fast_rows, general.fast_rows], [200, 0], "{format}");
+                assert!(out == expected, "{format}");
+                assert_eq!(serde_json::json!(fast), serde_json::json!(general));
+            }
         }
     }
 }

@@ -7,10 +7,11 @@ use maud::{Markup, html};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::totals::Solved;
+use super::faults::Faults;
+use super::totals::{RowsByStatus, Solved};
 use crate::engine::solver::Solver;
-use crate::engine::terms::Status;
-use crate::run::counts::{WordCounts, add_counts};
+use crate::engine::terms::{Reason, Status};
+use crate::run::counts::add_counts;
 use crate::run::pipeline::summary::Summary;
 use crate::run::report::chart::{self, AxisScale};
 use crate::run::report::facts::{RunFacts, word_counts};
@@ -35,17 +36,25 @@ impl Report {
             let hops = solved.hops_by_length.get(&length).cloned().unwrap_or_default();
             (length, LengthFigures { rows, found: hops.values().sum(), hops })
         };
+        let of_value = |(value, rows): (&String, &RowsByStatus)| {
+            let status = Status::ALL.iter().map(|it| (*it, rows.get(it).copied().unwrap_or(0)));
+            (value.clone(), ValueFigures { rows: rows.values().sum(), status: status.collect() })
+        };
         let ladders = solved.longest().filter_map(|[start, end]| solver.solve(start, end).ladder());
         Self::of(SolvePage {
             run: RunFacts::new(solver, summary, provenance),
             status: solved.statuses.clone(),
+            reason: solved.reasons.clone(),
+            by: solved.by.iter().map(of_value).collect(),
             unlisted_rows: solved.unlisted_rows,
+            median_hops: percentile(&hops, 50),
+            p95_hops: percentile(&hops, 95),
             hops,
             by_length: solved.rows_by_length.iter().map(of_length).collect(),
             longest_ladders: first_few(ladders),
             unlisted_endpoints: word_counts(&solved.unlisted),
             unlisted_undercount: solved.unlisted.undercount,
-            unlisted: solved.unlisted.clone(),
+            solved: solved.clone(),
         })
     }
 }
@@ -54,16 +63,26 @@ impl Report {
 struct SolvePage {
     #[serde(flatten)]
     run: RunFacts,
-    status: BTreeMap<Status, u64>,
+    status: RowsByStatus,
+    reason: BTreeMap<Reason, u64>,
+    by: BTreeMap<String, ValueFigures>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unlisted_rows: Option<u64>,
+    median_hops: Option<u32>,
+    p95_hops: Option<u32>,
     hops: RowsByHops,
     by_length: BTreeMap<usize, LengthFigures>,
     longest_ladders: Vec<Vec<String>>,
     unlisted_endpoints: Value,
     unlisted_undercount: u64,
     #[serde(skip)]
-    unlisted: WordCounts,
+    solved: Solved,
+}
+
+#[derive(Serialize)]
+struct ValueFigures {
+    rows: u64,
+    status: RowsByStatus,
 }
 
 #[derive(Serialize)]
@@ -87,11 +106,11 @@ impl SolvePage {
                 cell(length.to_string()),
                 cell(grouped(rows)),
                 html! { (chart::meter(found, rows)) span.share { (percent(found, rows)) } },
-                cell(mean(hops)),
-                cell(hops.keys().last().map_or("–".into(), |&most| grouped(most.into()))),
+                cell(hops_text(percentile(hops, 50))),
+                cell(hops_text(percentile(hops, 100))),
             ]
         };
-        let headings = [unit, "Rows", "Solved", "Mean hops", "Most hops"];
+        let headings = [unit, "Rows", "Solved", "Median hops", "Most hops"];
         let table = || page::table(&headings, self.by_length.iter().map(row));
         card_if("By word length", caption, (!self.by_length.is_empty()).then(table))
     }
@@ -99,41 +118,52 @@ impl SolvePage {
 
 impl Page for SolvePage {
     fn html(&self) -> Markup {
-        let Self { run, status, hops, .. } = self;
+        let (Self { run, status, hops, .. }, faults) = (self, Faults::of(&self.solved));
+        let invalid = status[&Status::Invalid];
         let figures = [
             (grouped(run.rows), "rows".into()),
+            (grouped(invalid), format!("invalid ({})", percent(invalid, run.rows))),
             (percent(status[&Status::Found], run.rows), "have a ladder".into()),
-            (mean(hops), "hops on average".into()),
-            run.speed(),
+            (hops_text(self.median_hops), "median hops".into()),
+            (hops_text(self.p95_hops), "hops at the 95th percentile".into()),
         ];
         let mut unlisted = "Starts and ends that are not in the dictionary.".to_owned();
         if let Some(rows) = self.unlisted_rows {
             unlisted += &format!(" Rows that were solved from or to one: {}.", grouped(rows));
         }
-        let best_first = Vec::from_iter(status.iter().rev().map(|(it, &rows)| (it.name(), rows)));
         let ladders =
             html! { @for ladder in unlike(&self.longest_ladders) { (page::ladder(ladder, "")) } };
         let body = html! {
+            (run.opening())
+            (faults.alerts())
+            (page::headlines(&figures))
+            (faults.status_card())
+            (faults.value_card())
+            (run.invalid_rows(invalid))
+            (chart::word_card("Unlisted endpoints", &unlisted, &self.solved.unlisted))
             (beside(
-                card_if("Status", "Rows by outcome.", chart::outcomes(&best_first, run.rows)),
                 card_if("Hops", "Rows by the moves in their ladder.",
                     chart::columns(&chart::histogram(hops, "row"), &AxisScale::Count, "hops")),
+                self.length_card(),
             ))
-            (self.length_card())
-            (chart::word_card("Unlisted endpoints", &unlisted, &self.unlisted))
+            (run.closing("solve"))
             (card_if("Long ladders", "What each move changes is marked.", (!hops.is_empty()).then_some(ladders)))
-            (run.html("solve", status[&Status::Invalid]))
         };
-        page::page("Ladders for", run.subject(), &figures, body)
+        page::page("Ladders for", run.subject(), &[], body)
     }
 }
 
-fn mean(hops: &RowsByHops) -> String {
-    let total: f64 = hops.iter().map(|(&hops, &rows)| f64::from(hops) * rows as f64).sum();
-    match hops.values().sum::<u64>() {
-        0 => "–".into(),
-        rows => format!("{:.1}", total / rows as f64),
-    }
+/// The fewest hops that are enough for this many of every 100 ladders.
+fn percentile(hops: &RowsByHops, percent: u64) -> Option<u32> {
+    let (rank, mut seen) = ((hops.values().sum::<u64>() * percent).div_ceil(100), 0);
+    hops.iter().find_map(|(&hops, rows)| {
+        seen += rows;
+        (seen >= rank).then_some(hops)
+    })
+}
+
+fn hops_text(hops: Option<u32>) -> String {
+    hops.map_or("–".into(), |hops| grouped(hops.into()))
 }
 
 /// Those that have at most a third of their words from the ones before.

@@ -7,15 +7,22 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::kept::KeptPairs;
+use crate::base::error::{Error, Result};
+use crate::base::message::message;
 use crate::engine::bulk::sheet::RowEndpoints;
-use crate::engine::terms::Status;
+use crate::engine::terms::{Reason, Status};
 use crate::run::counts::{WordCounts, add_counts};
+use crate::words::spelling::bare;
 
 const LONGEST_KEPT: usize = 5;
+const MOST_VALUES: usize = 10_000;
 
+pub(super) type RowsByStatus = BTreeMap<Status, u64>;
+type StatusCounts = [u64; Status::ALL.len()];
 type WordPair = [String; 2];
 
-/// The results of [`Batch::solve`](crate::Batch::solve). All but the first two fields are filled
+/// The results of [`Batch::solve`](crate::Batch::solve). All but the first four fields are filled
 /// in only with [`details`](crate::Batch::details).
 ///
 /// ```
@@ -37,6 +44,13 @@ pub struct Solved {
     /// the record of one of a folder's parts does not say.
     #[serde(default)]
     pub unlisted_rows: Option<u64>,
+    /// Invalid rows by why they are. Empty if the record of one of a folder's parts does not say.
+    pub reasons: BTreeMap<Reason, u64>,
+    /// For each value of the column given to [`by`](crate::Batch::by), its rows by the statuses
+    /// that they have.
+    pub by: BTreeMap<String, BTreeMap<Status, u64>>,
+    #[serde(skip)]
+    pub(super) by_column: Option<String>,
     /// Valid rows by the letters in their start.
     pub rows_by_length: BTreeMap<usize, u64>,
     /// Rows with a ladder, by the letters in their start and then by hops.
@@ -56,7 +70,8 @@ pub struct Solved {
 /// [`Solved::sum`] moves these into the totals.
 #[derive(Clone, Debug, Default)]
 struct RowCounters {
-    statuses: [u64; Status::ALL.len()],
+    statuses: StatusCounts,
+    by: HashMap<Box<[u8]>, StatusCounts>,
     /// By the start's length and the hops.
     valid_rows: HashMap<(u32, Option<u32>), u64>,
 }
@@ -66,6 +81,9 @@ impl Default for Solved {
         Self {
             statuses: Status::ALL.iter().map(|&status| (status, 0)).collect(),
             unlisted_rows: Some(0),
+            reasons: BTreeMap::new(),
+            by: BTreeMap::new(),
+            by_column: None,
             rows_by_length: BTreeMap::new(),
             hops_by_length: BTreeMap::new(),
             longest: Vec::new(),
@@ -85,6 +103,32 @@ impl Solved {
     #[inline(always)]
     pub(super) fn count_status(&mut self, status: Status) {
         self.counters.statuses[status as usize] += 1;
+    }
+
+    /// Counts what needs no search: a chunk's reasons, and its `statuses` for each value.
+    pub(super) fn count_chunk(&mut self, kept: &KeptPairs, statuses: &[Status]) -> Result<()> {
+        add_counts(&mut self.reasons, kept.reasons().map(|reason| (reason, 1)));
+        let by = &mut self.counters.by;
+        for (value, rows) in kept.runs() {
+            let count = |counts: &mut StatusCounts| {
+                statuses[rows].iter().for_each(|&status| counts[status as usize] += 1);
+            };
+            match by.get_mut(value) {
+                Some(counts) => count(counts),
+                None => {
+                    let trimmed = bare(&String::from_utf8_lossy(value)).as_bytes().into();
+                    count(by.entry(trimmed).or_default());
+                    if by.len() > MOST_VALUES {
+                        return Err(too_many_values());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_values(&self) -> Result<()> {
+        if self.by.len() > MOST_VALUES { Err(too_many_values()) } else { Ok(()) }
     }
 
     /// Counts a valid row.
@@ -111,8 +155,12 @@ impl Solved {
     pub(super) fn sum(tallies: Vec<Self>) -> Self {
         let mut all = Self::default();
         for mut tally in tallies {
-            let RowCounters { statuses, valid_rows } = std::mem::take(&mut tally.counters);
+            let RowCounters { statuses, by, valid_rows } = std::mem::take(&mut tally.counters);
             add_counts(&mut all.statuses, Status::ALL.iter().copied().zip(statuses));
+            for (value, counts) in by {
+                let counts = Status::ALL.iter().copied().zip(counts).filter(|it| it.1 > 0);
+                tally.by.insert(String::from_utf8_lossy(&value).into(), counts.collect());
+            }
             for ((length, hops), rows) in valid_rows {
                 let length = length as usize;
                 add_counts(&mut all.rows_by_length, [(length, rows)]);
@@ -129,6 +177,10 @@ impl Solved {
         self.unlisted_rows = self.unlisted_rows.zip(other.unlisted_rows).map(|(a, b)| a + b);
         self.fast_rows += other.fast_rows;
         add_counts(&mut self.statuses, other.statuses);
+        add_counts(&mut self.reasons, other.reasons);
+        for (value, statuses) in other.by {
+            add_counts(self.by.entry(value).or_default(), statuses);
+        }
         add_counts(&mut self.rows_by_length, other.rows_by_length);
         for (length, by_hops) in other.hops_by_length {
             add_counts(self.hops_by_length.entry(length).or_default(), by_hops);
@@ -138,6 +190,11 @@ impl Solved {
         }
         self.unlisted.merge(other.unlisted);
     }
+}
+
+pub(super) fn too_many_values() -> Error {
+    let problem = "has more than 10,000 values; give a column with fewer, such as a day";
+    Error::setting(message!("the column of ", ["by"], " {problem}"))
 }
 
 fn borrowed(pair: &WordPair) -> [&str; 2] {

@@ -77,6 +77,8 @@ pub(crate) struct ReadOptions {
     pub(crate) takes_any_pair: bool,
     /// The column whose values are scored apart.
     pub(crate) by: Option<String>,
+    /// Whether some rows may be left out of the output.
+    pub(crate) drops_rows: bool,
     /// Whether moves can join words of different lengths.
     pub(crate) joins_lengths: bool,
     /// The dictionary, which helps to tell a header from a row.

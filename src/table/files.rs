@@ -203,6 +203,8 @@ impl<'a> TableReader<'a> {
         usage: TableUse,
     ) -> Result<Self> {
         let TableUse { format, arrow, mut added, prefix, has_parts } = usage;
+        let drops_rows = settings.options.drops_rows;
+        let arrow = arrow.map(|it| ArrowStyle { marks_rows: it.added_only && drops_rows, ..it });
         let zstd_budget = Arc::new(ZstdBudget::new(settings.budget));
         let (are_several, has_later_pipe) = (input.has_more_files(), input.has_later_pipe());
         let on_disk = input.files_with_paths()?;

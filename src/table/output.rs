@@ -225,7 +225,7 @@ impl<S: DerefMut<Target: Sink>> Output<S> {
                 put(sink, if self.has_rows { b"\n]\n" } else { b"[]\n" })?
             }
             (OutputKind::Arrow(_), OutputLayout::Columns(layout)) if !self.has_rows => {
-                let empty = RecordBatch::new_empty(layout.schema.clone());
+                let empty = layout.select(RecordBatch::new_empty(layout.schema.clone()), &[])?;
                 sink.get_mut().give(empty).map_err(Error::write)?;
             }
             _ => {}

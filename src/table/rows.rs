@@ -26,9 +26,11 @@ const USUAL_ROW: usize = 48;
 /// How far ahead to prefetch. The processor's own prefetching stops at the end of a memory page.
 const BYTES_AHEAD: usize = 512;
 
-/// The start, the end, the answer and the group. All are empty in a row with too many cells.
+/// The start, the end, the answer and the group.
 pub(crate) type JobCells<'a> = [PaddedStr<'a>; 4];
 pub(super) const ANSWER_CELL: usize = 2;
+/// The start and the end of a row that has more cells than the header. It is not a word.
+pub(crate) const TOO_MANY_CELLS: &str = "\0too many cells";
 
 /// A row whose start or end is not a word, or that has too many cells.
 ///

@@ -33,6 +33,8 @@ impl SinkTarget<'_> {
 pub struct ArrowStyle {
     pub(super) views: bool,
     pub(super) added_only: bool,
+    /// Whether a last column says which rows stay, so that none need be left out.
+    pub(super) marks_rows: bool,
 }
 
 impl<W: Write> Sink for W {
@@ -75,6 +77,9 @@ impl<F: FnMut(RecordBatch) -> io::Result<()>> ArrowSink<F> {
     }
 
     /// Leaves the input's columns out.
+    ///
+    /// They must line up with the input, so [`Batch::only`](crate::Batch::only) then leaves no row
+    /// out. A last column, `only`, is true for the rows that it asks for.
     pub fn added_only(mut self, added_only: bool) -> Self {
         self.style.added_only = added_only;
         self

@@ -280,11 +280,10 @@ fn parts_of_any_size_give_the_rows_and_the_report_of_one_file() {
     }
     let merged = reported(&folder, &format!("{solve} in -o out/"));
     assert_eq!(merged["parts"], json!({"all": 11, "done": 11, "skipped": 11}));
-    let own = ["input", "parts", "seconds", "pairs_per_second", "notes", "first_invalid_rows"];
+    let own =
+        ["input", "parts", "started", "seconds", "pairs_per_second", "notes", "first_invalid_rows"];
     for (key, value) in single.as_object().unwrap().iter().filter(|it| !own.contains(&&**it.0)) {
-        // These counts leave out what was rare in each part.
-        let is_approximate = key.contains("stepped");
-        assert!(is_approximate || merged[key] == *value, "{key}: {} and {value}", merged[key]);
+        assert_eq!(merged[key], *value, "{key}");
     }
     assert_eq!(
         merged["first_invalid_rows"],

@@ -36,6 +36,7 @@ mod solve;
 mod sounds;
 mod support;
 mod tables;
+mod triage;
 mod wide_tables;
 mod word_lists;
 mod words;

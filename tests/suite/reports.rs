@@ -46,7 +46,7 @@ fn a_report_is_the_same_at_any_thread_count_and_memory() {
             .exits(0);
         let mut report = folder.json("r.json");
         assert_eq!(report["threads"], threads);
-        for varying in ["seconds", "pairs_per_second", "threads", "options"] {
+        for varying in ["started", "seconds", "pairs_per_second", "threads", "options"] {
             report[varying].take();
         }
         report
@@ -99,10 +99,8 @@ fn a_page_lists_no_empty_outcome_and_repeats_no_default() {
             .run(&format!("{command} --report r.html"), "start,end,path\ncat,cot,cat cot\n")
             .exits(0);
         let page = folder.read("r.html");
-        assert!(
-            page.contains(&format!("<pre>wordladder <span>{command}</span></pre>")),
-            "{command}"
-        );
+        let shown = page.replace(" <span>--report=r.html</span>", "");
+        assert!(shown.contains(&format!("<pre>wordladder <span>{command}</span></pre>")));
         assert!(!page.contains("unreachable") && !page.contains("bad_move"));
     }
 }

@@ -69,6 +69,10 @@ impl AnswerReader {
         self.next_row = row;
     }
 
+    pub(crate) fn is_at_start(&self) -> bool {
+        self.next_row == 0
+    }
+
     #[inline]
     pub(crate) fn is_done(&self) -> bool {
         self.next_row == self.rows

@@ -5,7 +5,7 @@ use crate::base::cells::{AddedColumn, CellType, CellWriter, needs_no_escape};
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::engine::solver::Solver;
-use crate::engine::terms::{AnswerNeeds, Column, Status};
+use crate::engine::terms::{AnswerNeeds, Column, Reason, Status};
 
 /// Which columns are written about a pair, and how.
 #[derive(Clone, Debug)]
@@ -66,7 +66,7 @@ impl ColumnRenderer {
                     ..of_kind(CellType::Integer)
                 },
                 Column::Count => of_kind(CellType::Numeral),
-                Column::Path => of_kind(CellType::Text),
+                Column::Path | Column::Reason => of_kind(CellType::Text),
                 Column::Rarity => of_kind(CellType::Integer),
                 Column::Ladder => of_kind(CellType::List),
             }
@@ -76,8 +76,23 @@ impl ColumnRenderer {
 
     #[inline]
     pub(crate) fn write(&self, answer: &Answer, out: &mut (impl CellWriter + ?Sized)) {
+        self.write_with_reason(answer, None, out);
+    }
+
+    /// The same for a row that may be invalid.
+    #[inline]
+    pub(crate) fn write_with_reason(
+        &self,
+        answer: &Answer,
+        reason: Option<Reason>,
+        out: &mut (impl CellWriter + ?Sized),
+    ) {
         for &column in &self.choice.columns {
             match column {
+                Column::Reason => match reason {
+                    Some(reason) => out.text(reason.name()),
+                    None => out.null(),
+                },
                 _ if write_outcome(column, answer.status(), answer.hops(), out) => {}
                 Column::Count => match answer.count() {
                     Some(count) if count.to_u64().is_none() => out.numeral(&count.to_string()),

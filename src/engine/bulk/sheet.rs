@@ -53,7 +53,7 @@ impl Leg {
 pub(crate) struct Sheet {
     pub(super) needs: AnswerNeeds,
     pub(super) pairs: Vec<[Endpoint; 2]>,
-    pub(super) statuses: Vec<Status>,
+    pub(crate) statuses: Vec<Status>,
     unlisted_text: Vec<u8>,
     unlisted_ends: Vec<u32>,
     pub(super) are_unlisted_plain: bool,

@@ -98,6 +98,12 @@ pub(crate) trait Job: Sized + Sync {
         tally: &mut Self::Totals,
     );
 
+    /// Whether a row that has been written and counted stays in the output.
+    #[inline]
+    fn keeps(&self, _kept: &Self::Kept, _row: usize, _: &Answer) -> bool {
+        true
+    }
+
     /// Writes a chunk's next rows. A job that has a faster way than [`write`](Self::write) for its
     /// commonest rows overrides this.
     fn write_rows(
@@ -221,6 +227,11 @@ impl<'a, J: Job> UnwrittenRows<'a, J> {
         self.run.progress
     }
 
+    /// Whether these are all of the chunk's rows.
+    pub(crate) fn are_all(&self) -> bool {
+        self.reader.is_at_start()
+    }
+
     /// Gives every row to [`Job::write`].
     pub(crate) fn write_each(self, out: &mut OutputBuffer, tally: &mut J::Totals) {
         match out {
@@ -258,6 +269,7 @@ impl<'a, J: Job> UnwrittenRows<'a, J> {
             write_run,
             #[inline(always)]
             |(out, tally), row, answer| {
+                let (from, guarded) = (out.text.len(), out.guarded);
                 if can_copy {
                     chunk.rows.copy_cells(row, &mut out.text);
                 } else {
@@ -265,6 +277,10 @@ impl<'a, J: Job> UnwrittenRows<'a, J> {
                 }
                 run.job.write(&chunk.kept, row, answer, &mut **out, tally);
                 out.end_row();
+                if !run.job.keeps(&chunk.kept, row, answer) {
+                    out.text.truncate(from);
+                    out.guarded = guarded;
+                }
                 stop_if(out.text.len() >= full)
             },
         );
@@ -296,6 +312,9 @@ impl<'a, J: Job> UnwrittenRows<'a, J> {
             |(out, tally), row, answer| {
                 out.begin_row(&chunk.rows, row, values);
                 run.job.write(&chunk.kept, row, answer, &mut **out, tally);
+                if !run.job.keeps(&chunk.kept, row, answer) {
+                    out.drop_row(0);
+                }
                 out.end_row();
                 stop_if(out.has_reached(full))
             },

@@ -18,7 +18,7 @@ use crate::table::rows::InvalidRow;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Summary<T> {
-    /// The rows written.
+    /// The rows that were answered, with any that [`only`](crate::Batch::only) left out.
     pub rows: u64,
     /// The lines of CSV that were neither a header nor a row: blank ones, titles and the like.
     /// `None` if the record of one of a folder's parts does not say.

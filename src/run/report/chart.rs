@@ -17,6 +17,8 @@ pub(crate) struct ChartBar {
 
 pub(crate) enum AxisScale {
     Count,
+    /// Values from 0 to 100.
+    Percent,
     /// For counts that differ by orders of magnitude.
     Logarithmic,
 }
@@ -47,11 +49,27 @@ pub(crate) fn histogram<K: Copy + TryInto<u64>>(
 }
 
 pub(crate) fn columns(bars: &[ChartBar], scale: &AxisScale, axis: &str) -> Option<Markup> {
+    marked_columns(bars, scale, axis, &[])
+}
+
+/// The same, with a warning colour for each bar whose place in `marks` is true.
+pub(crate) fn marked_columns(
+    bars: &[ChartBar],
+    scale: &AxisScale,
+    axis: &str,
+    marks: &[bool],
+) -> Option<Markup> {
     const HEIGHT: f64 = 170.0;
     if bars.is_empty() {
         return None;
     }
-    let ticks = ticks(bars.iter().fold(1.0, |most, bar| bar.value.max(most)), scale);
+    let is_share = matches!(scale, AxisScale::Percent);
+    let least = if is_share { 0.001 } else { 1.0 };
+    let tick_label = |tick: f64| match is_share {
+        true => format!("{}%", (tick * 1e4).round() / 1e4),
+        false => compact(tick),
+    };
+    let ticks = ticks(bars.iter().fold(least, |most, bar| bar.value.max(most)), least, scale);
     let place = |value: f64| match scale {
         // A count of one still needs a bar.
         AxisScale::Logarithmic if value > 0.0 => value.log10() + 0.3,
@@ -59,20 +77,22 @@ pub(crate) fn columns(bars: &[ChartBar], scale: &AxisScale, axis: &str) -> Optio
     };
     let height = |value: f64| HEIGHT * place(value) / place(ticks[ticks.len() - 1]);
     let y = |height: f64| format!("{:.1}", 10.0 + HEIGHT - height);
-    let slot = 100.0 / bars.len().max(6) as f64;
-    let x = |slots: f64| format!("{:.2}%", slot * slots);
     let longest_label = bars.iter().map(|bar| bar.label.chars().count()).max().unwrap_or(1);
-    let label_every = bars.len().div_ceil(36 / (longest_label + 1).min(12));
+    // So many fit on a phone.
+    let labels = 36 / (longest_label + 1).min(12);
+    let (slot, label_every) =
+        (100.0 / bars.len().max(labels.min(6)) as f64, bars.len().div_ceil(labels));
+    let x = |slots: f64| format!("{:.2}%", slot * slots);
     Some(html! {
         figure.chart {
             svg role="img" aria-label={ "Chart by " (axis) } width="100%" height=(HEIGHT + 32.0) {
                 @for &tick in &ticks {
                     line x1="0" x2="100%" y1=(y(height(tick))) y2=(y(height(tick))) {}
-                    text.tick x="-8" y=(y(height(tick) - 4.0)) { (compact(tick)) }
+                    text.tick x="-8" y=(y(height(tick) - 4.0)) { (tick_label(tick)) }
                 }
                 @for (at, bar) in bars.iter().enumerate() {
                     @let shown = if bar.value > 0.0 { height(bar.value).max(1.5) } else { 0.0 };
-                    rect x=(x(at as f64 + 0.1)) y=(y(shown)) width=(x(0.8)) height=(format!("{shown:.1}")) rx="1.5" {
+                    rect.bad[marks.get(at) == Some(&true)] x=(x(at as f64 + 0.1)) y=(y(shown)) width=(x(0.8)) height=(format!("{shown:.1}")) rx="1.5" {
                         title { (bar.detail) }
                     }
                     @if at % label_every == 0 { text x=(x(at as f64 + 0.5)) y=(y(-18.0)) { (bar.label) } }
@@ -84,12 +104,14 @@ pub(crate) fn columns(bars: &[ChartBar], scale: &AxisScale, axis: &str) -> Optio
 }
 
 /// Round values up to one that is at least `most`.
-fn ticks(most: f64, scale: &AxisScale) -> Vec<f64> {
-    let magnitude = 10_f64.powf((most / 4.0).log10().floor()).max(1.0);
+fn ticks(most: f64, least_step: f64, scale: &AxisScale) -> Vec<f64> {
+    let magnitude = 10_f64.powf((most / 4.0).log10().floor()).max(least_step);
     let step = [1.0, 2.0, 5.0].map(|it| it * magnitude).into_iter().find(|step| step * 4.0 >= most);
     let step = step.unwrap_or(10.0 * magnitude);
     match scale {
-        AxisScale::Count => (0..=(most / step).ceil() as u8).map(|n| f64::from(n) * step).collect(),
+        AxisScale::Count | AxisScale::Percent => {
+            (0..=(most / step).ceil() as u8).map(|n| f64::from(n) * step).collect()
+        }
         AxisScale::Logarithmic => {
             (0..=most.log10().ceil().max(1.0) as i32).map(|n| 10_f64.powi(n)).collect()
         }

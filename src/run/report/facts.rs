@@ -1,14 +1,16 @@
 //! What every run report says about the run itself, and the forms that counts take in JSON.
 
 use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
 
+use chrono::{DateTime, SecondsFormat};
 use maud::{Markup, html};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::numbers::{compact, counted, grouped};
 use super::page::{self, card, masked};
-use super::provenance::{Provenance, arguments};
+use super::provenance::{Provenance, arguments, flags_of, shell_quoted};
 use crate::engine::solver::Solver;
 use crate::run::counts::WordCounts;
 use crate::run::pipeline::summary::{PartCounts, Summary};
@@ -28,11 +30,14 @@ pub(crate) struct RunFacts {
     columns: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     parts: Option<PartCounts>,
+    started: String,
     seconds: f64,
     pairs_per_second: f64,
     threads: usize,
     dictionary: DictionaryFacts,
     options: Value,
+    #[serde(skip)]
+    destinations: Value,
     notes: Vec<String>,
     #[serde(serialize_with = "serialize_rows")]
     first_invalid_rows: Vec<InvalidRow>,
@@ -68,9 +73,16 @@ fn serialize_rows<S: Serializer>(rows: &[InvalidRow], serializer: S) -> Result<S
     }))
 }
 
+/// In UTC, to the second.
+pub(crate) fn rfc_3339(time: SystemTime) -> String {
+    let seconds = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    let time = DateTime::from_timestamp(seconds as i64, 0).unwrap_or_default();
+    time.to_rfc3339_opts(SecondsFormat::Secs, true)
+}
+
 impl RunFacts {
     pub(crate) fn new<T>(solver: &Solver, summary: &Summary<T>, provenance: &Provenance) -> Self {
-        let Provenance { inputs, options, elapsed, style } = provenance.clone();
+        let Provenance { inputs, options, destinations, elapsed, style } = provenance.clone();
         let seconds = elapsed.as_secs_f64();
         let rows_done =
             summary.rows.saturating_sub(summary.parts.map_or(0, |parts| parts.skipped_rows));
@@ -83,11 +95,13 @@ impl RunFacts {
             dropped_rows: summary.dropped_rows,
             columns: summary.columns.clone(),
             parts: summary.parts,
+            started: rfc_3339(SystemTime::now().checked_sub(elapsed).unwrap_or(UNIX_EPOCH)),
             seconds,
             pairs_per_second: if seconds > 0.0 { rows_done as f64 / seconds } else { 0.0 },
             threads: solver.threads(),
             dictionary: DictionaryFacts::of(solver),
             options,
+            destinations,
             notes: [words.notes_in(style), summary.notes.clone()].concat(),
             first_invalid_rows: summary.invalid_rows.clone(),
         }
@@ -97,12 +111,13 @@ impl RunFacts {
         self.dictionary.sounds
     }
 
-    /// The same with each file's name alone, for a page that will be published.
+    /// The same with its name alone for each absolute path, for a page that will be published.
     pub(crate) fn without_folders(&self) -> Self {
         const FILE_OPTIONS: [&str; 6] = ["avoid", "dict", "output", "rarity", "report", "sounds"];
         let mut facts = self.clone();
-        let Self { inputs, options, notes, first_invalid_rows, .. } = &mut facts;
-        let options = options.as_object_mut().into_iter().flatten();
+        let Self { inputs, options, destinations, notes, first_invalid_rows, .. } = &mut facts;
+        let options =
+            [options, destinations].into_iter().filter_map(Value::as_object_mut).flatten();
         let values = options.filter(|(name, _)| FILE_OPTIONS.contains(&name.as_str())).flat_map(
             |(_, value)| match value {
                 Value::Array(values) => &mut values[..],
@@ -113,8 +128,10 @@ impl RunFacts {
             values.filter_map(|it| if let Value::String(path) = it { Some(path) } else { None });
         let of_rows = first_invalid_rows.iter_mut().filter_map(|row| row.file.as_mut());
         for path in of_rows.chain(inputs).chain(named) {
-            let Some(name) = Path::new(path).file_name() else { continue };
-            let name = name.to_string_lossy().into_owned();
+            let absolute = Some(Path::new(path)).filter(|it| it.is_absolute());
+            let Some(name) = absolute.and_then(Path::file_name) else { continue };
+            let name =
+                name.to_string_lossy().into_owned() + if path.ends_with('/') { "/" } else { "" };
             notes.iter_mut().for_each(|note| *note = note.replace(&**path, &name));
             *path = name;
         }
@@ -126,18 +143,24 @@ impl RunFacts {
         if self.input == "-" { "standard input" } else { &self.input }
     }
 
-    pub(crate) fn speed(&self) -> (String, String) {
-        (compact(self.pairs_per_second), format!("pairs a second, {:.2} s in all", self.seconds))
+    /// The date, and a warning if the page does not cover the whole job.
+    pub(crate) fn opening(&self) -> Markup {
+        let started = self.started.replace('T', " at ").replace('Z', " UTC");
+        html! {
+            p.date { "Started " time datetime=(self.started) { (started) } }
+            @if let Some(PartCounts { all, done, .. }) = self.parts && done < all {
+                p.alert {
+                    b { "This job is not finished." } " Parts missing: " (grouped(all - done)) " of "
+                    (grouped(all)) ". Every figure here covers only the " (counted(done, "part")) " done so far."
+                }
+            }
+        }
     }
 
-    /// The closing cards of a page.
-    pub(crate) fn html(&self, command: &str, invalid: u64) -> Markup {
+    /// A card with the first of so many `invalid` rows.
+    pub(crate) fn invalid_rows(&self, invalid: u64) -> Markup {
         let shown = self.first_invalid_rows.len() as u64;
         let has_files = self.first_invalid_rows.iter().any(|row| row.file.is_some());
-        let mut facts = self.dictionary.rows();
-        facts.push(("Columns read", self.columns.join(", ")));
-        facts.extend(self.dropped_rows.map(|lines| ("Lines dropped", grouped(lines))));
-        facts.push(("Threads", self.threads.to_string()));
         html! {
             @if shown > 0 {
                 (card("Invalid rows", &format!("The first {} of {}.", grouped(shown), grouped(invalid)), html! {
@@ -153,16 +176,33 @@ impl RunFacts {
                     }
                 }))
             }
-            @if let Some(PartCounts { all, done, skipped, .. }) = self.parts {
-                (card("Parts", "", html! { p {
-                    "This report covers " (grouped(done)) " of the job's " (counted(all, "part"))
-                    ". Other runs did " (grouped(skipped)) " of them."
-                } }))
-            }
+        }
+    }
+
+    /// The notes, and how to make the page again.
+    pub(crate) fn closing(&self, command: &str) -> Markup {
+        let mut facts = self.dictionary.rows();
+        facts.push(("Columns read", self.columns.join(", ")));
+        facts.extend(self.dropped_rows.map(|lines| ("Lines dropped", grouped(lines))));
+        if self.input == "-" {
+            facts.push(("Input", "The same rows, on standard input".into()));
+        }
+        if let Some(PartCounts { all, done, skipped, .. }) = self.parts {
+            let [all, done, skipped] = [all, done, skipped].map(grouped);
+            facts.push(("Parts", format!("{done} of {all} done, {skipped} by other runs")));
+        }
+        if self.pairs_per_second >= 1.0 {
+            let (rate, seconds) = (compact(self.pairs_per_second), self.seconds);
+            facts.push(("Speed", format!("{rate} pairs a second, {seconds:.2} s in all")));
+        }
+        facts.push(("Threads", self.threads.to_string()));
+        let mut line = arguments(command, &self.inputs, &self.options);
+        line.extend(flags_of(&self.destinations).into_iter().map(shell_quoted));
+        html! {
             @if !self.notes.is_empty() {
                 (card("Notes", "", html! { ul { @for note in &self.notes { li { (masked(note)) } } } }))
             }
-            (page::provenance(&arguments(command, &self.inputs, &self.options), &facts))
+            (page::provenance(&line, &facts))
         }
     }
 }

@@ -25,6 +25,16 @@ pub(crate) fn masked(text: &str) -> String {
     parts.collect()
 }
 
+/// A value of the column `by`, as a page shows it.
+pub(crate) fn value_name(value: &str) -> String {
+    const MOST_CHARACTERS: usize = 120;
+    match value.char_indices().nth(MOST_CHARACTERS) {
+        Some((at, _)) => masked(&value[..at]) + "…",
+        None if value.is_empty() => "(empty)".into(),
+        None => masked(value),
+    }
+}
+
 pub(crate) fn is_polite(text: &str) -> bool {
     masked(text) == text
 }
@@ -56,11 +66,14 @@ pub(crate) fn page(
 ) -> Markup {
     let body = html! {
         header { p.brand { "wordladder" } h1 { (title) " " span { (subject) } } }
-        ul.figures { @for (value, meaning) in figures { li { b { (value) } (meaning) } } }
-        main { (body) }
+        main { (headlines(figures)) (body) }
         footer { (OFFENSIVE_NOTICE) }
     };
     document(&format!("{title} {subject}"), include_str!("style.css"), body)
+}
+
+pub(crate) fn headlines(figures: &[(String, String)]) -> Markup {
+    html! { ul.figures { @for (value, meaning) in figures { li { b { (value) } (meaning) } } } }
 }
 
 /// A section as wide as the page.

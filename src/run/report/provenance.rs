@@ -24,6 +24,8 @@ use crate::base::message::SettingStyle;
 pub struct Provenance {
     pub(crate) inputs: Vec<String>,
     pub(crate) options: Value,
+    /// The flags that say where results go, which a page shows and `options` lacks.
+    pub(crate) destinations: Value,
     pub(crate) elapsed: Duration,
     pub(crate) style: SettingStyle,
 }
@@ -53,10 +55,8 @@ impl Provenance {
 }
 
 /// What goes without saying.
-const DEFAULTS: [&str; 10] = [
+const DEFAULTS: [&str; 8] = [
     "--case=lower",
-    "--columns=status,hops,path",
-    "--columns=verdict,at,moves,best",
     "--dict=english-clean",
     "--memory=1G",
     "--moves=change",
@@ -73,7 +73,11 @@ pub(crate) fn arguments(command: &str, inputs: &[String], options: &Value) -> Ve
         _ => name.clone(),
     });
     let words = [command.to_owned()].into_iter().chain(inputs);
-    let flags = flags_of(options).into_iter().filter(|flag| !DEFAULTS.contains(&flag.as_str()));
+    let is_default = |flag: &str| match (command, flag.strip_prefix("--columns=")) {
+        ("solve", Some("status,hops,path")) | ("check", Some("verdict,at,moves,best")) => true,
+        _ => DEFAULTS.contains(&flag),
+    };
+    let flags = flags_of(options).into_iter().filter(|flag| !is_default(flag));
     words.chain(flags).map(shell_quoted).collect()
 }
 
@@ -103,7 +107,7 @@ fn size(bytes: u64) -> String {
     format!("{}{}", bytes >> (10 * power), ["", "K", "M", "G"][power as usize])
 }
 
-fn shell_quoted(word: String) -> String {
+pub(super) fn shell_quoted(word: String) -> String {
     match word.chars().all(|c| c.is_alphanumeric() || "-_=./,:+".contains(c)) {
         true => word,
         false => format!("'{}'", word.replace('\'', r"'\''")),

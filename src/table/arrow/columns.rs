@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{
-    ArrayRef, DictionaryArray, Int32Array, RecordBatch, RecordBatchOptions, new_null_array,
+    ArrayRef, BooleanArray, DictionaryArray, Int32Array, RecordBatch, RecordBatchOptions,
+    new_null_array,
 };
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
+use arrow_select::filter::filter_record_batch;
 
 use super::builder::ValueArrayBuilder;
 use super::to_text::{BytesAs, bytes_at, has_text_form, write_value};
@@ -29,6 +31,7 @@ pub(crate) struct ColumnLayout {
     pub(super) is_typed: bool,
     /// Each with the number that stands for its nulls, if any.
     pub(crate) added: Vec<(CellType, Option<i64>)>,
+    marks_rows: bool,
 }
 
 impl ColumnLayout {
@@ -65,7 +68,25 @@ impl ColumnLayout {
             own: table.names.len(),
             is_typed: table.has_stored_types(),
             added,
+            marks_rows: style.marks_rows,
         }))
+    }
+
+    /// Leaves out the rows at the `dropped` places, or else marks which rows stay.
+    pub(crate) fn select(&self, batch: RecordBatch, dropped: &[usize]) -> Result<RecordBatch> {
+        if dropped.is_empty() && !self.marks_rows {
+            return Ok(batch);
+        }
+        let mut stays = vec![true; batch.num_rows()];
+        dropped.iter().for_each(|&row| stays[row] = false);
+        let stays = BooleanArray::from(stays);
+        if !self.marks_rows {
+            return filter_record_batch(&batch, &stays).map_err(invalid_batch);
+        }
+        let mark = Arc::new(Field::new("only", DataType::Boolean, true));
+        let schema = Schema::new([self.schema.fields(), &[mark][..]].concat());
+        let arrays = [batch.columns(), &[Arc::new(stays) as ArrayRef]].concat();
+        RecordBatch::try_new(schema.into(), arrays).map_err(invalid_batch)
     }
 }
 
@@ -104,6 +125,8 @@ pub(crate) struct ColumnBuffer {
     /// The added column that the next cell belongs to.
     column: usize,
     rows: usize,
+    /// The places of those among them that the output is not to have.
+    dropped: Vec<usize>,
     /// The first of these rows in their chunk.
     first: usize,
     /// The number of rows when their size was last measured.
@@ -126,6 +149,7 @@ impl ColumnBuffer {
             own: Vec::new(),
             column: 0,
             rows: 0,
+            dropped: Vec::new(),
             first: 0,
             measured_rows: 0,
             fault: None,
@@ -182,6 +206,11 @@ impl ColumnBuffer {
         self.rows += 1;
     }
 
+    /// Leaves a row out of the output. It is this far after the last one that was ended.
+    pub(crate) fn drop_row(&mut self, ahead: usize) {
+        self.dropped.push(self.rows + ahead);
+    }
+
     /// Whether rows of `input` need only their added cells, which can then come a column at a time.
     pub(crate) fn takes_runs_of(&self, input: &ScannedRows) -> bool {
         input.batch.is_some() || self.layout.own == 0
@@ -230,6 +259,7 @@ impl ColumnBuffer {
         if self.rows > 0 {
             self.sealed = Some(self.batch(input));
             (self.rows, self.measured_rows) = (0, 0);
+            self.dropped.clear();
         }
     }
 
@@ -264,7 +294,10 @@ impl ColumnBuffer {
         }
         let options = RecordBatchOptions::new().with_row_count(Some(self.rows));
         let batch = RecordBatch::try_new_with_options(schema, arrays, &options);
-        Ok(OutputBatch { batch: batch.map_err(invalid_batch)?, copied })
+        Ok(OutputBatch {
+            batch: self.layout.select(batch.map_err(invalid_batch)?, &self.dropped)?,
+            copied,
+        })
     }
 
     /// Gives a file's column the type that it has in the table.

@@ -192,7 +192,8 @@ impl FileReader for BatchReader {
             {
                 return Err(Error::input(format!(
                     "the column \"{}\" has ordered categories, which keep their order in Parquet \
-                     only from Parquet files that store them alike; cast it to text",
+                     only from Parquet files that store them alike, with no row left out; \
+                     cast it to text",
                     excerpt(field.name())
                 )));
             }

@@ -19,7 +19,7 @@ use crate::table::input::lines::{
 };
 use crate::table::options::OutputFormat;
 use crate::table::reader::RowCallback;
-use crate::table::rows::{ANSWER_CELL, JobCells, RowSpan, ScannedRows};
+use crate::table::rows::{ANSWER_CELL, JobCells, RowSpan, ScannedRows, TOO_MANY_CELLS};
 
 /// How one file is read and its cells are written back.
 pub(super) struct CsvScanSettings {
@@ -178,10 +178,13 @@ impl<'a> RowRewriter<'a> {
         });
         let own = row.cells().take(width - usize::from(joined.is_some())).map(PaddedStr::bytes);
         self.guarded += write_cells(self.format, own.chain(joined.as_deref()), out);
-        let mut cells = match joined {
-            Some(_) => JobCells::default(),
-            None => self.layout.columns.map(|column| row.cell(column)),
-        };
+        let mut cells = self.layout.columns.map(|column| row.cell(column));
+        if joined.is_some() {
+            // A reply that has spilt into later cells would make groups of its words.
+            let [.., group] =
+                if self.layout.is_read[ANSWER_CELL] { Default::default() } else { cells };
+            cells = [TOO_MANY_CELLS.into(), TOO_MANY_CELLS.into(), PaddedStr::default(), group];
+        }
         if let Some(paths) = self.answer_paths {
             self.answer.truncate(0);
             let first = usize::from(self.layout.has_row_names);

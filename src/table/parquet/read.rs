@@ -49,6 +49,8 @@ pub(crate) struct ParquetReader {
     budget: MemoryBudget,
     chunk_bytes: usize,
     work_per_row: f64,
+    /// Whether the output has every row, as a copy of a column's chunks does.
+    can_copy: bool,
     /// The leaf columns that are decoded.
     leaves: Vec<usize>,
     /// Whether the crate makes strings of bytes that it has not checked.
@@ -76,6 +78,7 @@ impl ParquetReader {
             file,
             budget: *settings.budget,
             chunk_bytes: settings.chunk_bytes,
+            can_copy: !settings.options.drops_rows,
             leaves: Vec::new(),
             has_enums: false,
             changes_calendar: Vec::new(),
@@ -167,7 +170,8 @@ impl BatchSource for ParquetReader {
     fn columns(&self, target: OutputKind) -> InputSchema {
         let mut columns = InputSchema::of_arrow(&self.types.schema);
         if matches!(target, OutputKind::Parquet) {
-            columns.stored = Some(StoredTypes::new(&self.file, &self.types));
+            let stored = StoredTypes::new(&self.file, &self.types);
+            columns.stored = Some(if self.can_copy { stored } else { stored.encodable() });
         }
         columns
     }
@@ -185,7 +189,8 @@ impl BatchSource for ParquetReader {
             table.map_or(Ok(()), |table| check_enum(own, table))?;
             let by_spark = opaque.get(own.parquet.name());
             let is_copied = table.is_some_and(|table| {
-                own.can_copy_to(table)
+                self.can_copy
+                    && own.can_copy_to(table)
                     && (by_spark.is_none() || by_spark == output_opaque.get(table.parquet.name()))
             });
             if let Some(holds) = self.undecodable(column, by_spark.copied())
@@ -193,7 +198,7 @@ impl BatchSource for ParquetReader {
             {
                 return Err(Error::input(format!(
                     "the column \"{}\" holds {holds}, which are only copied from Parquet to \
-                     Parquet, and only if every file has them; cast it to text",
+                     Parquet, and only if every file has them and no row is left out; cast it to text",
                     excerpt(own.parquet.name())
                 )));
             }

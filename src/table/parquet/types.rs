@@ -260,6 +260,14 @@ impl StoredTypes {
         Self { columns, metadata, has_arrow_schema: types.has_arrow_schema }
     }
 
+    /// With a looser type for each column that can only be copied. The writer refuses any that stays so.
+    pub(super) fn encodable(mut self) -> Self {
+        for column in self.columns.iter_mut().filter(|it| !it.is_encodable().unwrap_or(false)) {
+            *column = column.loosened().unwrap_or_else(|_| column.clone());
+        }
+        self
+    }
+
     pub(crate) fn forget(&mut self, key: &str) {
         self.metadata.retain(|pair| pair.key != key);
     }

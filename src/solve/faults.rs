@@ -1,0 +1,192 @@
+//! The cards that open the page of `solve`: what went wrong, and where.
+
+use std::collections::BTreeSet;
+
+use maud::{Markup, html};
+
+use super::outliers::{Outlier, Share};
+use super::totals::Solved;
+use crate::engine::terms::{Reason, Status};
+use crate::run::report::chart::{self, AxisScale, ChartBar};
+use crate::run::report::numbers::{counted, grouped, percent};
+use crate::run::report::page::{self, card, cell, value_name};
+
+const OUTLIERS_SHOWN: usize = 5;
+const WORST_SHOWN: usize = 8;
+const MOST_BARS: usize = 100;
+const LABEL_CHARACTERS: usize = 11;
+
+pub(super) struct Faults<'a> {
+    solved: &'a Solved,
+    column: &'a str,
+    outliers: Vec<Outlier<'a>>,
+}
+
+impl<'a> Faults<'a> {
+    pub(super) fn of(solved: &'a Solved) -> Self {
+        let column = solved.by_column.as_deref().unwrap_or("value");
+        Self { solved, column, outliers: solved.outliers() }
+    }
+
+    /// The statuses that occurred, best first, with their rows.
+    fn statuses(&self) -> impl Iterator<Item = (Status, u64)> + Clone {
+        self.solved.statuses.iter().rev().map(|(&it, &rows)| (it, rows)).filter(|it| it.1 > 0)
+    }
+
+    /// Each value that stands out, in a sentence.
+    pub(super) fn alerts(&self) -> Markup {
+        html! {
+            @for outlier in self.outliers.iter().take(OUTLIERS_SHOWN) {
+                p.alert { b { (self.column) " " bdi { (value_name(outlier.value)) } " stands out:" } " " (outlier) "." }
+            }
+            @if self.outliers.len() > OUTLIERS_SHOWN {
+                p.alert { "There are " (grouped((self.outliers.len() - OUTLIERS_SHOWN) as u64)) " more such findings." }
+            }
+        }
+    }
+
+    pub(super) fn status_card(&self) -> Markup {
+        let found = Share::of(&self.solved.statuses, Status::Found);
+        let (rows, failed) = (found.whole, found.whole - found.part);
+        if failed == 0 {
+            let news = if rows == 0 { "There were no rows." } else { "Every row has a ladder." };
+            return card("Nothing went wrong", "", html! { p { (news) } });
+        }
+        let share = percent(failed, rows);
+        let caption =
+            format!("{} of {} ({share}) got no ladder.", grouped(failed), counted(rows, "row"));
+        let line = |name: &str, meaning: &str, part: u64| {
+            html! {
+                td { code { (name) } " " small { (meaning) } }
+                td { (chart::meter(part, rows)) }
+                td.number { (grouped(part)) }
+                td.number.share { (percent(part, rows)) }
+            }
+        };
+        let body = html! {
+            table.bars.explained {
+                @for (status, part) in self.statuses() {
+                    tr class=(chart::tone(status.name())) { (line(status.name(), meaning(status), part)) }
+                }
+                @for (&reason, &part) in &self.solved.reasons {
+                    tr.bad.detail { (line(reason.name(), cause(reason), part)) }
+                }
+            }
+        };
+        card("What went wrong", &caption, body)
+    }
+
+    /// The values side by side, by the fault that matters most.
+    pub(super) fn value_card(&self) -> Markup {
+        if self.solved.by.is_empty() {
+            return html! {};
+        }
+        let worst = self.statuses().map(|it| it.0).filter(|&it| it != Status::Found).last();
+        let fault = self.outliers.first().map(|it| it.status).or(worst);
+        // Numbers come first, in their own order, so that day 9 is before day 10.
+        let mut values = Vec::from_iter(&self.solved.by);
+        values.sort_by_cached_key(|(value, _)| value.parse().unwrap_or(i64::MAX));
+        let comparison = fault.map(|fault| {
+            let shares = values.iter().map(|(value, rows)| (&***value, Share::of(rows, fault)));
+            self.comparison(fault, shares.collect())
+        });
+        let body = html! {
+            @if let Some(comparison) = comparison { (comparison) }
+            details {
+                summary { "The rows of each status, for " (counted(values.len() as u64, "value")) }
+                div.scroll { table.numbers {
+                    tr { th { (self.column) } @for (status, _) in self.statuses() { th { (status) } } }
+                    @for (value, rows) in &values {
+                        tr {
+                            td { bdi { (value_name(value)) } }
+                            @for (status, _) in self.statuses() { td { (grouped(Share::of(rows, status).part)) } }
+                        }
+                    }
+                } }
+            }
+        };
+        let mut caption =
+            fault.map(|it| format!("The share of rows that are {it}.")).unwrap_or_default();
+        caption += match self.outliers.is_empty() {
+            true => " No value has clearly more of any fault than the others.",
+            false => {
+                " Red marks at least twice the usual share, in enough rows to be unlikely by chance."
+            }
+        };
+        card(&format!("By {}", self.column), caption.trim_start(), body)
+    }
+
+    /// A chart of every value's share with this `fault`, and a table of the worst.
+    fn comparison(&self, fault: Status, mut shares: Vec<(&str, Share)>) -> Markup {
+        let marked = self.outliers.iter().filter(|it| it.status == fault).map(|it| it.value);
+        let marked = BTreeSet::from_iter(marked);
+        let badness = |&(value, share): &(&str, Share)| (marked.contains(value), share.fraction());
+        let worst_first = |a: &(&str, Share), b: &(&str, Share)| {
+            let (a, b) = (badness(a), badness(b));
+            b.0.cmp(&a.0).then(b.1.total_cmp(&a.1))
+        };
+        // A mean over a bar's values would hide one bad one.
+        let width = shares.len().div_ceil(MOST_BARS);
+        let bar = |values: &[(&str, Share)]| {
+            let &(value, share) = values.iter().min_by(|a, b| worst_first(a, b))?;
+            let mut label = value_name(values[0].0);
+            if let Some((at, _)) = label.char_indices().nth(LABEL_CHARACTERS) {
+                label.replace_range(at.., "…");
+            }
+            let rows = counted(share.whole, "row");
+            let detail = format!("{}: {} of {rows}", value_name(value), share.percent());
+            Some((
+                ChartBar { label, value: 100.0 * share.fraction(), detail },
+                marked.contains(value),
+            ))
+        };
+        let (bars, marks): (Vec<_>, Vec<_>) = shares.chunks(width).filter_map(bar).unzip();
+        let axis = match width {
+            1 => self.column.to_owned(),
+            _ => format!("{}; each bar is the worst of {width}", self.column),
+        };
+        shares.sort_by(worst_first);
+        let row = |&(value, share): &(&str, Share)| {
+            let name = html! { bdi { (value_name(value)) } };
+            vec![
+                html! { span.name { @if marked.contains(value) { b.flagged { (name) } } @else { (name) } } },
+                cell(grouped(share.whole)),
+                cell(grouped(share.part)),
+                cell(share.percent()),
+            ]
+        };
+        let first = if shares.len() > WORST_SHOWN { "The worst" } else { self.column };
+        let rows = shares.iter().take(WORST_SHOWN).map(row);
+        html! {
+            div.beside {
+                div.blank { (chart::marked_columns(&bars, &AxisScale::Percent, &axis, &marks).unwrap_or_default()) }
+                (page::table(&[first, "Rows", fault.name(), "Share"], rows))
+            }
+        }
+    }
+}
+
+fn meaning(status: Status) -> &'static str {
+    match status {
+        Status::Found => "There is a ladder.",
+        Status::Unreachable => "Both are words, but the dictionary has no ladder between them.",
+        Status::UnknownEnd => {
+            "The end must be in the dictionary, or have a pronunciation, and does not."
+        }
+        Status::UnknownStart => {
+            "The start must be in the dictionary, or have a pronunciation, and does not."
+        }
+        Status::LengthMismatch => "The words differ in length, which no move can change.",
+        Status::Invalid => "The row does not hold two words. Mend it at its source.",
+    }
+}
+
+fn cause(reason: Reason) -> &'static str {
+    match reason {
+        Reason::TooManyCells => "It has more cells than the header.",
+        Reason::NoStart => "The start is missing.",
+        Reason::NoEnd => "The end is missing.",
+        Reason::BadStart => "The start is not a single word.",
+        Reason::BadEnd => "The end is not a single word.",
+    }
+}
