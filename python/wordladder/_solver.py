@@ -57,7 +57,7 @@ class Solver(OnePairMethods, GenerateMethod):
         prefer: "common" is the shortest ladder in the commonest words, "easy" that at any length.
         strategy: For measuring. The answers are the same with each.
         memory: A cap for the engine, in bytes or as "256M". Tables in and out are extra. The
-            default is 1 GiB, or three quarters of a container's limit if that is less.
+            default is the command's: 1 GiB, and more for many threads.
         threads: The default is one for each core.
     """
 
