@@ -47,7 +47,8 @@ impl WordCounts {
         }
     }
 
-    fn add_times(&mut self, word: &str, times: u64) {
+    /// Does not make room, so it is for a few words.
+    pub(crate) fn add_times(&mut self, word: &str, times: u64) {
         if let Some(count) = self.counts.get_mut(word) {
             *count += times;
             return;

@@ -59,4 +59,11 @@ impl ShortLadder<'_> {
     pub(crate) fn len(self) -> usize {
         self.length
     }
+
+    /// The words between its ends.
+    #[inline(always)]
+    pub(crate) fn steps(self) -> impl Iterator<Item = Id> {
+        let units = self.units.get(1..self.length.saturating_sub(1)).unwrap_or_default();
+        units.iter().map(move |&word| self.base + Id::from(word))
+    }
 }

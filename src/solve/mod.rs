@@ -8,6 +8,7 @@ mod kept;
 mod outliers;
 #[cfg(feature = "report")]
 mod report;
+mod steps;
 pub(crate) mod totals;
 
 use std::sync::OnceLock;
@@ -109,6 +110,9 @@ impl<'a> SolveJob<'a> {
         tally.count_status(answer.status());
         if self.details && answer.status() != Status::Invalid {
             tally.count_details(run.endpoints(self.solver.index(), at), answer.hops());
+            if let ShortAnswer::Ladder(ladder) = answer {
+                tally.count_steps(self.solver.index(), ladder.steps());
+            }
         }
         self.writes[answer.status() as usize]
     }
@@ -192,6 +196,7 @@ impl Job for SolveJob<'_> {
             tally.unlisted_rows.map(|it| it + u64::from(answer.has_unlisted_end()));
         if self.details && answer.status() != Status::Invalid {
             tally.count_details(answer.endpoints(), answer.hops());
+            tally.count_steps(self.solver.index(), answer.steps().iter());
         }
     }
 
@@ -235,7 +240,7 @@ impl Job for SolveJob<'_> {
     }
 
     fn sum(&self, tallies: Vec<Solved>) -> Solved {
-        Solved::sum(tallies)
+        Solved::sum(self.solver.index(), tallies)
     }
 
     fn shrink_for_record(&self, totals: &mut Solved) {

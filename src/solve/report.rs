@@ -52,6 +52,7 @@ impl Report {
             hops,
             by_length: solved.rows_by_length.iter().map(of_length).collect(),
             longest_ladders: first_few(ladders),
+            stepped_on: word_counts(&solved.stepped_on),
             unlisted_endpoints: word_counts(&solved.unlisted),
             unlisted_undercount: solved.unlisted.undercount,
             solved: solved.clone(),
@@ -73,6 +74,7 @@ struct SolvePage {
     hops: RowsByHops,
     by_length: BTreeMap<usize, LengthFigures>,
     longest_ladders: Vec<Vec<String>>,
+    stepped_on: Value,
     unlisted_endpoints: Value,
     unlisted_undercount: u64,
     #[serde(skip)]

@@ -8,14 +8,19 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::kept::KeptPairs;
+use super::steps::StepCounts;
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::engine::bulk::sheet::RowEndpoints;
 use crate::engine::terms::{Reason, Status};
+use crate::index::Index;
 use crate::run::counts::{WordCounts, add_counts};
+use crate::search::graph::Id;
 use crate::words::spelling::bare;
 
 const LONGEST_KEPT: usize = 5;
+/// Many more than a report shows, so that the commonest words of a job are found from its parts.
+const STEPS_KEPT: usize = 200;
 const MOST_VALUES: usize = 10_000;
 
 pub(super) type RowsByStatus = BTreeMap<Status, u64>;
@@ -57,6 +62,8 @@ pub struct Solved {
     pub hops_by_length: BTreeMap<usize, BTreeMap<u32, u64>>,
     /// Longest first, and then by spelling, so that the order of the rows does not matter.
     longest: Vec<(Reverse<u32>, WordPair)>,
+    /// The words between a ladder's ends.
+    pub stepped_on: WordCounts,
     /// The endpoints that are not listed.
     pub unlisted: WordCounts,
     /// No result shows which rows were written the fast way, so tests look here.
@@ -74,6 +81,7 @@ struct RowCounters {
     by: HashMap<Box<[u8]>, StatusCounts>,
     /// By the start's length and the hops.
     valid_rows: HashMap<(u32, Option<u32>), u64>,
+    steps: StepCounts,
 }
 
 impl Default for Solved {
@@ -87,6 +95,7 @@ impl Default for Solved {
             rows_by_length: BTreeMap::new(),
             hops_by_length: BTreeMap::new(),
             longest: Vec::new(),
+            stepped_on: WordCounts::default(),
             unlisted: WordCounts::default(),
             fast_rows: 0,
             counters: RowCounters::default(),
@@ -141,6 +150,11 @@ impl Solved {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn count_steps(&mut self, index: &Index, steps: impl Iterator<Item = Id>) {
+        self.counters.steps.add(index, steps);
+    }
+
     #[cold]
     fn offer_longest(&mut self, hops: u32, pair: [&str; 2]) {
         let place =
@@ -152,10 +166,11 @@ impl Solved {
     }
 
     /// The totals of a run, from those that its threads have counted in.
-    pub(super) fn sum(tallies: Vec<Self>) -> Self {
-        let mut all = Self::default();
+    pub(super) fn sum(index: &Index, tallies: Vec<Self>) -> Self {
+        let (mut all, mut all_steps) = (Self::default(), Vec::new());
         for mut tally in tallies {
-            let RowCounters { statuses, by, valid_rows } = std::mem::take(&mut tally.counters);
+            let RowCounters { statuses, by, valid_rows, steps } =
+                std::mem::take(&mut tally.counters);
             add_counts(&mut all.statuses, Status::ALL.iter().copied().zip(statuses));
             for (value, counts) in by {
                 let counts = Status::ALL.iter().copied().zip(counts).filter(|it| it.1 > 0);
@@ -168,7 +183,11 @@ impl Solved {
                     add_counts(all.hops_by_length.entry(length).or_default(), [(hops, rows)]);
                 }
             }
+            all_steps.push(steps);
             all.merge(tally);
+        }
+        for (word, times) in StepCounts::commonest(index, &all_steps, STEPS_KEPT) {
+            all.stepped_on.add_times(index.spell(word), times);
         }
         all
     }
@@ -188,6 +207,7 @@ impl Solved {
         for (Reverse(hops), pair) in other.longest {
             self.offer_longest(hops, borrowed(&pair));
         }
+        self.stepped_on.merge(other.stepped_on);
         self.unlisted.merge(other.unlisted);
     }
 }

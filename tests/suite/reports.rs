@@ -301,3 +301,11 @@ fn the_summary_fits_a_terminal() {
     let (said, ..) = graded(&rows, "--by model");
     assert!(said.contains("sound") && said.lines().all(|it| it.chars().count() <= 80), "{said}");
 }
+
+#[test]
+fn a_word_can_be_stepped_on_any_number_of_times() {
+    let (folder, pairs) = (Folder::new(), "mat,lay\n".repeat(400_000) + "cat,bay\n");
+    folder.run("solve -d words -j 1 -o out --report r.json", pairs).exits(0);
+    let steps = json!([{ "word": "may", "count": 400_001 }, { "word": "mat", "count": 1 }]);
+    assert_eq!(folder.json("r.json")["stepped_on"], steps);
+}

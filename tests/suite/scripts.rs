@@ -127,17 +127,24 @@ proptest! {
         };
         prop_assert_eq!(written.len(), pairs.len());
 
-        let (slow, mut by_hops) = (Slow::new(words, moves), BTreeMap::new());
+        let (slow, mut stepped_on, mut by_hops) = (Slow::new(words, moves), BTreeMap::new(), BTreeMap::new());
         for ([start, end], row) in pairs.iter().zip(written) {
             let (status, mut ladders) = slow.solve(start, end);
             if let Some(ladder) = ladders.first_mut() {
                 *by_hops.entry((start.chars().count(), ladder.len() as u32 - 1)).or_insert(0) += 1;
+                for word in ladder.iter().rev().skip(1).rev().skip(1) {
+                    *stepped_on.entry(word.clone()).or_insert(0) += 1;
+                }
                 ladder.iter_mut().filter(|_| upper).for_each(|word| *word = word.to_uppercase());
             }
             let cells = columns.iter().map(|&column| expected(column, status, &ladders, separator));
             let cells: Vec<Value> = cells.map(|it| if is_json { it } else { json!(as_cell(&it)) }).collect();
             prop_assert_eq!(row, cells);
         }
+        let mut stepped_on: Vec<_> = stepped_on.iter().map(|(word, &times)| (&**word, times)).collect();
+        stepped_on.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
+        stepped_on.truncate(20);
+        prop_assert_eq!(solved.stepped_on.commonest(), stepped_on);
         let counted = solved.hops_by_length.into_iter().flat_map(|(length, by_hops)| {
             by_hops.into_iter().map(move |(hops, rows)| ((length, hops), rows))
         });

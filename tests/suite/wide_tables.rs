@@ -57,7 +57,8 @@ fn a_header_inside_a_long_first_cell_is_text() {
     let expected = ["found 1", "found 3", "found 2"];
     assert_eq!(answers(header() + &first + &rows(), ""), expected);
     assert_eq!(answers(first.clone() + &rows(), "--start 3001 --end 3002"), expected);
-    let numbered: String = rows().lines().map(|row| format!("2,{row}\n")).collect();
+    // R's row names are known only where no second number follows them.
+    let numbered: String = rows().lines().map(|row| format!("2,x{row}\n")).collect();
     assert_eq!(answers(format!("{}1,{first}{numbered}", header()), ""), expected);
 }
 
