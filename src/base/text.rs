@@ -55,7 +55,7 @@ impl<'a> PaddedStr<'a> {
     pub(crate) fn eight_at(self, at: usize) -> u64 {
         match self.tail.get(at..at + 8).and_then(<[u8]>::first_chunk) {
             Some(&bytes) => u64::from_le_bytes(bytes),
-            None => zero_padded(self.tail.get(at..).unwrap_or_default()) as u64,
+            None => last_bytes(self.tail, at),
         }
     }
 
@@ -85,6 +85,13 @@ impl<'a> PaddedStr<'a> {
             None => u8x16::load_array(simd, std::hint::black_box(self.first_16())),
         }
     }
+}
+
+/// Out of line, so that loops over [`PaddedStr::eight_at`] keep their registers.
+#[cold]
+#[inline(never)]
+fn last_bytes(buffer: &[u8], from: usize) -> u64 {
+    zero_padded(buffer.get(from..).unwrap_or_default()) as u64
 }
 
 /// Loads fewer than 16 bytes as two overlapping halves, which is quicker than copying them.

@@ -7,7 +7,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::outcome::AnswerOutcome::{self, Faulty, Sound};
-use super::terms::Verdict::{BadMove, RepeatedWord, UnknownWord, WrongEnd};
+use super::terms::Verdict::{self, BadMove, RepeatedWord, UnknownWord, WrongEnd};
 use crate::base::text::PaddedStr;
 use crate::index::Index;
 use crate::words::case::Case;
@@ -16,8 +16,8 @@ use crate::words::moves::Moves;
 const EACH_BYTE: u64 = u64::MAX / 255;
 /// An empty place in the cache. Words are padded with 0xFF, which UTF-8 lacks, so none equals it.
 const VACANT: u64 = u64::MAX;
-/// Half a MiB of words, which fits a core's second cache.
-const BUCKET_BITS: u32 = 15;
+/// A MiB of words. With half as many places, English spills often enough to cost a tenth more.
+const BUCKET_BITS: u32 = 16;
 const MARKS: usize = 4096;
 
 /// What stands before the first word, between words, and after the last. The first that fits is taken.
@@ -92,6 +92,12 @@ pub(super) struct PlainWords<'a> {
 }
 
 impl PlainWords<'_> {
+    /// As many bytes of `text` from `at` on as the first word has, and then 0xFF.
+    #[inline(always)]
+    fn packed(&self, text: PaddedStr, at: usize) -> u64 {
+        text.eight_at(at) | !(u64::MAX >> (64 - 8 * self.size))
+    }
+
     /// Whether the text ends just here, or has a joiner.
     #[inline(always)]
     fn has_break(&self, at: usize) -> bool {
@@ -151,40 +157,19 @@ impl<'a> PlainChainReader<'a> {
         let fits = (1..=8).contains(&start.len()) && u32::try_from(answer.len()).is_ok();
         let size = Some(start.len()).filter(|&it| fits && it == end.len())?;
         let words = self.words_of(answer, size)?;
-        let (padding, stride) = (!(u64::MAX >> (64 - 8 * size)), size + words.joiner.len);
-        let (word_at, small) = (|at| words.text.eight_at(at) | padding, |it| it | self.case_bits);
-        let [start, end] = [start, end].map(|it| it.eight_at(0) | padding);
-        let is_listed = |word| self.is_listed(word, hash(small(word)));
-        if small(word_at(0)) != small(start) || !is_listed(start) || !is_listed(end) {
+        let [first, start, end] = [words.text, start, end].map(|it| words.packed(it, 0));
+        if self.small(first) != self.small(start) || !self.is_listed(start) || !self.is_listed(end)
+        {
             return None;
         }
-
-        seen.row = seen.row.wrapping_add(1);
-        let (last, row, marks) = (words.text.len() - size, seen.row, &mut seen.marks);
-        // The first word is no move, so it is compared with a word that differs in one bit.
-        let (mut previous, mut at) = (small(start) ^ 1, 0);
-        let fault = loop {
-            let (word, gap) = (word_at(at), words.text.eight_at(at + size));
-            let hash = hash(small(word));
-            if !is_one_byte(previous ^ small(word)) {
-                break BadMove;
-            } else if !self.is_listed(word, hash) {
-                break UnknownWord;
-            } else if std::mem::replace(&mut marks[hash % MARKS], row) == row
-                && (0..at).step_by(stride).any(|it| small(word_at(it)) == small(word))
-            {
-                break RepeatedWord;
-            } else if at == last {
-                let hops = at as u32 / stride as u32;
-                let is_sound = small(word) == small(end);
-                return Some((
-                    if is_sound { Sound(hops) } else { Faulty(WrongEnd, hops + 1) },
-                    words,
-                ));
-            } else if at > last || !words.joiner.begins(gap) {
-                break BadMove;
-            }
-            (previous, at) = (small(word), at + stride);
+        let (at, fault) = self.walk(&words, seen);
+        let good = at as u32 / (size + words.joiner.len) as u32;
+        let Some(fault) = fault else {
+            let has_arrived = self.small(words.packed(words.text, at)) == self.small(end);
+            return Some((
+                if has_arrived { Sound(good) } else { Faulty(WrongEnd, good + 1) },
+                words,
+            ));
         };
 
         // An answer with anything but words after the fault may be a reply, as may `cat to bay`.
@@ -195,7 +180,46 @@ impl<'a> PlainChainReader<'a> {
             && (fault != BadMove || self.index.moves == Moves::Change)
             && rest.all(|it| it.bytes()[0].is_ascii_alphabetic())
             && rest.has_ended();
-        is_certain.then_some((Faulty(fault, at as u32 / stride as u32 + 1), words))
+        is_certain.then_some((Faulty(fault, good + 1), words))
+    }
+
+    /// Where the first faulty word begins and its likely fault, or else where the last word does.
+    /// Inlined, this loop would run short of registers.
+    #[inline(never)]
+    fn walk(&self, &words: &PlainWords, seen: &mut RowMarks) -> (usize, Option<Verdict>) {
+        let PlainWords { text, joiner, size, .. } = words;
+        let (last, stride, row) = (text.len() - size, size + joiner.len, seen.row.wrapping_add(1));
+        seen.row = row;
+        // The first word is no move, so it is compared with a word that differs in one bit.
+        let (mut previous, mut at) = (self.small(words.packed(text, 0)) ^ 1, 0);
+        loop {
+            let word = words.packed(text, at);
+            let small = self.small(word);
+            if !is_one_byte(previous ^ small) {
+                return (at, Some(BadMove));
+            } else if !self.is_listed(word) {
+                return (at, Some(UnknownWord));
+            } else if std::mem::replace(&mut seen.marks[hash(small) % MARKS], row) == row
+                && self.is_repeat(&words, at)
+            {
+                return (at, Some(RepeatedWord));
+            } else if at >= last || !joiner.begins(text.eight_at(at + size)) {
+                return (at, (at != last).then_some(BadMove));
+            }
+            (previous, at) = (small, at + stride);
+        }
+    }
+
+    #[cold]
+    fn is_repeat(&self, words: &PlainWords, at: usize) -> bool {
+        let small = |at| self.small(words.packed(words.text, at));
+        (0..at).step_by(words.size + words.joiner.len).any(|earlier| small(earlier) == small(at))
+    }
+
+    /// A word of letters and digits in the case in which it is compared.
+    #[inline(always)]
+    fn small(&self, word: u64) -> u64 {
+        word | self.case_bits
     }
 
     /// `None` unless a joiner follows the first `size` letters.
@@ -214,7 +238,8 @@ impl<'a> PlainChainReader<'a> {
 
     /// Whether the word is listed, and has only ASCII letters and digits.
     #[inline(always)]
-    fn is_listed(&self, word: u64, hash: usize) -> bool {
+    fn is_listed(&self, word: u64) -> bool {
+        let hash = hash(self.small(word));
         let [first, second] = self.listed[hash].each_ref().map(|it| it.load(Relaxed) ^ word);
         // Two comparisons would be two branches, and the first could not be predicted.
         first.min(second) == 0 || self.look_up(word, hash)
