@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::groups::{GroupTotals, Ranking, RowsByHops};
@@ -43,10 +42,10 @@ pub struct Graded {
     /// The first few failed rows for each verdict.
     pub(crate) failures: BTreeMap<Verdict, Vec<FailedRow>>,
 
-    /// Rows by verdict, fewest hops and extra moves. It is quicker to count in than the sorted maps,
-    /// into which [`sum`](Self::sum) moves it.
+    /// Rows with no ladder, and then by the fewest hops while those are few, each by verdict. It is
+    /// quicker to count in than the sorted maps, into which [`sum`](Self::sum) moves it.
     #[serde(skip)]
-    grades: HashMap<(Verdict, Option<u32>, u32), u64>,
+    common_grades: [[u64; Verdict::ALL.len()]; 32],
 
     // `finish` works these out from the others.
     /// Rows by verdict. Every verdict is there.
@@ -98,8 +97,19 @@ impl Graded {
 
     #[inline]
     pub(crate) fn count(&mut self, Grade { verdict, moves, best, .. }: Grade) {
-        let extra_moves = moves.zip(best).map_or(0, |(moves, best)| moves - best);
-        *self.grades.entry((verdict, best, extra_moves)).or_default() += 1;
+        match self.common_grades.get_mut(best.map_or(0, |best| best as usize + 1)) {
+            Some(rows) => rows[verdict as usize] += 1,
+            None => self.add_rows(verdict, best, 1),
+        }
+        if let (Verdict::Longer, Some(moves), Some(best)) = (verdict, moves, best) {
+            add_counts(&mut self.moves_over_best, [(moves - best, 1)]);
+        }
+    }
+
+    fn add_rows(&mut self, verdict: Verdict, best: Option<u32>, rows: u64) {
+        let counts =
+            best.map_or(&mut self.without_ladder, |it| self.by_best.entry(it).or_default());
+        add_counts(counts, [(verdict, rows)]);
     }
 
     /// Keeps the row that `make` gives, if it is early and shows something new.
@@ -126,24 +136,30 @@ impl Graded {
 
     /// The totals of a run. Of its tallies, only the one that saw the rows in order has more than grades.
     pub(crate) fn sum(mut tallies: Vec<Self>) -> Self {
-        let grades: Vec<_> = tallies.iter_mut().flat_map(|it| take(&mut it.grades)).collect();
-        let mut all = tallies.into_iter().max_by_key(|it| it.rows).unwrap_or_default();
-        for ((verdict, best, extra_moves), rows) in grades {
-            let counts =
-                best.map_or(&mut all.without_ladder, |it| all.by_best.entry(it).or_default());
-            add_counts(counts, [(verdict, rows)]);
-            add_counts(&mut all.moves_over_best, (extra_moves > 0).then_some((extra_moves, rows)));
+        for tally in &mut tallies {
+            for (slot, counts) in (0_u32..).zip(take(&mut tally.common_grades)) {
+                for (&verdict, rows) in Verdict::ALL.iter().zip(counts).filter(|it| it.1 > 0) {
+                    tally.add_rows(verdict, slot.checked_sub(1), rows);
+                }
+            }
         }
+        tallies.sort_by_key(|it| it.rows);
+        let mut all = tallies.pop().unwrap_or_default();
+        tallies.iter_mut().for_each(|tally| all.take_grades(tally));
         all
     }
 
-    /// Adds the totals of the rows that follow these. At most `most_pairs` pairs are kept.
-    pub(crate) fn merge(&mut self, later: Self, most_pairs: usize) -> Result<()> {
-        for (best, verdicts) in later.by_best {
+    fn take_grades(&mut self, other: &mut Self) {
+        for (best, verdicts) in take(&mut other.by_best) {
             add_counts(self.by_best.entry(best).or_default(), verdicts);
         }
-        add_counts(&mut self.without_ladder, later.without_ladder);
-        add_counts(&mut self.moves_over_best, later.moves_over_best);
+        add_counts(&mut self.without_ladder, take(&mut other.without_ladder));
+        add_counts(&mut self.moves_over_best, take(&mut other.moves_over_best));
+    }
+
+    /// Adds the totals of the rows that follow these. At most `most_pairs` pairs are kept.
+    pub(crate) fn merge(&mut self, mut later: Self, most_pairs: usize) -> Result<()> {
+        self.take_grades(&mut later);
         self.unknown_words.merge(later.unknown_words);
         for (verdict, failures) in later.failures {
             for it in &failures {
