@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::grader::{Grader, KeepWords};
-use super::groups::PairTotals;
+use super::groups::GroupTotals;
 use super::kept::CheckedRows;
 use super::outcome::AnswerStore;
+use super::pairs::PairTotals;
 use super::terms::Verdict;
 use super::totals::Graded;
 use crate::base::cells::{AddedColumn, CellType, CellWriter, needs_no_escape};
@@ -110,7 +111,7 @@ impl<'a> CheckJob<'a> {
 
     /// How many pairs are remembered, counted once for each group that answered them.
     fn most_pairs(&self) -> usize {
-        let fitting = self.solver.budget().for_run() / 4 / PairTotals::ENTRY_BYTES;
+        let fitting = self.solver.budget().for_run() / 3 / PairTotals::ENTRY_BYTES;
         match (self.has_groups, self.settings.details) {
             (true, _) => fitting,
             // They give only the overall intervals, which is not worth more memory or time.
@@ -239,7 +240,7 @@ impl Job for CheckJob<'_> {
         rows.write_each(out, tally);
         if self.counts_groups.load(Relaxed) && kept.is_written() {
             // Counting here leaves the in-order tally only the merging.
-            kept.group_totals(self.solver.index(), sheet);
+            kept.count_groups(self.solver.index(), sheet);
         }
     }
 
@@ -247,7 +248,9 @@ impl Job for CheckJob<'_> {
         let (index, store, rows_before) = (self.solver.index(), &kept.answers, tally.rows);
         tally.rows += store.outcomes.len() as u64;
         if self.counts_groups.load(Relaxed) {
-            tally.groups.merge(kept.group_totals(index, sheet), self.most_pairs())?;
+            tally
+                .groups
+                .merge(kept.swap_group_totals(GroupTotals::default()), self.most_pairs())?;
             if !self.has_groups && tally.groups.pairs.is_dropped {
                 self.counts_groups.store(false, Relaxed);
             }
@@ -259,15 +262,15 @@ impl Job for CheckJob<'_> {
         }
         for row in 0..store.outcomes.len() {
             let verdict = kept.grade(row).verdict;
-            if !matches!(verdict, Verdict::Optimal | Verdict::Longer)
-                && let Some(pair) = sheet.pair(index, row)
-            {
-                if let (Verdict::UnknownWord, &[word]) = (verdict, store.faulty_word(row)) {
-                    tally.unknown_words.add(store.spell(index, word));
-                }
-                let failure = || kept.failure(index, pair, rows_before, row);
-                tally.offer_failure(verdict, kept.groups.get(row), pair, failure);
+            if matches!(verdict, Verdict::Optimal | Verdict::Longer | Verdict::Invalid) {
+                continue;
             }
+            if let (Verdict::UnknownWord, &[word]) = (verdict, store.faulty_word(row)) {
+                tally.unknown_words.add(store.spell(index, word));
+            }
+            let pair = || sheet.pair(index, row).unwrap_or_default();
+            let failure = || kept.failure(index, pair(), rows_before, row);
+            tally.offer_failure(verdict, kept.groups.get(row), pair, failure);
         }
         Ok(())
     }
@@ -277,7 +280,7 @@ impl Job for CheckJob<'_> {
     }
 
     fn shrink_for_record(&self, totals: &mut Graded) {
-        self.solver.pool().install(|| totals.groups.pairs.fold(MOST_RECORDED_PAIRS));
+        self.solver.pool().install(|| totals.groups.pairs.flatten(MOST_RECORDED_PAIRS));
         totals.unknown_words.shrink_for_record();
     }
 
@@ -287,8 +290,10 @@ impl Job for CheckJob<'_> {
 
     fn finish(&self, summary: &mut Summary<Graded>) {
         let totals = &mut summary.results;
-        self.solver.pool().install(|| totals.groups.pairs.fold(self.most_pairs()));
-        totals.finish(self.has_groups);
+        self.solver.pool().install(|| {
+            totals.groups.pairs.fold(self.most_pairs());
+            totals.finish(self.has_groups);
+        });
         totals.notes().into_iter().for_each(|note| summary.note(note));
     }
 }

@@ -1,11 +1,12 @@
 //! What is kept about a chunk's rows between reading and writing them.
 
 use std::ops::ControlFlow;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::groups::{GroupTotals, PairTotals};
+use super::groups::GroupTotals;
 use super::outcome::{AnswerStore, TextList};
+use super::pairs::PairTotals;
 use super::terms::Grade;
 use super::totals::FailedRow;
 use crate::base::error::excerpt;
@@ -31,7 +32,7 @@ pub(crate) struct CheckedRows {
     /// The fewest hops, which the thread that writes a row records for the in-order tally.
     best: Vec<AtomicU32>,
     /// Counted once the last row is written.
-    group_totals: OnceLock<GroupTotals>,
+    group_totals: Mutex<GroupTotals>,
     /// The hops of the follow-up pairs, which `left` needs.
     searched: OnceLock<Vec<Option<u32>>>,
 }
@@ -57,9 +58,16 @@ impl CheckedRows {
         self.answers.outcomes[row].grade(best)
     }
 
-    pub(crate) fn group_totals(&self, index: &Index, sheet: &Sheet) -> &GroupTotals {
+    pub(crate) fn count_groups(&self, index: &Index, sheet: &Sheet) {
         let row = |row| (self.groups.get(row), sheet.pair(index, row), self.grade(row));
-        self.group_totals.get_or_init(|| GroupTotals::of((0..self.best.len()).map(row)))
+        self.swap_group_totals(GroupTotals::of((0..self.best.len()).map(row)));
+    }
+
+    pub(crate) fn swap_group_totals(&self, totals: GroupTotals) -> GroupTotals {
+        std::mem::replace(
+            &mut self.group_totals.lock().unwrap_or_else(PoisonError::into_inner),
+            totals,
+        )
     }
 
     /// Reads the hops of the follow-up pairs, which come after the chunk's own rows on its sheet.

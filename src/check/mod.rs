@@ -17,6 +17,7 @@ pub(crate) mod kept;
 mod leaderboard;
 mod logged;
 pub(crate) mod outcome;
+mod pairs;
 #[cfg(feature = "report")]
 mod report;
 pub(crate) mod score;

@@ -113,24 +113,26 @@ impl Graded {
     }
 
     /// Keeps the row that `make` gives, if it is early and shows something new.
-    pub(crate) fn offer_failure(
+    pub(crate) fn offer_failure<'a>(
         &mut self,
         verdict: Verdict,
         group: &str,
-        pair: [&str; 2],
+        pair: impl FnOnce() -> [&'a str; 2],
         make: impl FnOnce() -> FailedRow,
     ) {
         let kept = self.failures.entry(verdict).or_default();
         let is_full = kept.len() >= FAILURES_KEPT;
-        if kept.iter().any(|it| [&it.start, &it.end] == pair || is_full && it.group == group) {
+        // Files are often sorted by group, and the first one should not take every place.
+        let is_repeat = |&at: &usize| kept[..at].iter().any(|it| it.group == kept[at].group);
+        let repeat = (1..kept.len()).rfind(is_repeat).filter(|_| is_full);
+        if is_full && (repeat.is_none() || kept.iter().any(|it| it.group == group)) {
             return;
         }
-        if is_full {
-            // Files are often sorted by group, and the first one should not take every place.
-            let is_repeat = |&at: &usize| kept[..at].iter().any(|it| it.group == kept[at].group);
-            let Some(repeat) = (1..kept.len()).rfind(is_repeat) else { return };
-            kept.remove(repeat);
+        let pair = pair();
+        if kept.iter().any(|it| [&it.start, &it.end] == pair) {
+            return;
         }
+        repeat.inspect(|&at| _ = kept.remove(at));
         kept.push(make());
     }
 
@@ -165,11 +167,11 @@ impl Graded {
             for it in &failures {
                 let row = self.rows + it.row;
                 let renumbered = || FailedRow { row, ..it.clone() };
-                self.offer_failure(verdict, &it.group, [&it.start, &it.end], renumbered);
+                self.offer_failure(verdict, &it.group, || [&it.start, &it.end], renumbered);
             }
         }
         self.rows += later.rows;
-        self.groups.merge(&later.groups, most_pairs)
+        self.groups.merge(later.groups, most_pairs)
     }
 
     /// Unless it `has_groups`, every row was counted in one group, for the sake of its pairs. They

@@ -106,6 +106,22 @@ fn a_grading_page_is_the_same_at_any_thread_count_and_memory() {
     assert_eq!(first, findings(5, "200M"));
 }
 
+#[test]
+fn scores_by_pair_are_the_same_to_the_last_bit_at_any_thread_count() {
+    let folder = Folder::new();
+    let row = |n: usize| format!("m{},cat,z{},{}\n", n % 3, n % 14_000, ["none", ""][n % 11 % 2]);
+    let rows: String = (0..70_000).map(row).collect();
+    folder.write("rows", format!("model,start,end,answer\n{rows}"));
+    let scores = |threads: usize| {
+        let flags = format!("--by model -j {threads} --memory 4G --report r.json");
+        folder.run(&format!("check rows -d words -o out {flags}"), "").exits(0);
+        let report = folder.json("r.json");
+        assert_eq!([&report["threads"], &report["shared_pairs"]], [threads, 14_000]);
+        report["by"].clone()
+    };
+    assert_eq!(scores(1), scores(16));
+}
+
 proptest! {
     #![proptest_config(seeded(48))]
 

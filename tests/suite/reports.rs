@@ -283,7 +283,7 @@ fn a_folder_job_in_shards_gives_the_scores_of_a_single_run() {
 
 #[test]
 fn intervals_are_left_out_with_the_pairs() {
-    let rows: String = (0..120_000).map(|n| format!("a,cat,z{n},none\n")).collect();
+    let rows: String = (0..200_000).map(|n| format!("a,cat,z{n},none\n")).collect();
     let rows = format!("model,start,end,answer\n{rows}");
     let (said, report, page) = graded(&rows, "--by model --memory 32M");
     assert!(said.contains("too many pairs") && !said.contains("95% CI") && !page.contains("95%"));
@@ -291,7 +291,7 @@ fn intervals_are_left_out_with_the_pairs() {
     assert_eq!(keys, ["by_hops", "no_ladder", "optimal", "rows", "sound", "verdict"]);
 
     let (_, report, page) = graded(&rows, "");
-    assert_eq!(report["overall"]["optimal"], 120_000);
+    assert_eq!(report["overall"]["optimal"], 200_000);
     assert!(report["overall"].get("pairs").is_none() && page.contains("too many pairs"));
 }
 
