@@ -3,6 +3,8 @@
 //! The neighbours that change the same letter of a word are a clique, and so are its anagrams. So
 //! most links need not be tried pair by pair. Homophones share their cliques but have no link.
 
+use rayon::prelude::*;
+
 use crate::index::{Index, Word};
 use crate::search::DistanceTotals;
 use crate::search::graph::{Adjacency, Component, Graph, Id};
@@ -74,8 +76,7 @@ pub(super) fn add_hop_to_homophones(index: &Index, seeds: &[Id], totals: &mut Di
 /// An insertion or a deletion is a clique of two.
 pub(super) fn cliques_of(index: &Index, Component { ids, .. }: &Component) -> CliqueCover {
     // By size, so that a sweep's loops repeat their length.
-    let mut by_size = Vec::<Vec<u32>>::new();
-    for word in ids.clone() {
+    let add_word = |mut by_size: Vec<Vec<u32>>, word: Id| {
         let mut add_if_first = |members: &[Id]| {
             if members.len() > 1 && members.iter().all(|&member| word <= member) {
                 by_size.resize_with(by_size.len().max(members.len() + 1), Vec::new);
@@ -86,11 +87,13 @@ pub(super) fn cliques_of(index: &Index, Component { ids, .. }: &Component) -> Cl
         let is_edit = |&&other: &&Id| index.length(other) != index.length(word);
         let edits = index.graph.neighbours(word).iter().filter(is_edit);
         edits.for_each(|&other| add_if_first(&[word, other]));
-    }
-    let targets = Vec::with_capacity(by_size.iter().map(Vec::len).sum());
+        by_size
+    };
+    let parts: Vec<_> = ids.clone().into_par_iter().fold(Vec::new, add_word).collect();
+    let targets = Vec::with_capacity(parts.iter().flatten().map(Vec::len).sum());
     let mut members = Adjacency { offsets: vec![0], targets };
-    for (size, cliques) in by_size.into_iter().enumerate().skip(2) {
-        for clique in cliques.chunks(size) {
+    for size in 2..parts.iter().map(Vec::len).max().unwrap_or(0) {
+        for clique in parts.iter().filter_map(|it| it.get(size)).flat_map(|it| it.chunks(size)) {
             members.targets.extend(clique);
             members.offsets.push(members.targets.len() as u32);
         }

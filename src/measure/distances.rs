@@ -107,6 +107,24 @@ impl<'a> DistanceTotalsSearch<'a> {
             && bytes <= self.solver.budget().band_bytes
     }
 
+    /// Divides `sets` into tasks, and gives the cliques of each that is a sweep.
+    fn plan<'s>(&self, sets: &'s [&'s [Id]]) -> Vec<(&'s [&'s [Id]], Option<&CliqueCover>)> {
+        let (index, graph) = (self.solver.index(), &self.solver.index().graph);
+        let by_component = sets.par_chunk_by(|a, b| graph.label(a[0]) == graph.label(b[0]));
+        let tasks = by_component.flat_map_iter(|sets| {
+            let number = component_number(graph, sets[0][0]);
+            let (component, cliques) = (&graph.components[number], &self.cliques[number]);
+            // Not `get_or_init`, in which a thread that steals work could wait on itself.
+            if cliques.get().is_none() && self.is_worth_a_sweep(component, sets.len().min(BAND)) {
+                cliques.set(cliques_of(index, component)).ok();
+            }
+            let is_sweep = move |lanes| self.is_worth_a_sweep(component, lanes);
+            sets.chunks(BAND)
+                .map(move |sets| (sets, cliques.get().filter(|_| is_sweep(sets.len()))))
+        });
+        tasks.collect()
+    }
+
     /// Each of the `sets` lies in one component, and they come component by component. `work` is
     /// added to `progress` as they are finished.
     pub(super) fn search(
@@ -119,24 +137,17 @@ impl<'a> DistanceTotalsSearch<'a> {
         if sets.is_empty() {
             progress.add_work(work);
         }
-        let words_to_visit: u64 = sets.iter().map(|seeds| component_size(graph, seeds[0])).sum();
+        let words_to_visit: u64 =
+            sets.par_iter().map(|seeds| component_size(graph, seeds[0])).sum();
         let spare_sweeps = SegQueue::<MultiSourceSearch>::new();
-        let run = |sets: &&[&[Id]], scratch: &mut BandScratch| {
-            let sets = *sets;
-            let number = component_number(graph, sets[0][0]);
-            let component = &graph.components[number];
-            let work_per_set = work as f64 * component.ids.len() as f64 / words_to_visit as f64;
+        let run = |&(sets, cliques): &(&[&[Id]], Option<&CliqueCover>),
+                   scratch: &mut BandScratch| {
+            let share = component_size(graph, sets[0][0]) as f64 / words_to_visit as f64;
+            let work_per_set = work as f64 * share;
             let mut totals = vec![DistanceTotals::default(); sets.len()];
-            if !self.is_worth_a_sweep(component, sets.len()) {
-                let searches = totals.par_iter_mut().zip(sets);
-                searches.filter(|_| !progress.is_cancelled()).for_each(|(totals, seeds)| {
-                    *totals = plain_search(solver, seeds);
-                    progress.add_work(work_per_set as u64);
-                });
-            } else if !progress.is_cancelled() {
+            if let Some(cliques) = cliques.filter(|_| !progress.is_cancelled()) {
                 // Free this thread's band tables, because the sweep takes their share of the memory.
                 *scratch = BandScratch::default();
-                let cliques = self.cliques[number].get_or_init(|| cliques_of(index, component));
                 let mut sweep = spare_sweeps.pop().unwrap_or_default();
                 sweep.run(solver.level(), cliques, sets, &mut totals);
                 spare_sweeps.push(sweep);
@@ -144,12 +155,16 @@ impl<'a> DistanceTotalsSearch<'a> {
                     add_hop_to_homophones(index, seeds, totals);
                 }
                 progress.add_work((work_per_set * sets.len() as f64) as u64);
+            } else {
+                let searches = totals.par_iter_mut().zip(sets);
+                searches.filter(|_| !progress.is_cancelled()).for_each(|(totals, seeds)| {
+                    *totals = plain_search(solver, seeds);
+                    progress.add_work(work_per_set as u64);
+                });
             }
             totals
         };
-        let by_component = sets.chunk_by(|a, b| graph.label(a[0]) == graph.label(b[0]));
-        let tasks: Vec<_> = by_component.flat_map(|sets| sets.chunks(BAND)).collect();
-        solver.map_with_band_scratch(&tasks, run).concat()
+        solver.map_with_band_scratch(&self.plan(sets), run).concat()
     }
 }
 
@@ -158,4 +173,29 @@ fn plain_search(solver: &Solver, seeds: &[Id]) -> DistanceTotals {
     flood.spread(&solver.index().graph, seeds, FAR);
     let hops = flood.reached().iter().map(|&word| flood.distance(word));
     DistanceTotals { most: hops.clone().next_back().unwrap_or(0), total: hops.map(u64::from).sum() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::words::dictionary::Dictionary;
+
+    #[test]
+    fn many_threads_make_the_same_sweeps_over_the_same_cliques_as_one() {
+        let plan = |threads| {
+            let codes = Dictionary::from_words((0..1030).map(|it| format!("{it:04}"))).unwrap();
+            let solver = Solver::builder().threads(threads).memory(8 << 30).build(codes).unwrap();
+            assert_eq!(solver.threads(), threads);
+            let (words, search) = (Vec::from_iter(0..1030), DistanceTotalsSearch::new(&solver));
+            let sets: Vec<&[Id]> = words.chunks(1).collect();
+            let tasks = solver.pool().install(|| search.plan(&sets)).into_iter();
+            Vec::from_iter(
+                tasks.map(|(sets, it)| (sets.len(), it.map(|it| it.members.targets.clone()))),
+            )
+        };
+        let tasks = plan(1);
+        let kinds = tasks.iter().map(|(lanes, cliques)| (*lanes, cliques.is_some()));
+        assert!(kinds.eq([(BAND, true), (BAND, true), (6, false)]));
+        assert_eq!(tasks, plan(64));
+    }
 }

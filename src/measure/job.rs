@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::measures::{SearchedMeasures, WordMeasurer};
@@ -25,7 +26,7 @@ use crate::run::folder::run::run_folder;
 use crate::run::in_memory::write_answers;
 use crate::run::pipeline::job::Job;
 use crate::run::pipeline::summary::Summary;
-use crate::search::graph::SpellingRank;
+use crate::search::graph::{Id, SpellingRank};
 use crate::table::column_names::InputRowKind;
 use crate::table::input::Input;
 use crate::table::output::{GeneratedTableWriter, OutputResources};
@@ -35,8 +36,8 @@ use crate::words::sounds::is_slashed;
 
 /// The weight in the progress bar of each search in `precompute`. These are nearly all of the work.
 const PRECOMPUTE_WORK: u64 = 1 << 16;
-/// Enough listed words to keep many threads busy.
-const MOST_WORDS_AT_ONCE: usize = 1 << 16;
+/// Enough listed words to give each of many threads several sweeps.
+const MOST_WORDS_AT_ONCE: usize = 1 << 18;
 const SOUNDS_NAMED: usize = 20;
 
 impl Batch<'_> {
@@ -123,9 +124,12 @@ impl Batch<'_> {
         let target = job.target.as_deref().and_then(|word| index.read_word_or_sounds(word));
         let mut ids: Vec<_> = (0..graph.len() as SpellingRank).map(|it| graph.id(it)).collect();
         if let Some(target) = target.as_ref().filter(|_| settings.linked) {
-            let mut seeds = EndpointSeeds::default();
-            let mut route = |id| solver.route(&Word::Listed(id), target, &mut seeds);
-            ids.retain(|&id| !matches!(route(id), SearchDecision::Refused(_)));
+            let if_linked = |seeds: &mut EndpointSeeds, &id: &Id| {
+                let route = solver.route(&Word::Listed(id), target, seeds);
+                (!matches!(route, SearchDecision::Refused(_))).then_some(id)
+            };
+            let linked = ids.par_iter().map_init(EndpointSeeds::default, if_linked);
+            ids = solver.pool().install(|| linked.flatten_iter().collect());
         }
         // What the output and the job leave is halved between the rows and the search for their ladders.
         let memory = solver.budget().for_run() - resources.memory;

@@ -12,6 +12,8 @@ mod report;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::engine::solver::Solver;
@@ -163,8 +165,10 @@ impl Solver {
 
         let farthest = self.pool().install(|| farthest::find(self, progress));
         progress.check()?;
-        for (length, (_, Reverse(start))) in farthest {
-            let ladder = self.longest_ladder_from(start);
+        let ladders = farthest
+            .par_iter()
+            .map(|(&length, &(_, Reverse(start)))| (length, self.longest_ladder_from(start)));
+        for (length, ladder) in self.pool().install(|| ladders.collect::<Vec<_>>()) {
             if ladder.len() > survey.total.longest_ladder.len() {
                 survey.total.longest_ladder.clone_from(&ladder);
             }
@@ -179,6 +183,7 @@ impl Solver {
         let linked = 0..index.graph.linked_words();
         let ends = linked.filter(|&word| scratch.flood.distance(word) == reach);
         let end = ends.map(|word| index.spell(word)).min().unwrap_or_default();
+        drop(scratch);
         self.solve(index.spell(start), end).ladder().unwrap_or_default()
     }
 }
