@@ -55,7 +55,7 @@ impl InMemoryRun<'_> {
     ) -> Result<Vec<T>> {
         let Self { solver, needs, progress, memory } = *self;
         let wave = 2 * solver.threads();
-        let sheet_rows = (memory / wave / 4096).clamp(256, 20_000);
+        let sheet_rows = (memory / wave / 4096).min(rows.div_ceil(wave)).clamp(256, 20_000);
         let sheet_count = rows.div_ceil(sheet_rows);
         let mut windows = WindowSearch::new(solver, needs, progress, memory);
         let (mut parts, mut spare, mut filled) = (Vec::new(), Vec::new(), 0);
