@@ -48,8 +48,9 @@ def read_log(log: Path) -> list[tuple[str, Task]]:
 def link(events: list[tuple[str, Task]], threads: int) -> list[Task]:
     """Gives each task those that it must wait for.
 
-    A window is waves of scans and then searches. An output is one window's chunks, formatted and
-    written. Each of the two waits for those that had ended when it began.
+    A window is waves, in which each reader takes chunks that are then scanned, and then searches.
+    An output is one window's chunks, formatted and written. Each of the two waits for those that
+    had ended when it began.
     """
     ended: dict[str, Task] = {}
     waited: dict[str, list[Task]] = {}
@@ -58,11 +59,17 @@ def link(events: list[tuple[str, Task]], threads: int) -> list[Task]:
         if event == "begin":
             if task.stage in ("window", "output"):
                 waited[task.stage] = list(ended.values())
+        elif task.stage == "take":
+            task.needs = waited["window"]
+            inside["take"].append(task)
         elif task.stage in ("scan", "search"):
             task.needs = waited["window"]
             inside["window"].append(task)
         elif task.stage in ("wave", "window"):
-            task.needs = waited["window"] + inside.pop("window", [])
+            takes = inside.pop("take", [])
+            for scan in inside["window"]:
+                scan.needs = scan.needs + takes
+            task.needs = waited["window"] + takes + inside.pop("window", [])
             waited["window"] = [task]
             if task.stage == "window":
                 ended["window"] = task

@@ -62,7 +62,7 @@ pub use measure::{Shape, Survey};
 pub use run::batch::Batch;
 pub use run::choices::{AnswerKind, GradeColumn, WordColumn};
 pub use run::counts::WordCounts;
-pub use run::folder::FolderJob;
+pub use run::folder::{FolderJob, Orphans};
 pub use run::pipeline::summary::{PartCounts, Summary};
 #[cfg(feature = "report")]
 pub use run::report::{Report, provenance::Provenance};

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 use std::sync::mpsc::channel;
-use std::time::Duration;
 
 use pyo3::prelude::*;
 use wordladder::cli::embed::{self, FolderStage};
@@ -51,8 +50,7 @@ pub struct Request {
     feed: Option<Py<Feed>>,
     views: bool,
     stage: String,
-    skipped: Option<(u64, u64)>,
-    seconds_before: f64,
+    skipped: Option<u64>,
 }
 
 #[pyclass(frozen, get_all, module = "wordladder._engine")]
@@ -97,7 +95,6 @@ impl Request {
                 _ => FolderStage::All,
             },
             skipped: self.skipped,
-            time_before: Duration::try_from_secs_f64(self.seconds_before).unwrap_or_default(),
         };
         let embed::Outcome { rows, parts, invalid, notes, report } =
             engine.run(&self.command, &self.flags, request).map_err(exception)?;

@@ -172,6 +172,21 @@ def test_a_folder_job_is_reported_whole_and_taken_up_again(session, small, sourc
     assert not os.path.exists("out/_SUCCESS") and not os.path.exists("no.json")
 
 
+def test_bad_files_are_all_named_and_old_parts_are_kept(spark, small, source):
+    out = source.parent / "out"
+    bad = [source / f"model={model}/bad.csv" for model in "ab"]
+    for file in bad:
+        file.write_text('start,end\ncat,"bay\n')
+    with pytest.raises(ValueError, match=r"model=a.bad.*\n.*model=b.bad"):
+        wordladder.spark.solve_files(spark, small, source, out, tasks=2)
+    assert len(list(out.glob("*/*"))) == 3 and not (out / "_SUCCESS").exists()
+    for file in *bad, source / "model=a/0.parquet":
+        file.unlink()
+    report = wordladder.spark.solve_files(spark, small, source, out, orphans="keep")
+    assert (report["rows"], report["parts"]) == (6, {"all": 3, "done": 3, "skipped": 3})
+    assert report["pairs_per_second"] > 0 and (out / "_SUCCESS").exists()
+
+
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_a_task_that_is_run_twice_counts_once(spark, small, source, monkeypatch, overwrite):
     out, attempts = source.parent / "out", source.parent / "attempts"

@@ -55,9 +55,9 @@ def file_request(files: Any, job: Job) -> Request:
     request = replace(job.request.given(**job.choices), files=paths(files))
     if (output := request.output) and (os.path.isdir(output) or not os.path.basename(output)):
         return request
-    given = [name for name in ("shard", "overwrite") if request.keywords.get(name)]
+    given = [name for name in ("shard", "overwrite", "orphans") if request.keywords.get(name)]
     warn_unused(given, "one output file; a new folder's name must be text that ends in a slash")
-    return request.given(shard=None, overwrite=False)
+    return request.given(shard=None, overwrite=False, orphans=None)
 
 
 def report_of(outcome: Outcome) -> dict[str, Any]:

@@ -40,9 +40,8 @@ class Request:
     views: bool = False
     # For a folder, Spark runs "prepare" once, "parts" in each task, and then "all".
     stage: Literal["all", "prepare", "parts"] = "all"
-    # For that last step: the parts and rows that were done before the first, and the time since.
-    skipped: tuple[int, int] | None = None
-    seconds_before: float = 0.0
+    # For that last step: the parts that were done before the first.
+    skipped: int | None = None
 
     @property
     def flags(self) -> list[str]:

@@ -141,6 +141,7 @@ class Solver(OnePairMethods, GenerateMethod):
             output: Write the command's file here, and return the JSON report as a dict. A folder
                 that exists, or a name that ends in a slash, gets a part for each input file.
             shard, overwrite: For a folder: do only parts such as "2/8", or do all parts afresh.
+            orphans: For a folder: "keep" or "remove" the parts whose input is gone.
         """
         return self._extend("solve", rows, keywords | {"start": start, "end": end})
 

@@ -92,6 +92,7 @@ class FolderKeywords(TypedDict, total=False):
 
     shard: str | tuple[int, int] | None
     overwrite: bool
+    orphans: Literal["keep", "remove"] | None
 
 
 class FileKeywords(InputKeywords, OutputKeywords, FolderKeywords, total=False):

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
@@ -106,7 +105,7 @@ def _run_folder(
         raise ValueError("tasks must be at least 1")
     unused = [name for name in ("shard", "progress") if keywords.pop(name, None)]
     warn_unused(unused, "a job on Spark")
-    began, packed = time.monotonic(), PackedSolver.of(solver)
+    packed = PackedSolver.of(solver)
     job = solver._job(command, keywords | {"output": _absolute(os.path.join(output, ""))})
     request = file_request(source, job).given(report=list(map(_absolute, job.request.reports)))
     request = replace(request, files=list(map(_absolute, request.files)))
@@ -119,16 +118,14 @@ def _run_folder(
         return wait(lambda: _run(job.engine, request, progress), progress)
 
     # The reports are opened, so that one that cannot be written fails now, but they stay unwritten.
-    before, _ = run_once(replace(request, reported=None, stage="prepare"))
-    parts = before["parts"]
+    parts = run_once(replace(request, reported=None, stage="prepare"))[0]["parts"]
     if parts["done"] < parts["all"]:
         count = min(parts["all"], tasks or _TASKS_PER_CORE * cores(spark))
         claimed = [*request.claimed, *request.reports]
         task = replace(request.without_report(), claimed=claimed, stage="parts")
         _run_tasks(spark, packed, [task.given(shard=f"{at + 1}/{count}") for at in range(count)])
-    skipped, seconds = (parts["done"], before["rows"]), time.monotonic() - began
-    last = replace(request.given(overwrite=False), skipped=skipped, seconds_before=seconds)
-    report, notes = run_once(last)
+    # The tasks pass over files that they cannot read, which this step tries again and names.
+    report, notes = run_once(replace(request.given(overwrite=False), skipped=parts["done"]))
     warn(notes)
     return report
 

@@ -31,6 +31,8 @@ struct ErrorDetails {
     line: Option<u64>,
     message: Message,
     io: Option<io::Error>,
+    /// Further errors of the same run, each shown on a line of its own.
+    others: Vec<Error>,
 }
 
 /// The broad cause of an [`Error`].
@@ -80,7 +82,13 @@ impl Error {
             (None, Some(line)) => format!("line {line}: "),
             (None, None) => String::new(),
         };
-        printable(&place) + &self.0.message.spelt(style)
+        let own = printable(&place) + &self.0.message.spelt(style);
+        self.0.others.iter().fold(own, |text, other| text + "\n" + &other.in_style(style))
+    }
+
+    pub(crate) fn and(mut self, others: impl IntoIterator<Item = Self>) -> Self {
+        self.0.others.extend(others);
+        self
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<Message>) -> Self {
@@ -90,6 +98,7 @@ impl Error {
             line: None,
             message: message.into(),
             io: None,
+            others: Vec::new(),
         }))
     }
 

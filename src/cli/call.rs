@@ -2,7 +2,6 @@
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde_json::{Map, Value};
 
@@ -58,10 +57,8 @@ pub struct Request {
     pub progress: Progress,
     /// Spark runs a folder job in several steps.
     pub stage: FolderStage,
-    /// For the last of those: the parts and rows that were done before the first.
-    pub skipped: Option<(u64, u64)>,
-    /// The time that the earlier steps took.
-    pub time_before: Duration,
+    /// For the last of those: the parts that were done before the first.
+    pub skipped: Option<u64>,
 }
 
 /// What a call takes from Python's `Solver`, and not from its own flags.

@@ -175,7 +175,7 @@ impl Engine {
         let (solver, lists) = (self.solver().clone(), self.flags.common.lists());
         let caller = Caller { solver, lists, settings: self.settings() };
         let mut run = Run::new(&flags.common, Some(&caller), request);
-        command(&flags.own, &mut run).map(|_| run.outcome)
+        run.perform(|run| command(&flags.own, run)).map(|_| run.outcome)
     }
 }
 

@@ -165,7 +165,7 @@ fn start<T: Args>(
     flags.common.fit_to_ulimit();
     let mut run = Run::new(&flags.common, None, Request::default());
     cleanup::hold_signals().drafts = Some(run.drafts());
-    command(&flags.own, &mut run)
+    run.perform(|run| command(&flags.own, run))
 }
 
 fn conclude(result: Result<Ending>) -> u8 {
@@ -176,7 +176,7 @@ fn conclude(result: Result<Ending>) -> u8 {
         Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
             let message = error.to_string();
-            say(&format!("error: {message}"));
+            message.lines().for_each(|line| say(&format!("error: {line}")));
             let wants_room = ["--memory", "--threads"].iter().any(|flag| message.contains(flag));
             if let Some(advice) = ulimit::advice().filter(|_| wants_room) {
                 say(&format!("note: {advice}"));

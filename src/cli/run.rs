@@ -66,7 +66,9 @@ pub struct Run<'a> {
     pub elapsed: Duration,
     /// The flags that say where results go, for the command that a page shows.
     pub destinations: serde_json::Value,
-    began: Instant,
+    pub began: Instant,
+    /// An error that ends the run only once its other results and its reports have appeared.
+    pub failure: Option<Error>,
     /// The files of rows, for a report.
     inputs: Vec<PathBuf>,
     encodings: Encodings,
@@ -94,6 +96,7 @@ impl<'a> Run<'a> {
             elapsed: Duration::ZERO,
             destinations: serde_json::Value::Null,
             began: Instant::now(),
+            failure: None,
             inputs: Vec::new(),
             encodings: Encodings::default(),
             claims: Claims::default(),
@@ -101,6 +104,17 @@ impl<'a> Run<'a> {
             is_shown: false,
             reports: Vec::new(),
             written: Vec::new(),
+        }
+    }
+
+    pub(super) fn perform(
+        &mut self,
+        command: impl FnOnce(&mut Self) -> Result<Ending>,
+    ) -> Result<Ending> {
+        let ending = command(self);
+        match self.failure.take() {
+            Some(failure) => Err(failure.and(ending.err())),
+            None => ending,
         }
     }
 
@@ -269,7 +283,7 @@ impl<'a> Run<'a> {
         let has_bar =
             self.caller.is_none() && self.common.shows_bar(self.is_typed || self.is_shown);
         let done = if has_bar { terminal::under_bar(&self.progress(), unit, work) } else { work() };
-        self.elapsed = self.request.time_before + self.began.elapsed();
+        self.elapsed = self.began.elapsed();
         done
     }
 

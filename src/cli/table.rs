@@ -3,6 +3,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
 use clap::Args;
 use serde::Serialize;
@@ -15,8 +16,8 @@ use crate::run::report::numbers::{counted, grouped, percent};
 use crate::run::settings::BatchSettings;
 use crate::table::storage::create_folders;
 use crate::{
-    Batch, Error, FolderJob, Format, Input, InvalidRow, OutputFormat, PartCounts, Prefer, Result,
-    Solver, Summary,
+    Batch, Error, FolderJob, Format, Input, InvalidRow, Orphans, OutputFormat, PartCounts, Prefer,
+    Result, Solver, Summary,
 };
 
 /// Fewer rows than this are quick under any memory cap, so they get no advice about memory.
@@ -61,6 +62,12 @@ pub struct TableArgs {
     #[arg(long, help_heading = "Folders")]
     #[serde(skip)]
     overwrite: bool,
+
+    /// With -o FOLDER/: keep the parts whose input is gone, as when it expires, or remove them
+    #[arg(long, value_name = "ACTION", help_heading = "Folders")]
+    #[arg(value_parser = one_of(Orphans::ALL, Orphans::name))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    orphans: Option<Orphans>,
 
     /// With -o FOLDER/: do only part K and every Nth after it, so that N runs can share the job
     #[arg(long, value_name = "K/N", value_parser = parse_shard, help_heading = "Folders")]
@@ -118,8 +125,9 @@ impl TableArgs {
     }
 
     fn open_stream(&self, run: &mut Run, input: Input) -> Result<OpenTable> {
-        if self.shard.is_some() || self.overwrite {
-            let flag = if self.shard.is_some() { "shard" } else { "overwrite" };
+        let given = [self.shard.is_some(), self.overwrite, self.orphans.is_some()];
+        if let Some(at) = given.iter().position(|&is_given| is_given) {
+            let flag = ["shard", "overwrite", "orphans"][at];
             let problem = message!([flag], " is for a job with input files and -o FOLDER/");
             return Err(Error::setting(problem));
         }
@@ -136,13 +144,14 @@ impl TableArgs {
         folder: &Path,
         reports: &[PathBuf],
     ) -> Result<OpenTable> {
-        let mut job = FolderJob::new(input, folder)?.overwrite(self.overwrite);
+        let mut job =
+            FolderJob::new(input, folder)?.overwrite(self.overwrite).orphans(self.orphans);
         if let Some((number, count)) = self.shard {
             job = job.shard(number, count)?;
         }
         let lists = run.common.list_names().chain(&run.request.claimed).filter(|it| it.is_file());
         job.protected = lists.chain(reports).cloned().collect();
-        (job.stage, job.drafts) = (run.request.stage, run.drafts());
+        (job.stage, job.drafts, job.began) = (run.request.stage, run.drafts(), Some(run.began));
         // Reports are opened before the work, and so before the job has made its folder.
         if reports.iter().any(|report| report.starts_with(folder)) {
             create_folders(folder).map_err(|cause| Error::write(cause).in_path(folder))?;
@@ -242,14 +251,17 @@ impl OpenTable {
             Target::Stream(input, out) => {
                 run.write_rows("rows", out, |out| job(&batch, Rows::Stream(*input, out)))?
             }
-            Target::Folder(folder) => {
-                run.watch(Some("rows"), || job(&batch, Rows::Folder(&folder)))?
+            Target::Folder(mut folder) => {
+                let (failure, failures) = mpsc::channel();
+                folder.failure = Some(failure);
+                let summary = run.watch(Some("rows"), || job(&batch, Rows::Folder(&folder)))?;
+                run.failure = failures.try_recv().ok();
+                summary
             }
         };
         // Spark's last step finds its tasks' parts done, but they do not count as skipped.
-        if let (Some(parts), Some((skipped, rows))) = (&mut summary.parts, run.request.skipped) {
+        if let (Some(parts), Some(skipped)) = (&mut summary.parts, run.request.skipped) {
             parts.skipped = parts.skipped.min(skipped);
-            parts.skipped_rows = parts.skipped_rows.min(rows);
         }
         Ok(summary)
     }
@@ -279,10 +291,10 @@ pub fn summarise<T>(
         let first = first.map(|row| format!("the first on {}", place_of(row)));
         vec![format!("  {name}"), grouped(rows), share, first.unwrap_or_default()]
     };
-    let solved = summary.rows - summary.parts.map_or(0, |parts| parts.skipped_rows);
-    let (rows, seconds) = (counted(summary.rows, "row"), run.elapsed.as_secs_f64());
-    let rate = grouped((solved as f64 / seconds) as u64);
-    run.say(&format!("{rows} in {seconds:.2} s, {rate} pairs/s"));
+    let speed = summary.seconds(run.elapsed).filter(|&seconds| seconds > 0.0).map(|seconds| {
+        format!(" in {seconds:.2} s, {} pairs/s", grouped((summary.rows as f64 / seconds) as u64))
+    });
+    run.say(&(counted(summary.rows, "row") + &speed.unwrap_or_default()));
     table("lrrl", &Vec::from_iter(counts.into_iter().map(line))).lines().for_each(|it| run.say(it));
 }
 

@@ -83,14 +83,15 @@ impl WordsArgs {
         })?;
         run.conclude(&summary)?;
         say_what_was_read(run, &solver, &summary);
-        run.say(&closing_line(&summary, run.elapsed.as_secs_f64()));
+        run.say(&closing_line(&summary, summary.seconds(run.elapsed)));
         Ok(Ending::Done)
     }
 }
 
-fn closing_line(summary: &Summary<Measured>, seconds: f64) -> String {
+fn closing_line(summary: &Summary<Measured>, seconds: Option<f64>) -> String {
     let Measured { unlisted, invalid, .. } = summary.results;
-    let mut line = format!("{} in {seconds:.2} s", counted(summary.rows, "row"));
+    let mut line = counted(summary.rows, "row");
+    line.extend(seconds.map(|seconds| format!(" in {seconds:.2} s")));
     if unlisted > 0 {
         line += &format!("; {} unlisted", grouped(unlisted));
     }

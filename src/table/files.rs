@@ -247,7 +247,8 @@ impl<'a> TableReader<'a> {
         Ok(Self {
             settings,
             shape: TableShape { first, first_is_json, output, has_parts },
-            window_bytes: settings.budget.for_stream().windows - zstd_budget.settle(are_several),
+            window_bytes: settings.budget.for_stream().windows
+                - zstd_budget.settle(are_several || has_parts),
             zstd_budget,
             first: Some(file),
             open: VecDeque::new(),
@@ -314,7 +315,12 @@ impl<'a> TableReader<'a> {
 
     /// The number of the first file that has not been read to its end.
     pub(crate) fn files_read(&self) -> usize {
-        self.closed
+        self.closed - usize::from(self.fault.is_some())
+    }
+
+    /// Whether every file is empty. It is known until reading begins.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.first.as_ref().is_some_and(|file| file.is_blank)
     }
 
     fn file_in_turn(&mut self) -> Option<&mut TableFile> {

@@ -7,6 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 use wordladder::cli::embed::{Engine, FolderStage, GivenLists, Request};
+use wordladder::{Batch, Dictionary, FolderJob, Input, Solver};
 
 use crate::folders::{put, reported, results, with_files};
 use crate::support::{Folder, PAIRS, SOLVED, gzip};
@@ -143,7 +144,7 @@ fn an_overwrite_that_stops_is_finished_without_the_flag() {
     put(&folder, "in/b", "start,end\ncat,\"bay\n");
     folder.run(&format!("{SOLVE} --upper --overwrite"), "").refuses("in/b");
     put(&folder, "in/b", PAIRS);
-    assert_eq!(skipped(&folder, "--upper"), 1);
+    assert_eq!(skipped(&folder, "--upper"), 2);
     assert!(folder.read("out/c").contains("CAT MAT"));
 }
 
@@ -172,16 +173,93 @@ fn other_files_and_old_results_go_only_when_asked() {
 }
 
 #[test]
-fn a_damaged_part_stops_the_run_after_those_before_it() {
+fn a_file_that_cannot_be_read_does_not_stop_the_others() {
+    let many = "cat,bay\n".repeat(100_000);
     let cut_off = gzip(PAIRS.repeat(999).as_bytes());
-    for damaged in [&cut_off[..cut_off.len() - 20], b"start,end\ncat,\"bay\n", b"x,y,z\n1,2,3\n"] {
-        let folder = with_files(&[("in/a", PAIRS), ("in/b", PAIRS), ("in/d", PAIRS)]);
-        put(&folder, "in/c", damaged);
-        folder.run(SOLVE, "").refuses("in/c");
-        assert_eq!(results(&folder), ["a", "b"]);
-        put(&folder, "in/c", PAIRS);
-        assert_eq!(skipped(&folder, ""), 2);
+    let damages: [&[u8]; 6] = [
+        &cut_off[..cut_off.len() - 20],
+        b"start,end\ncat,\"bay\n",
+        b"x,y,z\n1,2,3\n",
+        b"PAR1 and no footer",
+        b"{\"start\":\"cat\",\"end\":\"bay\"}\n[\n",
+        &[b"start,end\n", many.as_bytes(), b"c\xe0t,bay\n", many.as_bytes()].concat(),
+    ];
+    for (damaged, threads) in damages.into_iter().flat_map(|it| [(it, 1), (it, 6)]) {
+        let folder = with_files(&[("in/b", PAIRS), ("in/e", PAIRS), ("in/f", PAIRS)]);
+        let bad = ["in/a", "in/c", "in/d", "in/g"];
+        bad.iter().for_each(|name| put(&folder, name, damaged));
+        let ran = folder.run(&format!("{SOLVE} -q -j {threads} --report r.json"), "").exits(2);
+        assert_eq!(Vec::from_iter(ran.err.lines().map(|line| &line[7..11])), bad, "{}", ran.err);
+        assert_eq!(results(&folder), ["b", "e", "f"]);
+        assert_eq!(folder.json("r.json")["parts"], json!({"all": 7, "done": 3, "skipped": 0}));
+        bad.iter().for_each(|name| put(&folder, name, PAIRS));
+        assert_eq!(skipped(&folder, ""), 3);
+        folder.shell("cat out/a out/f; test -e out/_SUCCESS").prints(&SOLVED.repeat(2));
     }
+}
+
+#[test]
+fn a_file_whose_rows_do_not_fit_its_part_does_not_stop_the_others() {
+    let row = |more: &str| format!("{{\"start\":\"cat\",\"end\":\"bay\"{more}}}\n");
+    let late = row("").repeat(20_000) + &row(",\"late\":1") + &row("").repeat(30_000);
+    let folder = with_files(&[("in/a", &late), ("in/b", &row(""))]);
+    folder.run(&format!("{SOLVE} --format csv"), "").exits(2).says("error: in/a").says("late");
+    assert_eq!(results(&folder), ["b.csv"]);
+}
+
+#[test]
+fn the_library_names_every_file_that_it_cannot_read() {
+    let bad = "start,end\ncat,\"bay\n";
+    let folder = with_files(&[("in/a", bad), ("in/b", PAIRS), ("in/c", bad)]);
+    let solver = Solver::new(Dictionary::from_words(["mat"]).unwrap()).unwrap();
+    let job = FolderJob::new(Input::open_table(folder.path("in")).unwrap(), folder.path("out"));
+    let error = Batch::new(&solver).solve_folder(&job.unwrap()).unwrap_err().to_string();
+    assert!(error.contains("in/a, line 2") && error.contains("in/c, line 2"), "{error}");
+    assert_eq!(results(&folder), ["b"]);
+}
+
+#[test]
+fn a_part_whose_input_is_gone_is_kept_or_removed() {
+    let folder = finished();
+    let before = reported(&folder, SOLVE);
+    folder.shell("rm in/a; touch out/a").exits(0);
+    folder.run(SOLVE, "").refuses("--orphans keep").says("--orphans remove");
+    for action in ["keep", "remove"] {
+        let other = format!("{SOLVE} --orphans {action} --format jsonl");
+        folder.run(&other, "").refuses("out/a: was made with --format");
+    }
+    let kept = reported(&folder, &format!("{SOLVE} --orphans keep"));
+    for key in ["rows", "status", "hops", "parts", "seconds"] {
+        assert_eq!(kept[key], before[key], "{key}");
+    }
+    assert_eq!(skipped(&folder, "--orphans keep --overwrite"), 1);
+    folder.run(&format!("{SOLVE} --orphans keep --overwrite --upper"), "").refuses("out/a");
+    folder.write("out/a", "edited");
+    folder.run(&format!("{SOLVE} --orphans keep"), "").exits(0).says("out/a: is kept, but");
+    assert_eq!(results(&folder), ["_SUCCESS", "a", "b", "c"]);
+
+    assert_eq!(skipped(&folder, "--orphans remove"), 2);
+    assert_eq!(results(&folder), ["_SUCCESS", "b", "c"]);
+    assert_eq!(skipped(&folder, ""), 2);
+    folder.run("solve in -d words -o one --orphans keep", "").refuses("-o FOLDER/");
+}
+
+#[test]
+fn a_kept_part_must_have_the_jobs_added_columns() {
+    let folder = with_files(&[("in/a", "start,end,hops\ncat,mat,9\n")]);
+    folder.run(SOLVE, "").exits(0);
+    folder.shell("rm in/a; printf 'start,end\\n' > in/b").exits(0);
+    folder.run(&format!("{SOLVE} --orphans keep"), "").refuses("out/a: was made with the added");
+    assert_eq!(results(&folder), ["_SUCCESS", "a"]);
+}
+
+#[test]
+fn the_time_is_that_of_the_runs_that_made_the_parts() {
+    let folder = with_files(&[("in/a", PAIRS), ("in/b", PAIRS)]);
+    let seconds = |flags| reported(&folder, &format!("{SOLVE} {flags}"))["seconds"].as_f64();
+    let (first, both) = (seconds("--shard 1/2"), seconds("--shard 2/2"));
+    assert!(Some(0.0) < first && first < both);
+    assert_eq!(seconds(""), both);
 }
 
 #[test]
@@ -312,9 +390,10 @@ fn jobs_that_each_version_of_the_records_began_are_finished_and_reported() {
 }
 
 /// Each of these jobs has two of its three parts. If the results differ from fresh ones on purpose,
-/// raise `ROWS_REVISION`, and expect the error here in their place.
+/// raise the command's revision in `folder/settings.rs`, and expect the error here in their place.
 fn finish_stored_jobs(folder: &Folder, lacking: &[&str]) {
-    for (job, command) in [("solved", "solve"), ("graded", "check --by model")] {
+    let solve = if lacking.is_empty() { "solve --by model" } else { "solve" };
+    for (job, command) in [("solved", solve), ("graded", "check --by model")] {
         restore_times(folder, job);
         if job == "graded" && !lacking.is_empty() {
             // Release 0.1 graded by other rules.
@@ -324,8 +403,9 @@ fn finish_stored_jobs(folder: &Folder, lacking: &[&str]) {
         let resumed = reported(folder, &format!("{command} in -d words -o {job}"));
         assert_eq!(resumed["parts"], json!({"all": 3, "done": 3, "skipped": 2}));
         let fresh = reported(folder, &format!("{command} in -d words -o fresh/ --overwrite"));
-        let has_note = resumed["notes"].to_string().contains("left out the counts of dropped");
-        assert_eq!([resumed["dropped_rows"].is_null(), has_note], [!lacking.is_empty(); 2]);
+        let has_note = resumed["notes"].to_string().contains("left out the time");
+        let [dropped, seconds] = ["dropped_rows", "seconds"].map(|key| resumed[key].is_null());
+        assert_eq!([dropped, seconds, has_note], [!lacking.is_empty(); 3]);
         for (key, value) in fresh.as_object().unwrap() {
             let is_own =
                 ["parts", "started", "seconds", "pairs_per_second"].contains(&key.as_str());

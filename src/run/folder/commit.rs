@@ -8,15 +8,17 @@
 //! Each step must reach the disk before the next. So that small parts do not each wait for that, a
 //! thread takes the steps for all the parts that have finished meanwhile.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Instant;
 use std::{panic, thread};
 
 use crossbeam::channel::{Receiver, Sender};
 
-use super::record::{FileStamp, PartRecord, VERSION, encode_path};
+use super::record::{FileStamp, PartRecord, TimeSpan, VERSION, encode_path};
 use super::state::{OutputFolder, Part, PartState};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::run::drafts::{Draft, Drafts};
@@ -37,12 +39,14 @@ struct FinishedPart<'a> {
 }
 
 /// Gives `make` a store for the parts of the `due` inputs, and commits each part that it finishes.
+/// Returns the errors of those that it gave up, by their places in `due`.
 pub(super) fn with_store(
     folder: &OutputFolder,
     drafts: &Arc<Drafts>,
     due: &[DiskFile],
+    began: Instant,
     make: impl FnOnce(&FolderStore) -> Result<()>,
-) -> Result<()> {
+) -> Result<BTreeMap<usize, Error>> {
     thread::scope(|scope| {
         let (finished, waiting) = crossbeam::channel::bounded(MOST_WAITING);
         let committer = thread::Builder::new()
@@ -50,8 +54,10 @@ pub(super) fn with_store(
             .map_err(|it| {
                 Error::new(ErrorKind::Resources, format!("cannot start a thread: {it}"))
             })?;
-        let facts = vec![OnceLock::new(); due.len()];
-        let made = make(&FolderStore { folder, drafts, due, facts, finished });
+        let (facts, faults) = (vec![OnceLock::new(); due.len()], Mutex::default());
+        let store = FolderStore { folder, drafts, due, began, facts, faults, finished };
+        let made = make(&store).map(|()| std::mem::take(&mut *store.faults()));
+        drop(store);
         committer.join().unwrap_or_else(|panic| panic::resume_unwind(panic)).and(made)
     })
 }
@@ -112,11 +118,17 @@ pub(super) struct FolderStore<'a> {
     drafts: &'a Arc<Drafts>,
     /// The inputs of the parts that this run does.
     due: &'a [DiskFile<'a>],
+    began: Instant,
     facts: Vec<OnceLock<InputFacts>>,
+    faults: Mutex<BTreeMap<usize, Error>>,
     finished: Sender<FinishedPart<'a>>,
 }
 
 impl<'a> FolderStore<'a> {
+    fn faults(&self) -> MutexGuard<'_, BTreeMap<usize, Error>> {
+        self.faults.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn facts(&self, part: usize) -> Result<InputFacts> {
         if let Some(&facts) = self.facts[part].get() {
             return Ok(facts);
@@ -150,6 +162,7 @@ impl<'a> FolderStore<'a> {
             added: Some(folder.added.clone()),
             input,
             result: FileStamp::of(result.path())?.0,
+            worked: Some(TimeSpan::since(self.began)),
             findings: written.read.into(),
             totals: serde_json::value::to_raw_value(&totals)?,
         };
@@ -184,8 +197,22 @@ impl<J: Job> PartStore<J> for FolderStore<'_> {
         Ok((file, compression, Box::new(publish)))
     }
 
-    fn name(&self, part: usize, is_result: bool) -> String {
-        let result = || self.folder.root.join(self.folder.part(self.due[part]).path);
-        if is_result { result() } else { self.due[part].path() }.display().to_string()
+    fn give_up(&self, part: usize, error: Error) -> Result<()> {
+        let named = |path: &Path, error: Error| error.or_in_file(&path.to_string_lossy());
+        let input = self.due[part];
+        match error.kind() {
+            ErrorKind::Cancelled => Err(error),
+            ErrorKind::Write => {
+                Err(named(&self.folder.root.join(self.folder.part(input).path), error))
+            }
+            _ => {
+                self.faults().entry(part).or_insert(named(&input.path(), error));
+                Ok(())
+            }
+        }
+    }
+
+    fn has_given_up(&self, part: usize) -> bool {
+        self.faults().contains_key(&part)
     }
 }

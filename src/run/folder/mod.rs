@@ -15,10 +15,13 @@ mod tests;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::time::Instant;
 
 use super::drafts::Drafts;
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
+use crate::base::named::named_enum;
 use crate::table::input::Input;
 use crate::table::input::disk_files::{DiskFile, DiskFiles};
 
@@ -26,7 +29,8 @@ use crate::table::input::disk_files::{DiskFile, DiskFiles};
 ///
 /// A run does only the parts that are missing or out of date, and its [`Summary`](crate::Summary) covers every
 /// finished part, whichever run did it. Without a [`shard`](Self::shard), it fails unless every
-/// part is done.
+/// part is done. A file that cannot be read does not stop the others: the run fails at its end, with
+/// an error that has a line for each such file.
 ///
 /// ```
 /// use wordladder::{Batch, Dictionary, FolderJob, Input, Solver};
@@ -52,12 +56,27 @@ pub struct FolderJob {
     inputs: Arc<DiskFiles>,
     output: PathBuf,
     overwrite: bool,
+    orphans: Option<Orphans>,
     /// The first part, from 0, and the step.
     shard: Option<(usize, usize)>,
     pub(crate) stage: FolderStage,
     /// The files that no part may replace, such as word lists and reports.
     pub(crate) protected: Vec<PathBuf>,
     pub(crate) drafts: Arc<Drafts>,
+    /// When the run began, if that was before the job was started.
+    pub(crate) began: Option<Instant>,
+    /// Takes the error about unreadable files, so that the run can still return its summary.
+    pub(crate) failure: Option<Sender<Error>>,
+}
+
+named_enum! {
+    /// What a [`FolderJob`] does with a part whose input is gone. With neither, that is an error.
+    pub enum Orphans {
+        /// It stays in the job and its summary, for input that expires.
+        Keep = "keep",
+        /// It is deleted, for input that was rewritten under new names.
+        Remove = "remove",
+    }
 }
 
 /// How much of a [`FolderJob`] one run does.
@@ -86,10 +105,13 @@ impl FolderJob {
             inputs,
             output,
             overwrite: false,
+            orphans: None,
             shard: None,
             stage: FolderStage::All,
             protected: Vec::new(),
             drafts: Arc::default(),
+            began: None,
+            failure: None,
         })
     }
 
@@ -97,6 +119,11 @@ impl FolderJob {
     /// inputs that the job no longer has. If such a run is stopped, one without this goes on from there.
     pub fn overwrite(self, overwrite: bool) -> Self {
         Self { overwrite, ..self }
+    }
+
+    /// Keeps or removes the parts whose inputs are gone, without redoing the others.
+    pub fn orphans(self, orphans: impl Into<Option<Orphans>>) -> Self {
+        Self { orphans: orphans.into(), ..self }
     }
 
     /// Does only part `number`, counting from 1, and every `count`th after it. Runs of different
@@ -107,6 +134,10 @@ impl FolderJob {
             return Err(Error::setting(message));
         }
         Ok(Self { shard: Some((number - 1, count)), ..self })
+    }
+
+    fn keeps_orphans(&self) -> bool {
+        self.orphans == Some(Orphans::Keep)
     }
 
     /// Each input file, after whether its part is this shard's.

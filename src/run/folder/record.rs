@@ -9,7 +9,7 @@ use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Component, Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,33 @@ impl FileStamp {
     pub(super) fn matches(&self, path: &Path) -> bool {
         Self::of(path).is_ok_and(|(now, _)| now == *self)
     }
+
+    /// The same, whatever the file's time.
+    pub(super) fn matches_content(&self, path: &Path) -> bool {
+        Self::of(path).is_ok_and(|(now, _)| (now.size, now.ends) == (self.size, self.ends))
+    }
+}
+
+/// When a run began and when it had written a part, in microseconds since 1970.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct TimeSpan(u64, u64);
+
+impl TimeSpan {
+    pub(super) fn since(began: Instant) -> Self {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self(now.saturating_sub(began.elapsed()).as_micros() as u64, now.as_micros() as u64)
+    }
+
+    /// The time that lies in any of `spans`, so that runs which worked at once count once.
+    pub(super) fn covered(mut spans: Vec<Self>) -> Duration {
+        spans.sort_unstable();
+        let (mut sum, mut reached) = (0, 0);
+        for Self(start, end) in spans {
+            sum += end.saturating_sub(start.max(reached));
+            reached = reached.max(end);
+        }
+        Duration::from_micros(sum)
+    }
 }
 
 fn crc32(bytes: &[u8]) -> u32 {
@@ -91,6 +118,8 @@ pub(super) struct PartRecord {
     pub(super) added: Option<Vec<String>>,
     pub(super) input: FileStamp,
     pub(super) result: FileStamp,
+    /// Version 1 does not say.
+    pub(super) worked: Option<TimeSpan>,
     pub(super) findings: PartFindings,
     /// The command's own totals, which are parsed once the settings are known to agree.
     pub(super) totals: Box<RawValue>,
@@ -266,6 +295,13 @@ mod tests {
         ] {
             assert_eq!(part_path(input.as_ref(), Some(format)), Path::new(part));
         }
+    }
+
+    #[test]
+    fn runs_count_once_where_they_overlap_and_pauses_not_at_all() {
+        let spans = [(100, 130), (10, 20), (10, 50), (40, 60), (105, 110)];
+        let spans = spans.map(|(start, end)| TimeSpan(start, end)).into();
+        assert_eq!(TimeSpan::covered(spans), Duration::from_micros(80));
     }
 
     #[test]

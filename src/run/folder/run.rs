@@ -1,19 +1,20 @@
 //! One run of a folder job: finds what is due, does it, and sums up every finished part.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 use std::{fs, io};
 
 use rayon::prelude::*;
 
 use super::commit::{unless_overtaken, with_store};
 use super::first_version::is_read_alike;
-use super::record::{PartKey, RECORDS};
+use super::record::{PartKey, PartRecord, RECORDS, TimeSpan};
 use super::settings::ResultSettings;
 use super::state::{Orphan, OutputFolder, Part, PartState};
-use super::{FolderJob, FolderStage};
-use crate::base::error::{Error, Result};
+use super::{FolderJob, FolderStage, Orphans};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::run::batch::Batch;
 use crate::run::pipeline::Pipeline;
@@ -21,7 +22,7 @@ use crate::run::pipeline::job::Job;
 use crate::run::pipeline::summary::{PartCounts, Summary};
 use crate::table::column_names::InputRowKind;
 use crate::table::input::disk_files::{DiskFile, DiskFiles};
-use crate::table::reader::TableTotals;
+use crate::table::reader::{ReadTotals, TableTotals};
 use crate::table::storage::create_folders;
 
 /// How often a run goes back for inputs that came or changed while it worked.
@@ -33,33 +34,65 @@ pub(crate) fn run_folder<J: Job>(
     reads: InputRowKind,
     make_command: impl Fn() -> Result<J>,
 ) -> Result<Summary<J::Totals>> {
+    let began = job.began.unwrap_or_else(Instant::now);
+    let mut history = History { began, made: HashSet::new(), faults: BTreeMap::new() };
+    let outcome = run_rounds(batch, job.clone(), reads, &make_command, &mut history);
+    let mut faults = history.faults.into_values();
+    let summary = outcome.map_err(|error| error.and(&mut faults))?;
+    let Some(error) = faults.next().map(|first| first.and(faults)) else { return Ok(summary) };
+    match &job.failure {
+        Some(failure) if !batch.settings.strict => failure.send(error).map_err(|it| it.0)?,
+        _ => return Err(error),
+    }
+    Ok(summary)
+}
+
+/// What a run carries from round to round.
+struct History {
+    began: Instant,
+    /// The parts that it has made.
+    made: HashSet<PartKey>,
+    /// The inputs that it could not read.
+    faults: BTreeMap<PathBuf, Error>,
+}
+
+fn run_rounds<J: Job>(
+    batch: &Batch,
+    mut job: FolderJob,
+    reads: InputRowKind,
+    make_command: &dyn Fn() -> Result<J>,
+    history: &mut History,
+) -> Result<Summary<J::Totals>> {
     let Batch { solver, settings, .. } = batch;
-    let (options, command) = (settings.read_options(solver, reads)?, make_command()?);
+    let (options, command) = (settings.read_options(solver, reads)?, &make_command()?);
     let columns: Vec<_> = command.columns().into_iter().map(|column| column.name).collect();
-    let (mut job, mut made) = (job.clone(), HashSet::new());
     for _ in 0..MOST_ROUNDS {
         let pipeline = batch.pipeline(&options);
-        let table = pipeline.open_parts(&command, job.inputs.input())?;
+        let first = first_file(&pipeline, command, &job.inputs)?;
+        let table = pipeline.open_parts(command, first.input())?;
         let columns_read = table.columns_read();
         let folder = OutputFolder {
             root: &job.output,
             records: job.output.join(RECORDS),
             format: settings.format.chosen(),
-            settings: ResultSettings::new(solver, settings, reads, &columns, &job.inputs.input()),
+            settings: ResultSettings::new(solver, settings, reads, &columns, &first.input()),
             added: table.output().added.iter().map(|column| column.name.clone()).collect(),
         };
         drop(table);
-        let (make_command, command, made) = (&make_command, &command, &mut made);
-        let mut run = FolderRun { job: &job, pipeline, folder, make_command, command, made };
+        let mut run = FolderRun { job: &job, pipeline, folder, make_command, command, history };
 
-        let due = run.prepare()?;
+        let (due, kept) = run.prepare()?;
         if job.stage != FolderStage::Prepare {
-            run.make_parts(&due)?;
+            run.make_parts(first, &due)?;
         }
         let (mut summary, may_end) = match job.stage {
             FolderStage::All => run.finish()?,
-            FolderStage::Prepare => (run.sum_up(job.inputs.files())?, true),
-            FolderStage::Parts => (run.sum_up(job.own_files())?, true),
+            FolderStage::Prepare => (run.sum_up(&kept, job.inputs.files())?, true),
+            FolderStage::Parts => {
+                // The last stage tries these again, and names those of all the shards.
+                run.history.faults.clear();
+                (run.sum_up(&[], job.own_files())?, true)
+            }
         };
         if may_end || job.shard.is_some() {
             command.finish(&mut summary);
@@ -73,23 +106,49 @@ pub(crate) fn run_folder<J: Job>(
     Err(Error::input(problem).in_path(&job.output))
 }
 
+/// The file that says which columns are read and how the added ones are named: the first that can
+/// be opened and is not empty, or else an empty one.
+fn first_file<'f>(
+    pipeline: &Pipeline,
+    command: &impl Job,
+    inputs: &'f DiskFiles,
+) -> Result<DiskFile<'f>> {
+    let (mut blank, mut errors) = (None, Vec::new());
+    for file in inputs.files() {
+        match pipeline.open_parts(command, file.input()) {
+            Ok(table) if table.is_blank() => blank = blank.or(Some(file)),
+            Ok(_) => return Ok(file),
+            Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+            Err(error) => errors.push(error),
+        }
+    }
+    let mut errors = errors.into_iter();
+    blank.ok_or_else(|| errors.next().unwrap_or(Error::setting("there is no input")).and(errors))
+}
+
 struct FolderRun<'a, J> {
     job: &'a FolderJob,
     pipeline: Pipeline<'a>,
     folder: OutputFolder<'a>,
     make_command: &'a dyn Fn() -> Result<J>,
     command: &'a J,
-    /// The parts that this run has made.
-    made: &'a mut HashSet<PartKey>,
+    history: &'a mut History,
+}
+
+/// A part's record, and the totals in it.
+type Finished<J> = Option<(Box<PartRecord>, <J as Job>::Totals)>;
+
+fn with_totals<J: Job>(record: Box<PartRecord>) -> Finished<J> {
+    serde_json::from_str(record.totals.get()).ok().map(|totals| (record, totals))
 }
 
 impl<'a, J: Job> FolderRun<'a, J> {
     /// Finds every error that can be known, and only then changes the folder. Returns the inputs of
-    /// the parts to make.
-    fn prepare(&self) -> Result<Vec<DiskFile<'a>>> {
+    /// the parts to make, and the orphans that are kept.
+    fn prepare(&self) -> Result<(Vec<DiskFile<'a>>, Vec<Orphan>)> {
         let (job, folder, guard) = (self.job, &self.folder, self.job.inputs.guard());
         let sees_all = job.stage != FolderStage::Parts;
-        let strays = if sees_all { folder.strays(&job.inputs)? } else { Vec::new() };
+        let mut strays = if sees_all { folder.strays(&job.inputs)? } else { Vec::new() };
         let in_view = || job.files_by_owner().filter(|it| it.0 || sees_all);
         guard.refuse(&folder.records)?;
         folder.refuse_results(
@@ -103,35 +162,45 @@ impl<'a, J: Job> FolderRun<'a, J> {
             due.extend(job.own_files());
         } else {
             folder.refuse_foreign_marker()?;
-            self.visit(in_view(), |is_own, part, state, _| {
-                match state {
-                    PartState::Blocked(error) => return Err(error),
-                    PartState::Done(_) => {}
-                    PartState::Due => {
-                        are_all_done = false;
-                        due.extend(is_own.then_some(part.input));
-                    }
+            self.visit_parts(in_view(), |is_own, part, state| {
+                if state?.is_none() {
+                    are_all_done = false;
+                    let has_failed = self.history.faults.contains_key(&part.input.path());
+                    due.extend((is_own && !has_failed).then_some(part.input));
                 }
                 Ok(())
             })?;
         }
-        let mut orphans = folder.orphans(&strays)?;
-        if !job.overwrite && !orphans.is_empty() {
-            return Err(orphans.swap_remove(0).error);
+        let orphans = self.orphans(&strays)?;
+        let is_allowed = |orphan: &Orphan| match job.orphans {
+            Some(Orphans::Keep) => orphan.fits_the_job(),
+            Some(Orphans::Remove) => job.overwrite || orphan.difference.is_none(),
+            None => job.overwrite,
+        };
+        if let Some(orphan) = orphans.iter().find(|it| !is_allowed(it)) {
+            return Err(folder.refusal(orphan));
         }
         folder.refuse_results(orphans.iter().map(|it| it.path.clone()), &guard, &job.protected)?;
+        let (kept, unwanted): (Vec<_>, _) = orphans.into_iter().partition(|_| job.keeps_orphans());
+        let kept_keys: HashSet<_> = kept.iter().map(|it| PartKey::of(&it.path)).collect();
+        strays.retain(|key| !kept_keys.contains(key));
 
         create_folders(&folder.records).map_err(|it| Error::write(it).in_path(folder.root))?;
-        if !are_all_done {
+        if !are_all_done || !unwanted.is_empty() {
             self.remove_marker()?;
         }
         // The results go before their records, so that none is left looking like someone else's.
-        self.remove_results(&orphans)?;
+        self.remove_results(&unwanted)?;
         strays.iter().try_for_each(|&key| job.drafts.remove(&folder.record_path(key)))?;
         if job.overwrite {
             due.iter().try_for_each(|&input| self.empty_record(folder.part(input).key))?;
         }
-        Ok(due)
+        Ok((due, kept))
+    }
+
+    fn orphans(&self, strays: &[PartKey]) -> Result<Vec<Orphan>> {
+        let folder = &self.folder;
+        self.pipeline.solver.pool().install(|| folder.orphans(strays))
     }
 
     fn remove_marker(&self) -> Result<()> {
@@ -164,16 +233,17 @@ impl<'a, J: Job> FolderRun<'a, J> {
         unless_overtaken(empty.and_then(|(_, draft)| draft.rename(&path)), &path).map(drop)
     }
 
-    fn make_parts(&mut self, due: &[DiskFile]) -> Result<()> {
+    fn make_parts(&mut self, first: DiskFile, due: &[DiskFile]) -> Result<()> {
         let (job, folder, leftovers) = (self.job, &self.folder, self.leftovers()?);
         let sizes: Vec<_> = due.iter().map(|input| input.listed.size).collect();
-        with_store(folder, &job.drafts, due, |store| {
-            self.pipeline.run_parts(self.make_command, &job.inputs, &sizes, store)
+        let faults = with_store(folder, &job.drafts, due, self.history.began, |store| {
+            self.pipeline.run_parts(self.make_command, first, &sizes, store)
         })?;
-        self.made.extend(due.iter().map(|&input| folder.part(input).key));
+        let has_read_all = faults.is_empty() && due.len() == job.inputs.files().count();
+        self.history.made.extend(due.iter().map(|&input| folder.part(input).key));
+        self.history.faults.extend(faults.into_iter().map(|(at, error)| (due[at].path(), error)));
         // Another run may be writing one of these, which is safe to lose only once its part is done.
         leftovers.iter().try_for_each(|(_, path)| job.drafts.remove(path))?;
-        let has_read_all = due.len() == job.inputs.files().count();
         if has_read_all { self.pipeline.options.refuse_unseen_paths() } else { Ok(()) }
     }
 
@@ -184,89 +254,126 @@ impl<'a, J: Job> FolderRun<'a, J> {
         self.folder.list("tmp", |key| own.as_ref().is_none_or(|own| own.contains(key)))
     }
 
-    /// Looks at a few parts at a time in parallel, and gives them to `each` in order, with the
-    /// totals of those that are done.
-    fn visit<'f, T: Send>(
+    /// Looks at a few `items` at a time in parallel, and gives what it finds to `each` in order.
+    fn visit<T: Send, F: Send>(
         &self,
-        mut files: impl Iterator<Item = (T, DiskFile<'f>)>,
-        mut each: impl FnMut(T, Part<'f>, PartState, J::Totals) -> Result<()>,
+        mut items: impl Iterator<Item = T>,
+        look: impl Fn(T) -> Result<F> + Sync,
+        mut each: impl FnMut(F) -> Result<()>,
     ) -> Result<()> {
-        let (folder, solver) = (&self.folder, self.pipeline.solver);
-        let look = |(tag, input)| {
-            let part = folder.part(input);
-            let state = folder.state(&part)?;
-            let PartState::Done(record) = &state else { return Ok((tag, part, state, None)) };
-            let totals = serde_json::from_str(record.totals.get()).ok();
-            Ok((tag, part, if totals.is_some() { state } else { PartState::Due }, totals))
-        };
+        let solver = self.pipeline.solver;
         // A record may take a few megabytes once it is parsed.
         let at_once = (solver.budget().for_run() >> 24).clamp(1, 64);
         loop {
             self.pipeline.progress.check()?;
-            let some: Vec<_> = files.by_ref().take(at_once).collect();
+            let some: Vec<_> = items.by_ref().take(at_once).collect();
             if some.is_empty() {
                 return Ok(());
             }
-            let seen: Result<Vec<_>> =
-                solver.pool().install(|| some.into_par_iter().map(look).collect());
-            for (tag, part, mut state, totals) in seen? {
-                if let PartState::Done(record) = &state
-                    && record.version == 1
-                    && !is_read_alike(&self.pipeline, (self.make_command)()?, part.input, record)
-                        .unwrap_or(false)
-                {
-                    state = PartState::Due;
-                }
-                each(tag, part, state, totals.unwrap_or_default())?;
-            }
+            let found: Vec<_> = solver.pool().install(|| some.into_par_iter().map(&look).collect());
+            found.into_iter().try_for_each(|found| each(found?))?;
         }
     }
 
-    /// Merges the records of the finished parts among `files`.
-    fn sum_up<'f>(&self, files: impl Iterator<Item = DiskFile<'f>>) -> Result<Summary<J::Totals>> {
-        let mut parts = PartCounts::default();
-        let (mut read, mut totals) = (TableTotals::default(), J::Totals::default());
-        self.visit(files.map(|input| ((), input)), |(), part, state, own| {
-            parts.all += 1;
-            let PartState::Done(record) = state else { return Ok(()) };
-            parts.done += 1;
-            if !self.made.contains(&part.key) {
-                parts.skipped += 1;
-                parts.skipped_rows += record.findings.rows;
+    /// Tells `each` whether a file's part is finished, or else why it must not be replaced.
+    fn visit_parts<'f, T: Send>(
+        &self,
+        files: impl Iterator<Item = (T, DiskFile<'f>)>,
+        mut each: impl FnMut(T, Part<'f>, Result<Finished<J>>) -> Result<()>,
+    ) -> Result<()> {
+        let folder = &self.folder;
+        let look = |(tag, input)| {
+            let part = folder.part(input);
+            let state = match folder.state(&part)? {
+                PartState::Done(record) => Ok(with_totals::<J>(record)),
+                PartState::Due => Ok(None),
+                PartState::Blocked(error) => Err(error),
+            };
+            Ok((tag, part, state))
+        };
+        self.visit(files, look, |(tag, part, mut state)| {
+            if let Ok(Some((record, _))) = &state
+                && record.version == 1
+                && !is_read_alike(&self.pipeline, (self.make_command)()?, part.input, record)
+                    .unwrap_or(false)
+            {
+                state = Ok(None);
             }
-            let name = part.input.path().display().to_string();
+            each(tag, part, state)
+        })
+    }
+
+    /// Merges the records of the `kept` orphans, and of the finished parts among `files`.
+    fn sum_up<'f>(
+        &self,
+        kept: &[Orphan],
+        files: impl Iterator<Item = DiskFile<'f>> + Clone,
+    ) -> Result<Summary<J::Totals>> {
+        let (folder, mut spans) = (&self.folder, Vec::new());
+        let (mut read, mut totals) = (TableTotals::default(), J::Totals::default());
+        let mut add = |path: PathBuf, finished: Finished<J>| {
+            let name = path.to_string_lossy();
+            let Some((record, own)) = finished else {
+                let note = "is kept, but its rows are not counted: it or its record has changed";
+                read.add(
+                    &name,
+                    ReadTotals { notes: vec![note.into()], ..Default::default() },
+                    true,
+                );
+                return Ok(());
+            };
+            spans.push(record.worked);
             read.add(&name, record.findings.into(), true);
             self.command.merge(&mut totals, own).map_err(|error| error.or_in_file(&name))
+        };
+        let look = |orphan: &Orphan| {
+            let finished = folder.kept_record(orphan)?.and_then(with_totals::<J>);
+            Ok((folder.root.join(&orphan.path), finished))
+        };
+        self.visit(kept.iter(), look, |(path, finished)| add(path, finished))?;
+        let all = (kept.len() + files.clone().count()) as u64;
+        let (mut done, mut skipped) = (kept.len() as u64, kept.len() as u64);
+        self.visit_parts(files.map(|input| ((), input)), |(), part, state| {
+            let Ok(finished @ Some(_)) = state else { return Ok(()) };
+            done += 1;
+            skipped += u64::from(!self.history.made.contains(&part.key));
+            add(part.input.path(), finished)
         })?;
+        let elapsed = Option::from_iter(spans).map(TimeSpan::covered);
         let mut summary = Summary::new(read.finish(), self.pipeline.style, totals);
-        summary.parts = Some(parts);
+        summary.parts = Some(PartCounts { all, done, skipped, elapsed });
         if let Some(row) = summary.invalid_rows.first().filter(|_| self.pipeline.options.strict) {
             let shown = &row.text;
             let problem = message!("invalid row, which ", ["strict"], " does not allow: {shown}");
             let file = row.file.as_deref().unwrap_or_default();
             return Err(Error::input(problem).at_line(row.line).in_file(file));
         }
-        if summary.dropped_rows.is_none() {
-            let note = "left out the counts of dropped lines and unlisted rows, which the records \
-                        of parts from release 0.1 lack";
+        if summary.dropped_rows.is_none() || elapsed.is_none() {
+            let note = "left out the time, the speed, and the counts of dropped lines and unlisted \
+                        rows, which the records of parts from release 0.1 lack";
             summary.note(note.into());
         }
         Ok(summary)
     }
 
-    /// Lists the input again and sums up the whole job. Also says whether the folder holds every
-    /// part and no other result of ours, and makes `_SUCCESS` agree.
-    fn finish(&self) -> Result<(Summary<J::Totals>, bool)> {
-        let (inputs, folder) = (self.job.inputs.refreshed()?, &self.folder);
-        let mut summary = self.sum_up(inputs.files())?;
-        let orphan = folder.orphans(&folder.strays(&inputs)?)?.into_iter().next();
-        let is_done = orphan.is_none() && summary.parts.is_some_and(|it| it.done == it.all);
-        orphan.into_iter().for_each(|orphan| summary.note(orphan.error.into_note()));
-        match (is_done, folder.marker().exists()) {
+    /// Lists the input again, sums up the whole job, and makes `_SUCCESS` agree. Also says whether
+    /// another round would have nothing to do.
+    fn finish(&mut self) -> Result<(Summary<J::Totals>, bool)> {
+        let (job, inputs) = (self.job, self.job.inputs.refreshed()?);
+        let orphans = self.orphans(&self.folder.strays(&inputs)?)?;
+        let is_kept = |orphan: &Orphan| job.keeps_orphans() && orphan.fits_the_job();
+        let (kept, unwanted): (Vec<_>, _) = orphans.into_iter().partition(is_kept);
+        let mut summary = self.sum_up(&kept, inputs.files())?;
+        unwanted.iter().take(1).for_each(|it| summary.note(self.folder.refusal(it).into_note()));
+        let missing = summary.parts.map_or(0, |parts| parts.all - parts.done);
+        // A file that could not be read may have been taken away, or mended and done by another run.
+        self.history.faults.retain(|path, _| missing > 0 && path.symlink_metadata().is_ok());
+        let may_end = unwanted.is_empty() && missing <= self.history.faults.len() as u64;
+        match (may_end && missing == 0, self.folder.marker().exists()) {
             // Another run may have finished the job just now, so look again after removing it.
             (false, true) => self.remove_marker().and_then(|()| self.finish()),
             (true, false) => self.write_marker(&inputs).map(|()| (summary, true)),
-            _ => Ok((summary, is_done)),
+            _ => Ok((summary, may_end)),
         }
     }
 

@@ -16,7 +16,7 @@ use crate::words::dictionary::Dictionary;
 
 /// A command's name, and a number that goes up in any release where it gives other rows for the same
 /// input and settings.
-fn command_and_revision(reads: InputRowKind) -> (&'static str, u32) {
+fn command_and_rows_revision(reads: InputRowKind) -> (&'static str, u32) {
     match reads {
         InputRowKind::Pairs => ("solve", 1),
         InputRowKind::Answers => ("check", 2),
@@ -43,11 +43,10 @@ impl ResultSettings {
     ) -> Self {
         let (words, format) = (solver.dictionary(), batch.format);
         let unless = |usual: &str, value: &str| (value != usual).then(|| value.to_owned());
-        let (command, revision) = command_and_revision(reads);
+        let (command, revision) = command_and_rows_revision(reads);
         let counts = words.counts().map(|counts| {
             digest(counts.map(|(word, count)| [word.as_bytes(), &count.to_le_bytes()].concat()))
         });
-        let (input_format, encoding) = (input.format, input.given_encoding());
         let settings = [
             ("command", Some(command.to_owned())),
             ("revision", Some(revision.to_string())),
@@ -62,11 +61,18 @@ impl ResultSettings {
             ("columns", Some(added.join(","))),
             ("format", format.chosen().map(|format| format.name().to_owned())),
             ("verbatim", format.is_verbatim().then(|| "on".to_owned())),
-            ("input-format", input_format.map(|format| format.name().to_owned())),
-            ("encoding", encoding.map(|encoding| encoding.name().to_owned())),
+            ("input-format", input.format.map(|format| format.name().to_owned())),
         ];
         let settings = settings.into_iter().filter_map(|(name, it)| Some((name.into(), it?)));
         Self(settings.chain(batch.changed()).collect())
+    }
+
+    /// The same with this `encoding`, since each file may be given its own.
+    pub(super) fn with_encoding(&self, encoding: Option<&str>) -> Self {
+        let mut settings = self.0.clone();
+        settings.remove("encoding");
+        settings.extend(encoding.map(|name| ("encoding".into(), name.into())));
+        Self(settings)
     }
 
     /// How a part was made differently, to follow the words "was made".

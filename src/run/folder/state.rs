@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::first_version::shows_fault;
 use super::record::{PartKey, PartRecord, RECORDS, SUCCESS, StoredRecord, decode_path, part_path};
 use super::settings::ResultSettings;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
 use crate::table::input::disk_files::{DiskFile, DiskFiles, InputGuard};
 use crate::table::input::folder::real_path;
@@ -35,7 +36,16 @@ pub(super) enum PartState {
 pub(super) struct Orphan {
     /// Below the output folder.
     pub(super) path: PathBuf,
-    pub(super) error: Error,
+    /// How it was made, if that was not as the job's parts are.
+    pub(super) difference: Option<Message>,
+    /// The names of its added columns, if they are not the job's.
+    other_names: Option<Vec<String>>,
+}
+
+impl Orphan {
+    pub(super) fn fits_the_job(&self) -> bool {
+        self.difference.is_none() && self.other_names.is_none()
+    }
 }
 
 /// An output folder, as one job sees it.
@@ -87,12 +97,7 @@ impl OutputFolder<'_> {
 
     /// The job's settings, but each file may be given an encoding of its own.
     pub(super) fn settings_of(&self, part: &Part) -> ResultSettings {
-        let mut settings = self.settings.0.clone();
-        match part.input.input().given_encoding() {
-            Some(encoding) => settings.insert("encoding".into(), encoding.name().into()),
-            None => settings.remove("encoding"),
-        };
-        ResultSettings(settings)
+        self.settings.with_encoding(part.input.input().given_encoding().map(|it| it.name()))
     }
 
     pub(super) fn state(&self, part: &Part) -> Result<PartState> {
@@ -221,49 +226,74 @@ impl OutputFolder<'_> {
         Ok(strays.iter().map(|it| it.0).filter(|key| keys.binary_search(key).is_err()).collect())
     }
 
-    /// The results that are left of the parts whose records are `strays`.
+    /// The results that are left of the parts whose records are `strays`, in order.
     pub(super) fn orphans(&self, strays: &[PartKey]) -> Result<Vec<Orphan>> {
-        let (mut orphans, mut damaged) = (Vec::new(), HashSet::new());
-        for &key in strays {
-            let path = self.record_path(key);
-            match StoredRecord::read(&path)? {
-                StoredRecord::TooNew => {
-                    let problem =
-                        "is a record of a later release of wordladder; use another folder";
-                    return Err(Error::setting(problem).in_path(&path));
-                }
-                StoredRecord::Read(record) => {
-                    let part = decode_path(&record.part).filter(|part| PartKey::of(part) == key);
-                    let difference = self.settings.difference(&record.settings);
-                    orphans.extend(part.and_then(|part| self.orphan(part, difference)));
-                }
-                StoredRecord::Missing | StoredRecord::Damaged => _ = damaged.insert(key),
-            }
-        }
+        let named: Vec<_> =
+            strays.par_iter().map(|&key| self.named_by(key)).collect::<Result<_>>()?;
+        let damaged = strays.iter().zip(&named).filter(|(_, orphan)| orphan.is_none());
+        let mut damaged: HashSet<_> = damaged.map(|(key, _)| *key).collect();
+        let mut orphans: Vec<_> = named.into_iter().flatten().collect();
         // The name of a damaged record still tells its result from the folder's other files.
         let mut entries = WalkDir::new(self.root).follow_links(true).into_iter().flatten();
         while !damaged.is_empty()
             && let Some(entry) = entries.next()
         {
-            let part = entry.path().strip_prefix(self.root).unwrap_or(entry.path());
-            if damaged.remove(&PartKey::of(part)) {
-                orphans.extend(self.orphan(part.into(), None));
+            let path = entry.path().strip_prefix(self.root).unwrap_or(entry.path());
+            if damaged.remove(&PartKey::of(path)) {
+                orphans.push(Orphan { path: path.into(), difference: None, other_names: None });
             }
         }
+        orphans
+            .retain(|it| self.root.join(&it.path).symlink_metadata().is_ok_and(|it| !it.is_dir()));
+        orphans.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(orphans)
     }
 
-    /// `None` if the result is gone too. `difference` is in how it was made.
-    fn orphan(&self, path: PathBuf, difference: Option<Message>) -> Option<Orphan> {
-        let result = self.root.join(&path);
-        fs::symlink_metadata(&result).ok().filter(|it| !it.is_dir())?;
-        let error = match difference {
-            Some(how) => made_differently(&result, how),
-            None => {
-                let problem = "is the result of an input that the job no longer has";
-                blocked(&result, problem.into(), "removes it, and does every part afresh")
+    /// What a stray record says of its result, unless it is damaged.
+    fn named_by(&self, key: PartKey) -> Result<Option<Orphan>> {
+        let record = match StoredRecord::read(&self.record_path(key))? {
+            StoredRecord::Read(record) => record,
+            StoredRecord::Missing | StoredRecord::Damaged => return Ok(None),
+            StoredRecord::TooNew => {
+                let problem = "is a record of a later release of wordladder; use another folder";
+                return Err(Error::setting(problem).in_path(&self.record_path(key)));
             }
         };
-        Some(Orphan { path, error })
+        let encoding = record.settings.get("encoding").map(String::as_str);
+        let difference = self.settings.with_encoding(encoding).difference(&record.settings);
+        let path = decode_path(&record.part).filter(|path| PartKey::of(path) == key);
+        let other_names = record.added.filter(|added| *added != self.added);
+        Ok(path.map(|path| Orphan { path, difference, other_names }))
+    }
+
+    /// The error for an orphan that the job may neither keep nor remove.
+    pub(super) fn refusal(&self, orphan: &Orphan) -> Error {
+        let result = self.root.join(&orphan.path);
+        if let Some(how) = &orphan.difference {
+            return made_differently(&result, how.clone());
+        }
+        if let Some(names) = &orphan.other_names {
+            let [then, now] = [names, &self.added].map(|names| excerpt(&names.join(",")));
+            let problem = format!("was made with the added columns {then}, and the job has {now}");
+            let remedy = message!("move it out of the folder, or give ", ["orphans", "remove"]);
+            return Error::setting(problem).advising(remedy).in_path(&result);
+        }
+        let problem = message!(
+            "is the result of an input that the job no longer has; give ",
+            ["orphans", "keep"],
+            " if old input expires, or ",
+            ["orphans", "remove"],
+            " if it was rewritten under new names"
+        );
+        Error::setting(problem).in_path(&result)
+    }
+
+    /// The record of an orphan that is kept, unless that or the result has been damaged.
+    pub(super) fn kept_record(&self, orphan: &Orphan) -> Result<Option<Box<PartRecord>>> {
+        let (result, key) = (self.root.join(&orphan.path), PartKey::of(&orphan.path));
+        let StoredRecord::Read(record) = StoredRecord::read(&self.record_path(key))? else {
+            return Ok(None);
+        };
+        Ok(Some(record).filter(|it| it.result.matches_content(&result)))
     }
 }

@@ -262,3 +262,32 @@ fn an_abandoned_job_has_no_temporary_files_and_makes_no_more() {
     assert!(!draft.path().exists());
     assert!(scene.run(job).is_err());
 }
+
+/// Notes the sizes of the files that it has made so far, whenever it makes another.
+#[derive(Default)]
+struct MeasuredDisk(Mutex<Vec<File>>, Arc<Mutex<Vec<Vec<u64>>>>);
+
+impl Disk for MeasuredDisk {
+    fn create(&self, path: &Path) -> io::Result<File> {
+        let (file, mut files) = (RealDisk.create(path)?, self.0.lock().unwrap());
+        self.1.lock().unwrap().push(files.iter().map(|it| it.metadata().unwrap().len()).collect());
+        files.push(file.try_clone()?);
+        Ok(file)
+    }
+}
+
+#[test]
+fn large_parts_are_written_side_by_side() {
+    let scene = Scene(Arc::new(tempfile::tempdir().unwrap()));
+    let rows = format!("cat,{}\n", "x".repeat(1000)).repeat(6000);
+    for name in ["a", "b"] {
+        scene.put(name, &rows);
+    }
+    let (disk, words) = (MeasuredDisk::default(), Dictionary::from_words(["mat"]).unwrap());
+    let sizes = Arc::clone(&disk.1);
+    let solver = Solver::builder().threads(4).memory(1 << 30).build(words).unwrap();
+    let job = FolderJob { drafts: Arc::new(Drafts::on(disk)), ..scene.job(false) };
+    assert_eq!(Batch::new(&solver).solve_folder(&job).unwrap().rows, 12_000);
+    let first_when_the_second_began = sizes.lock().unwrap()[1][0];
+    assert!(first_when_the_second_began < rows.len() as u64 / 2);
+}

@@ -3,6 +3,7 @@
 //! A thread whose item is next completes it at once, while it is in the cache, and then any that others
 //! have left ready. Otherwise it leaves its item and takes other work.
 
+use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::Scope;
@@ -14,8 +15,8 @@ pub(super) trait OrderedWork: Sync {
     /// Holds an item between its two steps.
     type Buffer: Send;
 
-    /// Whether an item must wait for the one before it.
-    fn follows(&self, item: &Self::Item, previous: &Self::Item) -> bool;
+    /// An item waits only for the earlier ones of its own sequence.
+    fn sequence(&self, item: &Self::Item) -> usize;
 
     /// How many buffers' worth of memory an item takes.
     fn weight(&self, item: &Self::Item) -> usize;
@@ -32,6 +33,12 @@ pub(super) fn run<W: OrderedWork>(
     items: &[W::Item],
     buffers: &mut Vec<W::Buffer>,
 ) -> Result<()> {
+    let (mut links, mut last) = (vec![Link::default(); items.len()], HashMap::new());
+    for (number, item) in items.iter().enumerate() {
+        if let Some(previous) = last.insert(work.sequence(item), number) {
+            (links[number].previous, links[previous].next) = (Some(previous), Some(number));
+        }
+    }
     let state = State {
         slots: items.iter().map(|_| Slot::Unready).collect(),
         free: std::mem::take(buffers),
@@ -40,11 +47,19 @@ pub(super) fn run<W: OrderedWork>(
         weight: 0,
         error: None,
     };
-    let queue = Queue { work, items, most_weight: state.free.len(), state: Mutex::new(state) };
+    let queue =
+        Queue { work, items, links, most_weight: state.free.len(), state: Mutex::new(state) };
     rayon::scope(|scope| queue.admit(scope, &mut queue.state()));
     let state = queue.state.into_inner().unwrap_or_else(PoisonError::into_inner);
     *buffers = state.free;
     state.error.map_or(Ok(()), |(_, error)| Err(error))
+}
+
+/// An item's neighbours in its sequence.
+#[derive(Clone, Copy, Default)]
+struct Link {
+    previous: Option<usize>,
+    next: Option<usize>,
 }
 
 enum Slot<B> {
@@ -67,6 +82,7 @@ struct State<B> {
 struct Queue<'a, W: OrderedWork> {
     work: &'a W,
     items: &'a [W::Item],
+    links: Vec<Link>,
     most_weight: usize,
     state: Mutex<State<W::Buffer>>,
 }
@@ -115,16 +131,14 @@ impl<W: OrderedWork> Queue<'_, W> {
             state.slots[number] = Slot::Completed;
             state.weight -= self.weight_of(number);
             self.admit(scope, &mut state);
-            number += 1;
+            let Some(next) = self.links[number].next else { return };
+            number = next;
         }
     }
 
     fn take_if_due(&self, number: usize, slots: &mut [Slot<W::Buffer>]) -> Option<W::Buffer> {
-        let item = self.items.get(number)?;
-        let waits = number.checked_sub(1).is_some_and(|previous| {
-            self.work.follows(item, &self.items[previous])
-                && !matches!(slots[previous], Slot::Completed)
-        });
+        let waits =
+            self.links[number].previous.is_some_and(|it| !matches!(slots[it], Slot::Completed));
         match std::mem::replace(&mut slots[number], Slot::Unready) {
             Slot::Ready(buffer) if !waits => Some(buffer),
             other => {

@@ -141,6 +141,8 @@ pub(super) struct RunContext<'a, J> {
     /// How many chunks may be formatted and not yet written.
     pub(super) formatters: usize,
     pub(super) chunk_bytes: usize,
+    /// How many files are read at once.
+    pub(super) readers: usize,
 }
 
 impl<J> Clone for RunContext<'_, J> {

@@ -6,19 +6,21 @@
 //! sends bytes that are still in the cache.
 //!
 //! The chunks of many files go through one loop, so small files share windows, whether their rows go
-//! to one output or to a part each.
+//! to one output or to a part each. Parts are also divided among several readers, so that however
+//! large they are, several are opened, decoded and written at once.
 
 mod in_order;
 pub(crate) mod job;
+mod scan;
 pub(crate) mod summary;
 pub(crate) mod write;
 
-use std::sync::Arc;
+use std::ops::Range;
 use std::time::Duration;
+use std::{iter, slice};
 
-use rayon::prelude::*;
-
-use self::job::{Chunk, Job, RunContext};
+use self::job::{Job, RunContext};
+use self::scan::ScanStage;
 use self::summary::Summary;
 use self::write::{Destination, PartStore, WriteStage, WrittenOutput};
 use crate::base::error::{Error, Result};
@@ -30,7 +32,7 @@ use crate::engine::solver::Solver;
 use crate::table::column_names::ReadOptions;
 use crate::table::files::{TableReader, TableUse};
 use crate::table::input::Input;
-use crate::table::input::disk_files::DiskFiles;
+use crate::table::input::disk_files::DiskFile;
 use crate::table::options::{OutputFormat, OutputKind};
 use crate::table::output::{Output, OutputResources};
 use crate::table::reader::ReaderSettings;
@@ -38,6 +40,9 @@ use crate::table::sink::{ArrowStyle, Sink};
 
 /// The longest that a window waits, in all, for slow input.
 const PATIENCE: Duration = Duration::from_millis(250);
+
+/// The run's memory for each reader of parts, which has its own buffers, decoder and encoder.
+const READER_BYTES: usize = 96 << 20;
 
 pub(crate) struct Pipeline<'a> {
     pub(crate) solver: &'a Solver,
@@ -61,7 +66,8 @@ impl<'a> Pipeline<'a> {
         reader.begin()?;
         let (columns, resources) = (reader.columns_read(), OutputResources::of(self.solver));
         let output = Output::start(Box::new(out) as _, reader.output(), self.format, resources)?;
-        let writing = self.stream(&job, &mut reader, size, Destination::One(output.into()))?;
+        let writing =
+            self.stream(&job, slice::from_mut(&mut reader), size, Destination::One(output.into()))?;
         let WrittenOutput { read, tallies, .. } = writing.finish(reader.finish()?)?;
         let mut summary = Summary::new(read, self.style, job.sum(tallies));
         summary.columns = columns;
@@ -69,42 +75,63 @@ impl<'a> Pipeline<'a> {
         Ok(summary)
     }
 
-    /// Makes every part of `store`, whose inputs have these `sizes` and are among the files of `table`.
-    /// After an error, the parts before it have been published.
+    /// Makes or gives up every part of `store`, whose inputs have these `sizes`. The job's `first`
+    /// file says which columns are read.
     pub(crate) fn run_parts<J: Job>(
         &self,
         make_job: impl Fn() -> Result<J>,
-        table: &DiskFiles,
+        first: DiskFile,
         sizes: &[u64],
         store: &dyn PartStore<J>,
     ) -> Result<()> {
-        let (mut first, mut size_left) = (0, sizes.iter().sum());
-        // A job prepares its cells for one form of output, so each change of form needs a new one.
-        while first < sizes.len() {
-            let job = make_job()?;
-            if first == 0 {
-                self.expect_work(&job, Some(size_left));
+        let (budget, mut size_left) = (self.solver.budget(), sizes.iter().sum());
+        // Reading and writing one file are together up to half of the work on it.
+        let most_readers = (budget.threads / 2).min(budget.for_run() / READER_BYTES).max(1);
+        let mut job = make_job()?;
+        self.expect_work(&job, Some(size_left));
+        // A reader stops at a damaged file, or at one of another form. The rest wait here.
+        let mut pending = Vec::from_iter(iter::once(0..sizes.len()));
+        while let Some(parts) = pending.pop() {
+            if parts.is_empty() {
+                continue;
             }
-            let (form, only_form) = match self.format.chosen() {
-                Some(form) => (form, None),
-                None => {
-                    let form =
-                        self.open_parts(&job, table.input())?.form_of(store.input(first)?)?;
-                    (form, Some(form))
+            self.progress.check()?;
+            let probe = self.open_parts(&job, first.input())?;
+            let own_form = match store.input(parts.start).and_then(|it| probe.form_of(it)) {
+                Ok(form) => form,
+                Err(error) => {
+                    store.give_up(parts.start, error)?;
+                    pending.push(parts.start + 1..parts.end);
+                    continue;
                 }
             };
-            let pipeline = Self { format: self.format.format(form), ..*self };
-            let mut reader = pipeline.open_parts(&job, table.input())?;
-            reader.begin_parts(first, (first..sizes.len()).map(|it| store.input(it)), only_form);
-            pipeline.stream(&job, &mut reader, Some(size_left), Destination::Parts(store))?;
-            let next = reader.files_read();
-            reader.finish()?;
-            if next == first {
-                let error = Error::input("changed while it was being read");
-                return Err(error.in_file(&store.name(first, false)));
+            drop(probe);
+            let only_form = self.format.chosen().is_none().then_some(own_form);
+            let format = only_form.map_or(self.format, |form| self.format.format(form));
+            let pipeline = Self { format, ..*self };
+            let (shares, mut readers) = (divide(parts.clone(), sizes, most_readers), Vec::new());
+            for share in &shares {
+                let mut reader = pipeline.open_parts(&job, first.input())?;
+                reader.begin_parts(share.start, share.clone().map(|it| store.input(it)), only_form);
+                readers.push(reader);
             }
-            size_left -= sizes[first..next].iter().sum::<u64>();
-            first = next;
+            pipeline.stream(&job, &mut readers, Some(size_left), Destination::Parts(store))?;
+            for (share, reader) in shares.into_iter().zip(readers) {
+                let mut next = reader.files_read();
+                let has_changed = || Error::input("changed while it was being read");
+                if let Some(error) =
+                    reader.finish().err().or((next == parts.start).then(has_changed))
+                {
+                    store.give_up(next, error)?;
+                    next += 1;
+                }
+                size_left -= sizes[share.start..next].iter().sum::<u64>();
+                pending.push(next..share.end);
+            }
+            // A job prepares its cells for one form of output.
+            if pending.iter().any(|parts| !parts.is_empty()) {
+                job = make_job()?;
+            }
         }
         Ok(())
     }
@@ -141,29 +168,33 @@ impl<'a> Pipeline<'a> {
     }
 
     /// The memory for an output that compresses or encodes. Any part may turn out to need it.
-    fn output_bytes(&self, target: OutputKind, has_parts: bool) -> usize {
+    fn output_bytes(&self, target: OutputKind, has_parts: bool, readers: usize) -> usize {
         let share = self.solver.budget().for_output();
         match target {
-            OutputKind::Parquet => share.max(LEAST_FOR_PARQUET * if has_parts { 2 } else { 1 }),
+            OutputKind::Parquet => {
+                share.max(LEAST_FOR_PARQUET * (readers + usize::from(has_parts)))
+            }
             _ if has_parts || self.format.is_compressed() => share,
             _ => 0,
         }
     }
 
-    /// Takes every row of `reader` to `destination`. `size` is that of the input, if it is known.
+    /// Takes every row of the `readers` to `destination`. `size` is that of the input, if it is known.
     fn stream<'b, J: Job>(
         &'b self,
         job: &'b J,
-        reader: &mut TableReader,
+        readers: &mut [TableReader],
         size: Option<u64>,
         destination: Destination<'b, J>,
     ) -> Result<WriteStage<'b, J>> {
         let &Self { solver, progress, .. } = self;
         let StreamBudget { formatters, chunk_bytes, .. } = solver.budget().for_stream();
-        let run = RunContext { solver, job, progress, formatters, chunk_bytes };
+        let run =
+            RunContext { solver, job, progress, formatters, chunk_bytes, readers: readers.len() };
         let has_parts = matches!(destination, Destination::Parts(_));
-        let (memory, for_input) = reader.memory();
-        let taken = for_input + job.bytes() + self.output_bytes(reader.output().target, has_parts);
+        let ((memory, for_input), table) = (readers[0].memory(), readers[0].output());
+        let taken =
+            for_input + job.bytes() + self.output_bytes(table.target, has_parts, run.readers);
         let mut windows = WindowSearch::new(
             solver,
             job.needs(),
@@ -171,13 +202,13 @@ impl<'a> Pipeline<'a> {
             memory.saturating_sub(taken).max(memory / 4),
         );
         windows.expect(size);
-        let mut writing = WriteStage::new(run, reader.output(), self.format, destination);
-        let mut reading = ScanStage { run, reader, spare: Vec::new() };
+        let mut writing = WriteStage::new(run, table, self.format, destination);
+        let mut reading = ScanStage { run, readers, spare: Vec::new() };
 
         // A written window's chunks become the spare ones, whose buffers are used again.
         let (pool, mut searched) = (solver.pool(), Vec::new());
-        while !reading.reader.is_over() || windows.has_waiting_chunks() {
-            let is_idle = !windows.has_waiting_chunks() && !reading.reader.is_flowing();
+        while !reading.is_over() || windows.has_waiting_chunks() {
+            let is_idle = !windows.has_waiting_chunks() && !reading.is_flowing();
             if is_idle || windows.is_full() {
                 pool.install(|| writing.write(&searched))?;
                 if !searched.is_empty() {
@@ -185,7 +216,7 @@ impl<'a> Pipeline<'a> {
                 }
             }
             if is_idle {
-                reading.reader.wait()?;
+                reading.wait()?;
             }
             let mut patience = PATIENCE;
             let scan_wave = |chunks: &mut _, most| {
@@ -206,49 +237,18 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-/// The front of the pipeline: scans chunks in parallel, then joins them up in order.
-struct ScanStage<'a, 'r, J: Job> {
-    run: RunContext<'a, J>,
-    reader: &'a mut TableReader<'r>,
-    spare: Vec<Chunk<J>>,
-}
-
-impl<J: Job> ScanStage<'_, '_, J> {
-    /// Adds at `most` so many chunks to `window`, and says whether more can be had without a pause.
-    fn scan_wave(
-        &mut self,
-        window: &mut Vec<Chunk<J>>,
-        most: usize,
-        patience: &mut Duration,
-    ) -> bool {
-        let (run, reader, mut wave, mut bytes) = (self.run, &mut *self.reader, Vec::new(), 0);
-        let mut is_flowing = !reader.is_over();
-        while is_flowing && bytes < most * run.chunk_bytes {
-            let mut chunk = self.spare.pop().unwrap_or_else(|| Chunk::new(reader.output()));
-            let taken = reader.take(&mut chunk.rows, patience);
-            is_flowing = !patience.is_zero();
-            let Some(input_bytes) = taken else {
-                self.spare.push(chunk);
-                break;
-            };
-            bytes += chunk.rows.input_len().max(run.chunk_bytes);
-            wave.push(Chunk {
-                input_bytes,
-                output: Arc::clone(reader.output_of(&chunk.rows)),
-                ..chunk
-            });
+/// Cuts `parts` into at most `count` ranges of about the same size in bytes.
+fn divide(parts: Range<usize>, sizes: &[u64], count: usize) -> Vec<Range<usize>> {
+    // Even an empty file is some work.
+    let weight = |part: usize| sizes[part] + 4096;
+    let share = parts.clone().map(weight).sum::<u64>().div_ceil(count as u64);
+    let (mut shares, mut start, mut sum) = (Vec::new(), parts.start, 0);
+    for part in parts.clone() {
+        sum += weight(part);
+        if sum >= share * (shares.len() as u64 + 1) || part + 1 == parts.end {
+            shares.push(start..part + 1);
+            start = part + 1;
         }
-        let scan = |chunk: &mut Chunk<J>| run.progress.task("scan", || chunk.scan(run, reader));
-        wave.par_iter_mut().with_max_len(1).for_each(scan);
-        for mut chunk in wave {
-            if reader.has_failed() {
-                break;
-            }
-            chunk.part_totals = reader.review(&mut chunk.rows);
-            let work = chunk.input_bytes * run.job.precompute_work();
-            run.job.precompute(&chunk.sheet, &mut chunk.kept, run.progress, work);
-            window.push(chunk);
-        }
-        is_flowing && !reader.is_over() && !run.progress.is_cancelled()
     }
+    shares
 }

@@ -1,10 +1,12 @@
 //! What a finished run tells about itself.
 
+use std::time::Duration;
+
 use crate::base::message::{Message, SettingStyle, spell_all};
 use crate::table::reader::{ReadTotals, guard_note};
 use crate::table::rows::InvalidRow;
 
-/// The outcome of a [`Batch`](crate::Batch). It is the same on every run.
+/// The outcome of a [`Batch`](crate::Batch). Apart from times, it is the same on every run.
 ///
 /// ```
 /// use wordladder::{Batch, Dictionary, Input, Solver, Status};
@@ -52,6 +54,11 @@ impl<T> Summary<T> {
         }
     }
 
+    /// The time that all the rows took, given that of this run. A folder's records may not say.
+    pub(crate) fn seconds(&self, this_run: Duration) -> Option<f64> {
+        self.parts.map_or(Some(this_run), |parts| parts.elapsed).map(|it| it.as_secs_f64())
+    }
+
     pub(crate) fn note(&mut self, note: Message) {
         self.notes.push(note.spelt(self.style));
     }
@@ -61,13 +68,13 @@ impl<T> Summary<T> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct PartCounts {
-    /// One for each input file.
+    /// One for each input file, and each result that is [kept](crate::Orphans::Keep) without one.
     pub all: u64,
     /// Those that are finished, whichever run did them. The rest of a summary is about these.
     pub done: u64,
     /// Those among them that this run did not have to do.
     pub skipped: u64,
-    /// The rows of the skipped parts, which do not count towards the speed of this run.
+    /// The time in which any run was at work on the finished parts. `None` if a record does not say.
     #[serde(skip)]
-    pub skipped_rows: u64,
+    pub elapsed: Option<Duration>,
 }

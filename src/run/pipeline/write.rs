@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::in_order::{self, OrderedWork};
 use super::job::{Chunk, Job, RunContext, UnwrittenRows};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, Result};
 use crate::engine::bulk::answer_reader::AnswerReader;
 use crate::table::compress::Compression;
 use crate::table::input::Input;
@@ -27,8 +27,10 @@ pub(crate) trait PartStore<J: Job>: Sync {
     /// Dropping all of what it returns discards the part.
     fn create(&self, part: usize) -> Result<(Arc<File>, Option<Compression>, Publish<'_, J>)>;
 
-    /// The name for an error: that of the part's result if `is_result`, else of its input.
-    fn name(&self, part: usize, is_result: bool) -> String;
+    /// Gives up a part whose input is at fault. Returns any other error, which must end the run.
+    fn give_up(&self, part: usize, error: Error) -> Result<()>;
+
+    fn has_given_up(&self, part: usize) -> bool;
 }
 
 /// Takes a part, to appear soon, once all of it has been written and the output has let go of its file.
@@ -136,9 +138,9 @@ impl<'a, J: Job> Outputs<'a, J> {
         // Parquet compresses its own pages.
         let compression = compression.filter(|_| !chunk.output.target.has_types());
         let format = self.format.with_compression(compression).live(false);
-        // Half is for the earliest part that is open, and half for those that have only their first rows.
+        // Half is for each reader's earliest open part, and half for those that have only their first rows.
         let all = OutputResources::of(self.run.solver);
-        let resources = OutputResources { memory: all.memory / 2, ..all };
+        let resources = OutputResources { memory: all.memory / 2 / self.run.readers, ..all };
         let sink = Box::new(WritebackFile::new(file));
         let output = Output::start(sink as _, &chunk.output, format, resources)?;
         Ok(OpenOutput { output, tally: J::Totals::default(), publish: Some(publish) })
@@ -161,8 +163,8 @@ impl<J: Job> OrderedWork for Outputs<'_, J> {
     type Item = Chunk<J>;
     type Buffer = ChunkFormatter;
 
-    fn follows(&self, chunk: &Chunk<J>, previous: &Chunk<J>) -> bool {
-        self.number_of(chunk) == self.number_of(previous)
+    fn sequence(&self, chunk: &Chunk<J>) -> usize {
+        self.number_of(chunk)
     }
 
     /// A long row's output is held whole.
@@ -179,13 +181,14 @@ impl<J: Job> OrderedWork for Outputs<'_, J> {
     }
 
     fn complete(&self, chunk: &Chunk<J>, formatter: &mut ChunkFormatter) -> Result<()> {
-        let written = self.task("write", chunk, || self.write(chunk, formatter));
-        written.map_err(|error| match (self.parts, error.kind()) {
-            (None, _) | (_, ErrorKind::Cancelled) => error,
-            (Some(parts), kind) => {
-                error.or_in_file(&parts.name(self.number_of(chunk), kind == ErrorKind::Write))
-            }
-        })
+        let mut write = || self.task("write", chunk, || self.write(chunk, formatter));
+        let (number, Some(parts)) = (self.number_of(chunk), self.parts) else { return write() };
+        if !parts.has_given_up(number) {
+            let Err(error) = write() else { return Ok(()) };
+            parts.give_up(number, error)?;
+        }
+        lock(&self.tallies).remove(&number);
+        Ok(())
     }
 }
 

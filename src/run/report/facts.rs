@@ -31,8 +31,10 @@ pub(crate) struct RunFacts {
     #[serde(skip_serializing_if = "Option::is_none")]
     parts: Option<PartCounts>,
     started: String,
-    seconds: f64,
-    pairs_per_second: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pairs_per_second: Option<f64>,
     threads: usize,
     dictionary: DictionaryFacts,
     options: Value,
@@ -83,9 +85,7 @@ pub(crate) fn rfc_3339(time: SystemTime) -> String {
 impl RunFacts {
     pub(crate) fn new<T>(solver: &Solver, summary: &Summary<T>, provenance: &Provenance) -> Self {
         let Provenance { inputs, options, destinations, elapsed, style } = provenance.clone();
-        let seconds = elapsed.as_secs_f64();
-        let rows_done =
-            summary.rows.saturating_sub(summary.parts.map_or(0, |parts| parts.skipped_rows));
+        let seconds = summary.seconds(elapsed);
         let words = solver.dictionary();
         Self {
             version: env!("CARGO_PKG_VERSION"),
@@ -97,7 +97,8 @@ impl RunFacts {
             parts: summary.parts,
             started: rfc_3339(SystemTime::now().checked_sub(elapsed).unwrap_or(UNIX_EPOCH)),
             seconds,
-            pairs_per_second: if seconds > 0.0 { rows_done as f64 / seconds } else { 0.0 },
+            pairs_per_second: seconds
+                .map(|it| if it > 0.0 { summary.rows as f64 / it } else { 0.0 }),
             threads: solver.threads(),
             dictionary: DictionaryFacts::of(solver),
             options,
@@ -191,8 +192,8 @@ impl RunFacts {
             let [all, done, skipped] = [all, done, skipped].map(grouped);
             facts.push(("Parts", format!("{done} of {all} done, {skipped} by other runs")));
         }
-        if self.pairs_per_second >= 1.0 {
-            let (rate, seconds) = (compact(self.pairs_per_second), self.seconds);
+        if let Some((rate @ 1.0.., seconds)) = self.pairs_per_second.zip(self.seconds) {
+            let rate = compact(rate);
             facts.push(("Speed", format!("{rate} pairs a second, {seconds:.2} s in all")));
         }
         facts.push(("Threads", self.threads.to_string()));

@@ -53,13 +53,6 @@ impl DiskFiles {
         self.0.iter().flat_map(|source| (0..source.listing.files.len()).map(|at| source.file(at)))
     }
 
-    /// All of them as one table.
-    pub(crate) fn input(&self) -> Input {
-        let inputs =
-            self.0.iter().map(|it| it.with_settings(Input::of_listing(it.listing.clone())));
-        inputs.reduce(Input::then).unwrap_or_else(|| Input::new("", std::io::empty()))
-    }
-
     /// The files that are there now.
     pub(crate) fn refreshed(&self) -> Result<Self> {
         let refresh = |source: &DiskSource| {
