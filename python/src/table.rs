@@ -6,6 +6,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{ArrayRef, LargeStringArray, RecordBatch};
 use arrow_schema::{DataType, Schema, SchemaRef};
+use arrow_select::filter::filter_record_batch;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 use pyo3_arrow::PyTable;
@@ -90,6 +91,14 @@ impl Table {
             }
         }
         Ok(Self { schema, batches })
+    }
+
+    /// The rows in which the last column is true, without that column.
+    fn kept(&self) -> PyResult<Self> {
+        let last = self.schema.fields().len() - 1;
+        let keep = |it: &RecordBatch| filter_record_batch(it, it.column(last).as_boolean());
+        let batches = self.batches.iter().map(keep).collect::<Result<_, _>>().map_err(bad_value)?;
+        Self { schema: self.schema.clone(), batches }.select((0..last).collect())
     }
 
     /// A list for each column that the library has added.

@@ -26,7 +26,7 @@ def extend(rows: Any, job: Job) -> Any:
     if is_path(rows):
         raise TypeError("a path needs output, the path of the results; or give a table or a list")
     if job.choices.get("by") is not None and not job.request.reports:
-        warn(["the scores that by asks for are only in a report; give report"])
+        warn(["the figures that by asks for are only in a report; give report"])
     if extend_table := extender(rows):
         return extend_table(rows, job)
     if is_a(rows, "polars", "LazyFrame"):

@@ -14,7 +14,7 @@ from ._keywords import as_flags
 from ._types import Extract, GivenLists
 from ._waiting import GRACE_SECONDS, TICK_SECONDS, Bar, begin, wait, warn, warn_unused
 
-# The cells that each job reads, in the engine's order. `check` may read `by` as well.
+# The cells that each job reads, in the engine's order. All but `words` may read `by` as well.
 CELLS = {"words": ["word"], "solve": ["start", "end"], "check": ["start", "end", "answer"]}
 
 
@@ -156,6 +156,11 @@ class Job:
         return str(self.request.keywords.get("prefix", ""))
 
     @property
+    def drops_rows(self) -> bool:
+        """If so, a last added column says which rows stay. Each kind of table drops the others."""
+        return "only" in self.request.keywords
+
+    @property
     def extract(self) -> Extract:
         extract: Extract = self.request.keywords.get("extract", False)
         return extract
@@ -185,7 +190,9 @@ class Job:
             else:
                 hints[cell] = hint(choice)
         found = self.engine.find_columns(self.request.command, names, hints, answers)
-        places = dict(zip([*cells, "by"] if "by" in chosen else cells, found, strict=False))
+        places = dict(zip(cells, found, strict=False)) | (
+            {"by": found[3]} if "by" in chosen else {}
+        )
         log_columns = found[4:]
         for cell, at in places.items():
             # `start` itself wins over `Start`, wherever it stands.
@@ -202,6 +209,8 @@ class Job:
             choices["answer"] = [numbers.get(it, it) for it in paths] or [choices["answer"]]
         taken = [str(label[0] if isinstance(label, tuple) else label) for label in labels]
         adds = added_names(taken, self.adds, self.prefix)
+        if self.drops_rows:
+            adds.append("_" * (1 + max(map(len, taken + adds))))
         return ColumnPlan(reads, places, choices | nested, adds, log_columns)
 
     def add(self, plan: ColumnPlan, words: Table, views: bool = False) -> Table:

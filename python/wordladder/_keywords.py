@@ -205,6 +205,7 @@ _SPELLINGS: dict[str, Callable[[Any], Any]] = {
     "hops": _span,
     "length": _span,
     "no_reuse": lambda rows: rows or None,
+    "only": _columns,
     "output": os.fspath,
     "report": paths,
     "schedule": _schedule,

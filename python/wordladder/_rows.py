@@ -48,7 +48,9 @@ def extend_rows(rows: Iterable[Any], job: Job) -> list[Any]:
     names, columns = _columns_of(list(rows), CELLS[job.request.command])
     plan = job.plan(names)
     added = add_to_values(plan, columns, job).to_lists()
-    return named_tuples([*map(str, names), *plan.adds], zip(*columns, *added, strict=True))
+    stays = added.pop() if job.drops_rows else itertools.repeat(True)
+    extended = itertools.compress(zip(*columns, *added, strict=True), stays)
+    return named_tuples([*map(str, names), *plan.adds[: len(added)]], extended)
 
 
 def pairs_of(rows: Iterable[Any], engine: Engine, with_dates: bool) -> GivenList:

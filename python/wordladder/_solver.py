@@ -129,8 +129,10 @@ class Solver(OnePairMethods, GenerateMethod):
             rows: A pyarrow, Polars, pandas or Spark table, a LazyFrame, an Arrow stream or
                 dataset, an iterator of tables or a list of pairs. With `output`, files or folders.
             start, end: The columns of words, if they do not have usual names.
-            columns: What to add, from status, hops, length, count, rarity, path and ladder. The
-                default is status, hops and path.
+            columns: What to add, from status, hops, length, count, rarity, path, ladder and reason.
+                The default is status, hops and path.
+            only: Give back only the rows with these statuses. A report still covers every row.
+            by: Count the statuses for each value of this column in the report.
             none_as: What hops and length hold where there is no ladder.
             separator: What stands between the words of path.
             prefix: Put before each added name. If any still clashes, all get "ladder_".
@@ -176,6 +178,7 @@ class Solver(OnePairMethods, GenerateMethod):
             answer: The column of answers, each text, a list of words or a logged reply. Of a list
                 of columns or paths, each row's first that it has.
             extract: Read even a bare ladder as a whole reply. "marked" takes only a marked place.
+            only: Give back only the rows with these verdicts.
             by: Score each value of this column in the report.
             columns: What to add, from verdict, at, moves, best, word, read, left and score. The
                 default is the first four.
@@ -285,7 +288,7 @@ class Solver(OnePairMethods, GenerateMethod):
         return extend(rows, job)
 
     def _job(self, command: str, keywords: dict[str, Any]) -> Job:
-        cells = [*CELLS[command], "by"] if command == "check" else CELLS[command]
+        cells = CELLS[command] if command == "words" else [*CELLS[command], "by"]
         choices = {cell: keywords.pop(cell, None) for cell in cells}
         has_files = keywords.get("output") is not None
         keywords = kw.without_unused(keywords, command, has_files, has_files)

@@ -59,4 +59,5 @@ def _added_types(job: Job) -> list[str]:
     """Runs the job on no rows, which also finds a bad keyword while still on the driver."""
     usual = replace(job, choices={})
     plan = usual.plan(["word", "start", "end", "answer"])
-    return usual.add(plan, Table.from_lists([(name, []) for name in plan.reads.values()])).types()
+    added = usual.add(plan, Table.from_lists([(name, []) for name in plan.reads.values()]))
+    return added.types()[: len(job.adds)]

@@ -99,7 +99,8 @@ def _extend_bare_stream(reader: Reader, job: Job) -> Any:
     plan = job.plan(reader.empty().names())
 
     def extend(table: Table, job: Job) -> Table:
-        return table.beside(job.add(plan, table.select(list(plan.reads))), plan.adds)
+        extended = table.beside(job.add(plan, table.select(list(plan.reads))), plan.adds)
+        return extended.kept() if job.drops_rows else extended
 
     def work(job: Job) -> Iterator[Table]:
         for tables in _gathered(

@@ -61,7 +61,12 @@ def _added_by_polars(columns: Sequence[Any], plan: ColumnPlan, job: Job) -> Any:
 
 def _extend_polars(frame: Any, job: Job) -> Any:
     plan = job.plan(frame.columns)
-    return frame.hstack(_added_by_polars([frame.to_series(at) for at in plan.reads], plan, job))
+    added = _added_by_polars([frame.to_series(at) for at in plan.reads], plan, job)
+    return _kept_by_polars(frame.hstack(added), plan, job)
+
+
+def _kept_by_polars(frame: Any, plan: ColumnPlan, job: Job) -> Any:
+    return frame.filter(plan.adds[-1]).drop(plan.adds[-1]) if job.drops_rows else frame
 
 
 def extend_lazy(frame: Any, job: Job) -> Any:
@@ -79,7 +84,7 @@ def extend_lazy(frame: Any, job: Job) -> Any:
     words = pl.struct([pl.nth(at).alias(str(at)) for at in plan.reads])
     added = words.map_batches(add, return_dtype=kind, is_elementwise=True)
     spare = "_" * (1 + max(map(len, [*schema.names(), *plan.adds])))
-    return frame.with_columns(added.alias(spare)).unnest(spare)
+    return _kept_by_polars(frame.with_columns(added.alias(spare)).unnest(spare), plan, job)
 
 
 def _extend_pandas(frame: Any, job: Job) -> Any:
@@ -93,7 +98,7 @@ def _extend_pandas(frame: Any, job: Job) -> Any:
     for at, name in enumerate(plan.adds):
         label = (name, *lower_levels) if lower_levels else name
         extended[label] = _pandas_array(added.select([at]))
-    return extended
+    return extended.loc[extended.pop(label).to_numpy(bool)] if job.drops_rows else extended
 
 
 def _added_by_pandas(frame: Any, plan: ColumnPlan, job: Job) -> Table:
@@ -140,6 +145,24 @@ def optional_pyarrow() -> Any:
 
 
 def extend_arrow(table: Any, job: Job) -> Any:
+    return _kept_by_arrow(_with_added(table, job), job)
+
+
+def _kept_by_arrow(table: Any, job: Job) -> Any:
+    """Takes a table or a batch. pyarrow's own filter refuses string views."""
+    import pyarrow as pa
+
+    if not job.drops_rows:
+        return table
+    # Made afresh, to leave behind metadata.
+    kept = Table(pa.table(table.columns, names=table.column_names)).kept()
+    arrays = pa.table(kept.export()).columns
+    if isinstance(table, pa.RecordBatch):
+        arrays = [it.combine_chunks() for it in arrays]
+    return table.from_arrays(arrays, schema=table.schema.remove(len(arrays)))
+
+
+def _with_added(table: Any, job: Job) -> Any:
     import pyarrow as pa
 
     plan = job.plan(table.column_names)
@@ -155,11 +178,11 @@ def extend_batches(batches: Sequence[Any], job: Job) -> list[Any]:
     """Solves them together, and gives back one for each."""
     import pyarrow as pa
 
-    table = extend_arrow(pa.Table.from_batches(batches), job)
+    table = _with_added(pa.Table.from_batches(batches), job)
     added, extended, first = table.columns[batches[0].num_columns :], [], 0
     for batch in batches:
         slices = [column.slice(first, len(batch)) for column in added]
         arrays = [it.chunk(0) if it.num_chunks == 1 else it.combine_chunks() for it in slices]
         extended.append(pa.RecordBatch.from_arrays(batch.columns + arrays, schema=table.schema))
         first += len(batch)
-    return extended
+    return [_kept_by_arrow(batch, job) for batch in extended]

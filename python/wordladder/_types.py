@@ -106,21 +106,23 @@ class _RowKeywords(FileKeywords, total=False):
     progress: bool
 
 
-class SolveKeywords(_RowKeywords, total=False):
+class _PairKeywords(_RowKeywords, total=False):
     columns: Columns
-    none_as: int | str | None
-    strict: bool
+    only: str | Iterable[str] | None
+    by: Hashable
     report: Paths | None
 
 
-class CheckKeywords(_RowKeywords, total=False):
+class SolveKeywords(_PairKeywords, total=False):
+    none_as: int | str | None
+    strict: bool
+
+
+class CheckKeywords(_PairKeywords, total=False):
     start: Hashable
     end: Hashable
     answer: Hashable | list[Hashable]
     extract: Extract
-    by: Hashable
-    columns: Columns
-    report: Paths | None
 
 
 class WordsKeywords(_RowKeywords, total=False):
