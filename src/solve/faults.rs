@@ -28,9 +28,9 @@ impl<'a> Faults<'a> {
         Self { solved, column, outliers: solved.outliers() }
     }
 
-    /// The statuses that occurred, best first, with their rows.
+    /// The statuses that occurred, worst first, with their rows.
     fn statuses(&self) -> impl Iterator<Item = (Status, u64)> + Clone {
-        self.solved.statuses.iter().rev().map(|(&it, &rows)| (it, rows)).filter(|it| it.1 > 0)
+        self.solved.statuses.iter().map(|(&it, &rows)| (it, rows)).filter(|it| it.1 > 0)
     }
 
     /// Each value that stands out, in a sentence.
@@ -67,9 +67,9 @@ impl<'a> Faults<'a> {
             table.bars.explained {
                 @for (status, part) in self.statuses() {
                     tr class=(chart::tone(status.name())) { (line(status.name(), meaning(status), part)) }
-                }
-                @for (&reason, &part) in &self.solved.reasons {
-                    tr.bad.detail { (line(reason.name(), cause(reason), part)) }
+                    @for (&reason, &part) in self.solved.reasons.iter().filter(|_| status == Status::Invalid) {
+                        tr.bad.detail { (line(reason.name(), cause(reason), part)) }
+                    }
                 }
             }
         };
@@ -81,7 +81,7 @@ impl<'a> Faults<'a> {
         if self.solved.by.is_empty() {
             return html! {};
         }
-        let worst = self.statuses().map(|it| it.0).filter(|&it| it != Status::Found).last();
+        let worst = self.statuses().map(|it| it.0).find(|&it| it != Status::Found);
         let fault = self.outliers.first().map(|it| it.status).or(worst);
         // Numbers come first, in their own order, so that day 9 is before day 10.
         let mut values = Vec::from_iter(&self.solved.by);
@@ -108,7 +108,7 @@ impl<'a> Faults<'a> {
         let mut caption =
             fault.map(|it| format!("The share of rows that are {it}.")).unwrap_or_default();
         caption += match self.outliers.is_empty() {
-            true => " No value has clearly more of any fault than the others.",
+            true => " None has twice the usual share of any fault, beyond what chance explains.",
             false => {
                 " Red marks at least twice the usual share, in enough rows to be unlikely by chance."
             }
@@ -169,15 +169,11 @@ impl<'a> Faults<'a> {
 fn meaning(status: Status) -> &'static str {
     match status {
         Status::Found => "There is a ladder.",
-        Status::Unreachable => "Both are words, but the dictionary has no ladder between them.",
-        Status::UnknownEnd => {
-            "The end must be in the dictionary, or have a pronunciation, and does not."
-        }
-        Status::UnknownStart => {
-            "The start must be in the dictionary, or have a pronunciation, and does not."
-        }
+        Status::Unreachable => "The dictionary has no ladder between the two words.",
+        Status::UnknownEnd => "The end is not in the dictionary, or has no pronunciation.",
+        Status::UnknownStart => "The start is not in the dictionary, or has no pronunciation.",
         Status::LengthMismatch => "The words differ in length, which no move can change.",
-        Status::Invalid => "The row does not hold two words. Mend it at its source.",
+        Status::Invalid => "The row is faulty: it does not hold a pair of words.",
     }
 }
 

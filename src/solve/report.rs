@@ -126,8 +126,8 @@ impl Page for SolvePage {
             (grouped(run.rows), "rows".into()),
             (grouped(invalid), format!("invalid ({})", percent(invalid, run.rows))),
             (percent(status[&Status::Found], run.rows), "have a ladder".into()),
-            (hops_text(self.median_hops), "median hops".into()),
-            (hops_text(self.p95_hops), "hops at the 95th percentile".into()),
+            (hops_text(self.median_hops), "moves (hops) in the median ladder".into()),
+            (hops_text(self.p95_hops), "moves at the 95th percentile".into()),
         ];
         let mut unlisted = "Starts and ends that are not in the dictionary.".to_owned();
         if let Some(rows) = self.unlisted_rows {

@@ -164,7 +164,7 @@ impl RunFacts {
         let has_files = self.first_invalid_rows.iter().any(|row| row.file.is_some());
         html! {
             @if shown > 0 {
-                (card("Invalid rows", &format!("The first {} of {}.", grouped(shown), grouped(invalid)), html! {
+                (card("Invalid rows", &format!("The first {} of {}. The flag --only invalid writes them all.", grouped(shown), grouped(invalid)), html! {
                     table {
                         tr { @if has_files { th { "File" } } th.number { "Line" } th.wide { "Text" } }
                         @for row in &self.first_invalid_rows {
