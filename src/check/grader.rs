@@ -107,7 +107,7 @@ impl<'a> Grader<'a> {
             // Inside a reply, a faulty chain may be prose.
             (Faulty(..), _) if ladder.len() < answer.len() => return None,
             (_, KeepWords::None) | (Sound(_), KeepWords::Faulty) => {}
-            _ => words.for_each(|it| store.push_word(&read_word(self.solver.index(), it))),
+            _ => store.push_typed(self.solver.index(), start, words),
         }
         Some(outcome)
     }
@@ -319,5 +319,18 @@ mod tests {
             }
         }
         assert!(fast_rows > 1000, "{fast_rows}");
+    }
+
+    #[test]
+    fn a_chain_of_any_length_has_all_its_words_kept() {
+        let solver = Solver::new(Dictionary::from_words(["cat", "mat"]).unwrap()).unwrap();
+        let grader = Grader::general(&solver, AnswerKind::Auto, KeepWords::All).with_fast_way();
+        for length in 2..100 {
+            let words: Vec<_> = ["cat", "mat", "zzz"].into_iter().cycle().take(length).collect();
+            let (answer, mut store) = (words.join(" "), AnswerStore::default());
+            let row = ["cat", "mat", &answer].map(PaddedStr::from);
+            assert_eq!(grader.read_all(&[row], true, &mut store), 1);
+            assert!(store.words(0).iter().map(|&it| store.spell(solver.index(), it)).eq(words));
+        }
     }
 }

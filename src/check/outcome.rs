@@ -7,9 +7,10 @@ use foldhash::HashSet;
 
 use super::terms::{Grade, Verdict};
 use crate::base::message::Message;
-use crate::base::text::PaddedStr;
+use crate::base::text::{GROUP, PaddedStr};
 use crate::engine::memory::capacity_bytes;
 use crate::engine::solver::Solver;
+use crate::index::lookup::NOT_FOUND;
 use crate::index::{Index, Word};
 use crate::search::graph::Id;
 
@@ -164,6 +165,29 @@ impl AnswerStore {
         let number = self.unlisted.ends.len();
         self.words.push(UNLISTED + number as Id);
         self.unlisted.put(number, text);
+    }
+
+    /// Adds words as they were typed. They are looked up in groups, so that the cache misses overlap.
+    /// `start` fills a group's spare places.
+    #[inline(never)]
+    pub(super) fn push_typed<'a>(
+        &mut self,
+        index: &Index,
+        start: PaddedStr<'a>,
+        mut words: impl Iterator<Item = PaddedStr<'a>>,
+    ) {
+        let (mut group, mut count) = ([[start; 2]; GROUP / 2], GROUP);
+        while count == GROUP {
+            let places = group.as_flattened_mut().iter_mut();
+            count = places.zip(&mut words).map(|(place, word)| *place = word).count();
+            let ids = index.recognise_all(&group[..count.div_ceil(2)]);
+            for (&id, &word) in ids.as_flattened().iter().zip(&group.as_flattened()[..count]) {
+                match id {
+                    NOT_FOUND => self.push_word(&read_word(index, word)),
+                    id => self.words.push(id),
+                }
+            }
+        }
     }
 
     /// Ends that row's words.
