@@ -57,6 +57,7 @@ fn each_page_draws_its_charts_with_a_quiet_console() {
         ("check fixtures/answers.csv --by start", 2),
         ("check fixtures/replies.jsonl --answer reply --extract --by model", 1),
         ("dict", 2),
+        ("bench --rows 100 --rounds 1 -j 2 -d english-base", 1),
         ("generate --rows 9 --length 4-6 --schedule 3,25,none --dates 2027-01-01", 0),
         ("generate --rows 9 --length 12-20", 0),
         ("solve", 0),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::{Serialize, Serializer};
 
-use super::bench::ChildMeasurement;
+use super::measurement::ChildMeasurement;
 use super::options::{one_of, one_or_list, with_commas};
 use super::run::{Ending, Run, is_closed_pipe};
 use super::table::{PairArgs, Rows, summarise};
@@ -129,7 +129,7 @@ impl CheckArgs {
             let text = leaderboard(column, &summary.results, width);
             text.trim_end().lines().for_each(|line| run.say(line));
         }
-        ChildMeasurement::print_if_asked(&summary);
+        ChildMeasurement::print_if_asked(summary.rows, solver.threads());
         let falls_short = self.strict && verdicts[&Verdict::Optimal] < summary.rows;
         Ok(if falls_short { Ending::No } else { Ending::Done })
     }

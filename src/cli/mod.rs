@@ -10,6 +10,8 @@ mod destination;
 mod dict;
 pub mod embed;
 mod generate;
+mod help;
+mod measurement;
 mod options;
 mod path;
 mod run;
@@ -27,17 +29,17 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::iter;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 pub use self::allocator::Allocator;
-use self::bench::{BenchArgs, Restart};
+use self::bench::{BenchFlags, Restart};
 use self::call::Request;
 use self::check::CheckArgs;
 use self::destination::{Claims, Destination};
 use self::dict::DictArgs;
 use self::generate::GenerateArgs;
-use self::options::Flags;
+use self::options::{CommonArgs, Flags};
 use self::path::PathArgs;
 use self::run::{Ending, Run, is_closed_pipe};
 use self::solve::SolveArgs;
@@ -82,8 +84,8 @@ enum Command {
     Words(Flags<WordsArgs>),
     /// Describe a dictionary: its words, links, components and longest ladders
     Dict(Flags<DictArgs>),
-    /// Measure this machine's throughput, beside a plain copy of the result file
-    Bench(Flags<BenchArgs>),
+    /// Time solve on this machine: its speed, what more threads buy, and whether that has changed
+    Bench(BenchFlags),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  wordladder completions bash > ~/.local/share/bash-completion/completions/wordladder"
@@ -97,6 +99,10 @@ enum Command {
     Man,
 }
 
+fn command() -> clap::Command {
+    help::with_short_help(Cli::command())
+}
+
 /// Runs the command that `args` give, without the program's name, and returns its exit status.
 ///
 /// It takes over the process's signals and tunes its allocator, so call it once and then exit.
@@ -104,7 +110,8 @@ enum Command {
 /// to only if the global allocator is [`Allocator`].
 pub fn run(args: impl IntoIterator<Item = OsString>, restart: Restart) -> u8 {
     allocator::prepare();
-    let status = match Cli::try_parse_from(iter::once("wordladder".into()).chain(args)) {
+    let matches = command().try_get_matches_from(iter::once("wordladder".into()).chain(args));
+    let status = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => conclude(dispatch(cli.command, restart)),
         Err(help_or_error) => {
             print_usage(&help_or_error);
@@ -144,28 +151,32 @@ fn dispatch(command: Command, restart: Restart) -> Result<Ending> {
         Command::Generate(flags) => start(flags, GenerateArgs::run),
         Command::Words(flags) => start(flags, WordsArgs::run),
         Command::Dict(flags) => start(flags, DictArgs::run),
-        Command::Bench(mut flags) => {
-            if flags.own.pairs.is_none() {
-                flags.common.keep_encoding_for_dict();
+        Command::Bench(BenchFlags(bench, mut common)) => {
+            if bench.pairs.is_empty() {
+                common.keep_encoding_for_dict();
             }
-            start(flags, |bench, run| bench.run(run, restart))
+            start_run(common, |run| bench.run(run, restart))
         }
         Command::Completions { shell } => print(|script| {
-            clap_complete::generate(shell, &mut Cli::command(), "wordladder", script);
+            clap_complete::generate(shell, &mut self::command(), "wordladder", script);
             Ok(())
         }),
         Command::Man => print(write_manual),
     }
 }
 
-fn start<T: Args>(
-    mut flags: Flags<T>,
-    command: impl FnOnce(&T, &mut Run) -> Result<Ending>,
+fn start<T: Args>(flags: Flags<T>, command: fn(&T, &mut Run) -> Result<Ending>) -> Result<Ending> {
+    start_run(flags.common, |run| command(&flags.own, run))
+}
+
+fn start_run(
+    mut common: CommonArgs,
+    command: impl FnOnce(&mut Run) -> Result<Ending>,
 ) -> Result<Ending> {
-    flags.common.fit_to_ulimit();
-    let mut run = Run::new(&flags.common, None, Request::default());
+    common.fit_to_ulimit();
+    let mut run = Run::new(&common, None, Request::default());
     cleanup::hold_signals().drafts = Some(run.drafts());
-    run.perform(|run| command(&flags.own, run))
+    run.perform(command)
 }
 
 fn conclude(result: Result<Ending>) -> u8 {
@@ -195,7 +206,7 @@ fn print(render: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<Ending> 
 
 /// One page, with a section for each command, as there is only one file to install.
 fn write_manual(page: &mut Vec<u8>) -> io::Result<()> {
-    let mut cli = Cli::command().disable_help_subcommand(true);
+    let mut cli = command().disable_help_subcommand(true);
     cli.build();
     let manual = clap_mangen::Man::new(cli.clone());
     manual.render_title(page)?;

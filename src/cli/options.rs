@@ -101,7 +101,7 @@ pub struct CommonArgs {
 
     /// The encoding of FILE, or else of the rows that are read (with none, of -d); may be repeated [default: UTF-8]
     #[arg(long, value_name = "[FILE=]LABEL", allow_hyphen_values = true, help_heading = "Words")]
-    encoding: Vec<String>,
+    pub encoding: Vec<String>,
 
     /// Write the results here, whole or not at all; for rows, the name chooses the form, and .gz or .zst compresses
     #[arg(short, long, value_name = "FILE", help_heading = "Running")]

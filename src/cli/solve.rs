@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 
-use super::bench::ChildMeasurement;
+use super::measurement::ChildMeasurement;
 use super::options::{PreferArgs, one_of, with_commas};
 use super::run::{Ending, Run};
 use super::table::{PairArgs, Rows, summarise};
@@ -106,7 +106,7 @@ impl SolveArgs {
             let rows = counted(rows, "ladder");
             run.say(&format!("{rows} with an unlisted start or end (see --require)"));
         }
-        ChildMeasurement::print_if_asked(&summary);
+        ChildMeasurement::print_if_asked(summary.rows, solver.threads());
         Ok(Ending::Done)
     }
 

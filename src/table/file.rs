@@ -51,7 +51,7 @@ fn open_reader(
     let start = SharedTextStart::default();
     let mut framer =
         TextFramer::new(format.map(Format::is_json), settings.options.clone(), start.clone());
-    let framing = move |text: &mut _, is_last| framer.cut(text, is_last);
+    let framing = move |text: &mut Vec<u8>, is_last| framer.cut(text, is_last);
     let mut text = ReadAhead::start(input, settings.chunk_bytes, settings.read_ahead, framing)?;
     text.wait(settings.progress)?;
     let start = start.lock().clone();

@@ -1,40 +1,65 @@
 //! `wordladder bench`.
 
+use serde_json::{Value, json};
+
 use crate::support::Folder;
 
-#[test]
-fn every_strategy_and_thread_count_is_measured() {
-    let out = Folder::new().run("bench -d words --rows 50 -j 3 --json", "").exits(0).out;
-    let results: serde_json::Value = serde_json::from_str(&out).unwrap();
-    let runs = results["runs"].as_array().unwrap();
-    let names: Vec<_> = runs
-        .iter()
-        .map(|run| format!("{}{}", run["strategy"].as_str().unwrap(), run["threads"]))
-        .collect();
-    assert_eq!(names.join(" "), "auto1 auto2 auto3 pair1 pair2 pair3 block1 block2 block3");
-    assert!(runs.iter().all(|run| run["rows"] == 50 && run["times_copy"].is_f64()));
+const BENCH: &str = "bench -d words --rows 50 --rounds 2";
+
+fn measured(folder: &Folder, flags: &str) -> Value {
+    folder.run(&format!("{BENCH} {flags} -o out.json"), "").exits(0).says("pairs a second");
+    folder.json("out.json")
 }
 
 #[test]
-fn a_file_of_ones_own_can_be_measured() {
+fn each_strategy_and_thread_count_that_is_asked_for_is_timed() {
+    let names = |flags| {
+        let results = measured(&Folder::new(), flags);
+        let runs = results["runs"].as_array().unwrap();
+        assert!(runs.iter().all(|run| run["samples"].as_array().unwrap().len() == 2));
+        assert_eq!((&results["rows"], &runs[0]["speedup"]), (&json!(50), &json!(1.0)));
+        let name = |run: &Value| format!("{}{}", run["strategy"].as_str().unwrap(), run["threads"]);
+        Vec::from_iter(runs.iter().map(name)).join(" ")
+    };
+    assert_eq!(names("-j 3"), "auto1 auto2 auto3");
+    assert_eq!(names("-j 4,2,4 --strategy pair,block"), "block2 block4 pair2 pair4");
+}
+
+#[test]
+fn a_job_of_ones_own_gets_the_flags_of_solve() {
     let folder = Folder::with_words(&["lone", "words"]);
-    folder.write("pairs", "id;from;to\n1;cat;bay\n=2;cat\n");
-    assert!(
-        folder
-            .run("bench -d words -j 1 --pairs pairs", "")
-            .exits(0)
-            .out
-            .starts_with("2 pairs on 2 words")
-    );
-    folder.run("bench -d words --pairs nowhere", "").refuses("nowhere");
-    folder.run("bench -d words", "").refuses("no two words");
+    folder.write("pairs", "id;a;b\n1;cat;bay\n=2;cat\n");
+    let bench = |flags| folder.run(&format!("bench -d words -j 1 --rounds 1 {flags}"), "");
+    let out =
+        bench("--pairs pairs --start a --end b --columns hops,count --format json").exits(0).out;
+    assert!(out.lines().next().unwrap().ends_with("pairs a second, with 1 thread"), "{out}");
+    assert!(out.contains("2 pairs on 2 words") && out.contains("speed-up"), "{out}");
+    bench("--pairs pairs --start a --end b --strict").refuses("line 3");
+    bench("--pairs pairs").refuses("--start");
+    bench("--pairs nowhere").refuses("nowhere");
+    bench("--pairs -").refuses("give a file");
+    bench("--pairs pairs --overwrite").refuses("--overwrite");
+    bench("--start a").refuses("--pairs");
+    bench("").refuses("no two words");
 }
 
 #[test]
-fn the_tables_fit_eighty_columns() {
+fn a_baseline_decides_the_exit_status() {
     let folder = Folder::new();
-    folder.write("pairs", "cat,bay\n".repeat(100_000));
-    let out = folder.run("bench -d words --pairs pairs -j 1", "").exits(0).out;
-    assert!(out.lines().all(|line| line.chars().count() <= 80), "{out}");
-    assert!(out.contains("pairs/s") && out.contains("search"), "{out}");
+    let mut earlier = measured(&folder, "-j 1");
+    let compare = |flags| folder.run(&format!("{BENCH} --baseline earlier {flags}"), "");
+    for (seconds, status, verdict) in [(1e3, 0, "Not clearly slower"), (1e-6, 1, "Slower than")] {
+        earlier["runs"][0]["samples"] = json!([seconds]);
+        folder.write("earlier", earlier.to_string());
+        let out = compare("-j 2 --report page.html").exits(status).out;
+        assert!(out.contains(verdict) && out.lines().take(7).all(|it| it.chars().count() <= 80));
+        let page = folder.read("page.html");
+        assert!([verdict, "Ideal", "Baseline"].iter().all(|part| page.contains(part)));
+    }
+    for other in ["--seed 1", "--columns hops", "--moves edit"] {
+        compare(other).refuses("another workload");
+    }
+    compare("-j 2,3").refuses("-j");
+    folder.write("earlier", "{}");
+    compare("").refuses("earlier: this is not what bench --json writes");
 }

@@ -104,7 +104,7 @@ pub(crate) fn marked_columns(
 }
 
 /// Round values up to one that is at least `most`.
-fn ticks(most: f64, least_step: f64, scale: &AxisScale) -> Vec<f64> {
+pub(crate) fn ticks(most: f64, least_step: f64, scale: &AxisScale) -> Vec<f64> {
     let magnitude = 10_f64.powf((most / 4.0).log10().floor()).max(least_step);
     let step = [1.0, 2.0, 5.0].map(|it| it * magnitude).into_iter().find(|step| step * 4.0 >= most);
     let step = step.unwrap_or(10.0 * magnitude);

@@ -107,7 +107,7 @@ fn size(bytes: u64) -> String {
     format!("{}{}", bytes >> (10 * power), ["", "K", "M", "G"][power as usize])
 }
 
-pub(super) fn shell_quoted(word: String) -> String {
+pub(crate) fn shell_quoted(word: String) -> String {
     match word.chars().all(|c| c.is_alphanumeric() || "-_=./,:+".contains(c)) {
         true => word,
         false => format!("'{}'", word.replace('\'', r"'\''")),

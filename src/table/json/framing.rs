@@ -68,7 +68,7 @@ impl TextFramer {
 
     /// Takes the text not yet sent, and says how much of it to send. `None` leaves that to its
     /// line ends.
-    pub(crate) fn cut(&mut self, text: &mut Vec<u8>, is_last: bool) -> Result<Option<usize>> {
+    pub(crate) fn cut(&mut self, text: &mut [u8], is_last: bool) -> Result<Option<usize>> {
         loop {
             let next = match &mut self.state {
                 FramerState::Sniffing => self.sniff(text, is_last)?,
