@@ -25,6 +25,7 @@ _SLOW_PAIR_WORDS = 200_000
 _ABOUT_FILES = {
     "dict_format": "dict",
     "dict_column": "dict",
+    "dict_sheet": "dict",
     "decimal": "rarity",
     "sounds_column": "sounds",
 }

@@ -42,6 +42,7 @@ class Solver(OnePairMethods, GenerateMethod):
     Args:
         dict: The words, a word list's path, or a built-in name such as "english-base".
         dict_format, dict_column: Override the guess at that list's layout.
+        dict_sheet: Its sheet, if it is a workbook.
         encoding: A label for `dict`, or a mapping from the paths of these lists to labels.
         plain_words: Keep only entries made of lower-case or caseless letters.
         case: "keep" tells capitals from small letters, and "turkish" has a dotless i.

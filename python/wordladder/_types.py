@@ -12,7 +12,7 @@ SeveralLists = Words | Iterable[Words]
 Span = int | str | range | tuple[int, int]
 Columns = str | Sequence[str]
 Extract = bool | Literal["marked"]
-Format = Literal["csv", "tsv", "jsonl", "json", "parquet"]
+Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "xlsx"]
 # In place of a file: words, pairs of words, or what the file would hold.
 GivenList = list[str] | list[tuple[str, str]] | bytes
 # Each after the name of its flag.
@@ -50,6 +50,7 @@ Encoding = str | Mapping[Any, str]
 class SolverKeywords(TypedDict, total=False):
     dict_format: Literal["lines", "words", "json", "hunspell", "table"] | None
     dict_column: str | int | None
+    dict_sheet: str | None
     encoding: Encoding | None
     plain_words: bool
     case: Literal["lower", "keep", "turkish"]

@@ -75,14 +75,17 @@ enum Command {
     /// Add the shortest ladder to each row of a table of start and end words
     Solve(Flags<SolveArgs>),
     /// Print the shortest ladder between two words
+    #[command(mut_arg("dict_sheet", |flag| flag.visible_alias("table")))]
     Path(Flags<PathArgs>),
     /// Grade submitted ladders, adding verdict, at, moves and best to each row
     Check(Flags<CheckArgs>),
     /// Draw distinct pairs for puzzles, uniformly and repeatably
+    #[command(mut_arg("dict_sheet", |flag| flag.visible_alias("table")))]
     Generate(Flags<GenerateArgs>),
     /// Measure each word: its neighbours, how far it reaches, or its next step towards one word
     Words(Flags<WordsArgs>),
     /// Describe a dictionary: its words, links, components and longest ladders
+    #[command(mut_arg("dict_sheet", |flag| flag.visible_alias("table")))]
     Dict(Flags<DictArgs>),
     /// Time solve on this machine: its speed, what more threads buy, and whether that has changed
     Bench(BenchFlags),

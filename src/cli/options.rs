@@ -52,6 +52,10 @@ pub struct CommonArgs {
     #[arg(long, value_name = "COLUMN", help_heading = "Words")]
     dict_column: Option<String>,
 
+    /// The sheet that holds the words, if the list is a workbook [default: the first]
+    #[arg(long, value_name = "SHEET", hide_short_help = true, help_heading = "Words")]
+    dict_sheet: Option<String>,
+
     /// Keep only entries made of lower-case or caseless letters
     #[arg(long, help_heading = "Words")]
     plain_words: bool,
@@ -197,6 +201,7 @@ impl CommonArgs {
             .plain_words(self.plain_words)
             .dict_format(self.dict_format)
             .dict_column(self.dict_column.as_deref())
+            .dict_sheet(self.dict_sheet.as_deref())
             .rarity_column(self.rarity_column.as_deref())
             .sounds_column(self.sounds_column.as_deref())
             .decimal(self.decimal)

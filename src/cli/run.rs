@@ -62,6 +62,8 @@ pub struct Run<'a> {
     pub outcome: Outcome,
     /// Whether someone is to type the rows.
     pub is_typed: bool,
+    /// The sheet of the dictionary, where `--table` can mean nothing else.
+    pub dict_sheet: Option<String>,
     /// From the start to the end of the work, once that is done.
     pub elapsed: Duration,
     /// The flags that say where results go, for the command that a page shows.
@@ -93,6 +95,7 @@ impl<'a> Run<'a> {
             request,
             outcome: Outcome::default(),
             is_typed: false,
+            dict_sheet: None,
             elapsed: Duration::ZERO,
             destinations: serde_json::Value::Null,
             began: Instant::now(),
@@ -186,8 +189,10 @@ impl<'a> Run<'a> {
         }
         let out = Destination::open(path, None, &mut self.claims)?;
         self.is_shown = out.is_terminal;
-        if out.is_terminal && flags.format == Some(Format::Parquet) {
-            return Err(Error::setting("Parquet is not for a terminal: give -o FILE"));
+        if out.is_terminal && flags.format.is_some_and(Format::is_binary) {
+            return Err(Error::setting(
+                "Parquet and workbooks are not for a terminal: give -o FILE",
+            ));
         }
         let format = format.live(!out.is_staged());
         Ok((RowOutput::File(Box::new(out)), format))
@@ -233,6 +238,7 @@ impl<'a> Run<'a> {
 
     fn lists(&self) -> Lists {
         let lists = self.caller.map_or_else(|| self.common.lists(), |it| it.lists.clone());
+        let lists = self.dict_sheet.iter().fold(lists, |lists, sheet| lists.dict_sheet(&**sheet));
         lists.encodings(self.encodings.clone())
     }
 

@@ -30,8 +30,8 @@ pub struct TableArgs {
     #[arg(value_parser = one_of(Format::ALL, Format::name))]
     input_format: Option<Format>,
 
-    /// In a file that is one JSON object, the member that holds the rows [default: its one array of objects]
-    #[arg(id = "table_member", long = "table", value_name = "MEMBER", help_heading = "Input")]
+    /// The sheet of a workbook, or the member of one JSON object, that holds the rows [default: the first sheet, or the one array of objects]
+    #[arg(id = "table_member", long = "table", value_name = "NAME", help_heading = "Input")]
     table: Option<String>,
 
     /// The first row is a header, whatever its names
@@ -112,6 +112,14 @@ impl TableArgs {
             "report": Vec::from_iter(reports.iter().map(|it| it.to_string_lossy())),
             "shard": self.shard.map(|(number, count)| format!("{number}/{count}")),
         });
+        let has_one_table = |file: &PathBuf| {
+            matches!(Format::named_by(file), Some(Format::Csv | Format::Tsv | Format::Parquet))
+        };
+        if Format::named_by(&run.common.dict) == Some(Format::Xlsx)
+            && files.iter().all(has_one_table)
+        {
+            run.dict_sheet.clone_from(&self.table);
+        }
         let input = match files {
             [] => Input::new("the dictionary", io::empty()),
             _ => self.input_format.into_iter().fold(run.open_table(files)?, Input::format),

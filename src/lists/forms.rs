@@ -109,7 +109,7 @@ fn read_below_heading(list: &List, sink: &mut EntrySink) -> Result<Option<String
     let Some(heading) = column_name(list).or_else(|| end_of_preface(list)) else {
         return read_lines(list.body, sink).map(|()| None);
     };
-    let is_header = list.has_extension(&["csv", "tsv"]) && names_words(entry(heading));
+    let is_header = list.has_extension(&["csv", "tsv", "xlsx"]) && names_words(entry(heading));
     if list.is_avoided() && !is_header {
         return Err(list.unclear(list.sample[0], "this may be a heading or a word to avoid"));
     }
@@ -129,7 +129,7 @@ fn column_name<'a>(list: &List<'a>) -> Option<&'a str> {
         first_is_out_of_order(&entries)
             || rest.len() >= LINES_FOR_A_PATTERN && stands_out(name, rest)
     };
-    let heads_words = is_usual && (list.has_extension(&["csv", "tsv"]) || is_set_apart());
+    let heads_words = is_usual && (list.has_extension(&["csv", "tsv", "xlsx"]) || is_set_apart());
     let heads_numbers = rest.len() >= 3
         && !name.contains(|it: char| it.is_ascii_digit())
         && rest.iter().all(|entry| is_number(entry));

@@ -87,6 +87,7 @@ pub struct Lists {
     plain_words: bool,
     dict_format: Option<WordListFormat>,
     dict_column: Option<String>,
+    dict_sheet: Option<String>,
     rarity_column: Option<String>,
     sounds_column: Option<String>,
     decimal: Option<DecimalMark>,
@@ -114,6 +115,11 @@ impl Lists {
     /// The column or JSON member that holds the dictionary's words: a name, or a number from 1.
     pub fn dict_column<'a>(self, column: impl Into<Option<&'a str>>) -> Self {
         Self { dict_column: column.into().map(Into::into), ..self }
+    }
+
+    /// The sheet that holds the dictionary, if that is a workbook. The default is its first.
+    pub fn dict_sheet<'a>(self, sheet: impl Into<Option<&'a str>>) -> Self {
+        Self { dict_sheet: sheet.into().map(Into::into), ..self }
     }
 
     /// The column from which [`rate`](Self::rate) takes counts: a name, or a number from 1.
@@ -257,6 +263,9 @@ impl Lists {
             }
             SourceKind::Input(input) => input,
             SourceKind::Named(name) => match self.built_in(&name) {
+                Some(_) if role == Role::Dictionary && self.dict_sheet.is_some() => {
+                    return Err(no_workbook());
+                }
                 Some(words) => return Ok(words),
                 None => self.open(&name, role)?,
             },
@@ -290,11 +299,17 @@ impl Lists {
         let is_dictionary = role == Role::Dictionary || is_named(&input, dictionary);
         let format = self.dict_format.filter(|_| is_dictionary);
         let column = self.dict_column.as_deref().filter(|_| is_dictionary);
+        let sheet = self.dict_sheet.as_deref().filter(|_| is_dictionary);
         let name = &input.name().to_owned();
         let read_all = || {
             let (affixes, encoding) = hunspell::affix_file(&input)?.unzip();
             if let Some(encoding) = encoding {
                 input = input.encoding(encoding.name())?;
+            }
+            if !input.open_sheet(sheet, b'\t', self.memory.unwrap_or(usize::MAX))?
+                && sheet.is_some()
+            {
+                return Err(no_workbook());
             }
             let text = list::read_text(input, role, self.memory)?;
             let affixes = affixes.as_deref().unwrap_or_default();
@@ -333,6 +348,10 @@ fn is_named(input: &Input, name: Option<&str>) -> bool {
     let Some(name) = name else { return false };
     let real = input.path().and_then(|path| path.canonicalize().ok());
     name == input.name() || real.is_some() && real == Path::new(name).canonicalize().ok()
+}
+
+fn no_workbook() -> Error {
+    Error::setting(message!(["dict-sheet"], " is for a dictionary that is a workbook"))
 }
 
 fn takes(role: Role) -> Message {

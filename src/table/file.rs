@@ -44,9 +44,24 @@ fn open_reader(
             return BatchReader::open(source, settings, target(false));
         }
         #[cfg(not(feature = "parquet"))]
-        Some(_) => return Err(super::options::without_parquet()),
+        Some(_) => return Err(Format::Parquet.left_out()),
         None => {}
     }
+    if input.open_sheet(settings.options.table.as_deref(), b',', settings.budget.memory)? {
+        let options =
+            &ReadOptions { delimiter: Some(b','), escape: Some(b'"'), ..settings.options.clone() };
+        let text =
+            open_text(input.format(Format::Csv), &ReaderSettings { options, ..*settings }, target)?;
+        return Ok(OpenedFile { form: Some(Format::Xlsx), ..text });
+    }
+    open_text(input, settings, target)
+}
+
+fn open_text(
+    input: Input,
+    settings: &ReaderSettings,
+    target: impl Fn(bool) -> OutputKind,
+) -> Result<OpenedFile> {
     let (format, is_stream) = (input.format, input.known_size().is_none());
     let start = SharedTextStart::default();
     let mut framer =
@@ -62,8 +77,9 @@ fn open_reader(
     CsvReader::open(text, format, is_blank, settings, target(false))
 }
 
+/// Whether it is read as CSV, which a workbook is too.
 fn is_csv(form: Format) -> bool {
-    matches!(form, Format::Csv | Format::Tsv)
+    matches!(form, Format::Csv | Format::Tsv | Format::Xlsx)
 }
 
 pub(super) struct TableFile {

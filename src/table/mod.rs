@@ -24,3 +24,5 @@ mod schema;
 pub(crate) mod sink;
 pub(crate) mod storage;
 pub(crate) mod text_rows;
+#[cfg(feature = "xlsx")]
+mod workbook;

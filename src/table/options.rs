@@ -11,12 +11,12 @@ use crate::base::message::message;
 
 /// A file with one of these endings would not hold what its name says.
 const NOT_WRITTEN: &[&str] = &[
-    "xlsx", "xlsm", "xlsb", "xls", "ods", "numbers", "docx", "pdf", "arrow", "arrows", "feather",
-    "ipc", "orc", "avro", "h5", "hdf5", "npy", "npz", "pkl", "pickle", "rds", "rdata", "dta",
-    "sav", "db", "sqlite", "sqlite3", "duckdb", "xml", "html", "htm", "yaml", "yml", "toml",
-    "graphml", "gexf", "gml", "dot", "gv", "xgmml", "mtx", "mat", "sql", "md", "tex", "rtf", "doc",
-    "odt", "svg", "png", "jpg", "jpeg", "msgpack", "bson", "cbor", "hdf", "nc", "rda", "fst",
-    "sas7bdat", "xpt", "dbf", "mdb", "accdb",
+    "xlsm", "xlsb", "xls", "ods", "numbers", "docx", "pdf", "arrow", "arrows", "feather", "ipc",
+    "orc", "avro", "h5", "hdf5", "npy", "npz", "pkl", "pickle", "rds", "rdata", "dta", "sav", "db",
+    "sqlite", "sqlite3", "duckdb", "xml", "html", "htm", "yaml", "yml", "toml", "graphml", "gexf",
+    "gml", "dot", "gv", "xgmml", "mtx", "mat", "sql", "md", "tex", "rtf", "doc", "odt", "svg",
+    "png", "jpg", "jpeg", "msgpack", "bson", "cbor", "hdf", "nc", "rda", "fst", "sas7bdat", "xpt",
+    "dbf", "mdb", "accdb",
 ];
 const NOT_COMPRESSED: &[&str] =
     &["xz", "lzma", "lz", "lz4", "bz2", "br", "sz", "snappy", "zip", "7z", "rar", "tar", "tgz"];
@@ -27,6 +27,7 @@ pub(crate) enum OutputKind {
     Csv(OutputFormat),
     Json { is_array: bool },
     Parquet,
+    Workbook,
     Arrow(ArrowStyle),
 }
 
@@ -65,7 +66,7 @@ pub struct OutputFormat {
 
 impl OutputFormat {
     /// What a file's name asks for, such as `ladders.jsonl.gz`. A given `format` wins over the
-    /// name. A name that promises something that is never written, such as `.xlsx`, is an error.
+    /// name. A name that promises something that is never written, such as `.xls`, is an error.
     ///
     /// ```
     /// use wordladder::{Format, OutputFormat};
@@ -84,7 +85,7 @@ impl OutputFormat {
             }
             end if NOT_WRITTEN.contains(&end) => {
                 return refuse(message!(
-                    ".{end} is not written; end the name in .csv, .tsv, .jsonl, .json or .parquet"
+                    ".{end} is not written; end the name in .csv, .tsv, .jsonl, .json, .parquet or .xlsx"
                 ));
             }
             end => Format::of_extension(end),
@@ -137,6 +138,7 @@ impl OutputFormat {
             (_, Some(Format::JsonLines)) => OutputKind::Json { is_array: false },
             (_, Some(Format::Json)) => OutputKind::Json { is_array: true },
             (_, Some(Format::Parquet)) => OutputKind::Parquet,
+            (_, Some(Format::Xlsx)) => OutputKind::Workbook,
         }
     }
 
@@ -149,11 +151,6 @@ impl OutputFormat {
     pub(crate) fn guards(self, cell: &[u8]) -> bool {
         !self.verbatim && is_formula(cell)
     }
-}
-
-#[cfg(not(feature = "parquet"))]
-pub(super) fn without_parquet() -> Error {
-    Error::setting("Parquet needs the cargo feature `parquet`, which this build leaves out")
 }
 
 /// The ending by which `name` promises something other than plain text, before any `.gz` or `.zst`.

@@ -17,6 +17,8 @@ use super::reader::guard_note;
 use super::schema::InputSchema;
 use super::sink::{Sink, SinkWriter};
 use super::text_rows::{TextLayout, TextRowBuffer};
+#[cfg(feature = "xlsx")]
+use super::workbook::write::WorkbookWriter;
 use crate::base::cells::{AddedColumn, CellWriter};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Message, message};
@@ -50,6 +52,7 @@ impl OutputTable {
             OutputKind::Json { is_array } => {
                 text(Box::new(JsonSyntax { is_array }), &columns.distinct_names(&added))
             }
+            OutputKind::Workbook => text(Box::new(JsonSyntax { is_array: false }), &columns.names),
             _ => OutputLayout::Columns(ColumnLayout::new(&columns, &added, target)?),
         };
         Ok(Arc::new(Self { columns, added, target, layout }))
@@ -132,6 +135,8 @@ pub(crate) struct Output<S> {
     table: Arc<OutputTable>,
     /// For a file that is made from batches.
     writer: Option<Box<dyn BatchWriter>>,
+    #[cfg(feature = "xlsx")]
+    workbook: Option<Box<WorkbookWriter>>,
     live: bool,
     has_rows: bool,
     /// The cells that were given a `'`.
@@ -152,20 +157,25 @@ impl<S: DerefMut<Target: Sink>> Output<S> {
                 .in_parallel(solver, memory / 2),
             table: Arc::clone(table),
             writer: None,
+            #[cfg(feature = "xlsx")]
+            workbook: None,
             live: format.live,
             has_rows: false,
             guarded: 0,
         };
+        let names = table.columns.names.iter().chain(table.added.iter().map(|it| &it.name));
         match (table.target, &table.layout) {
             (OutputKind::Csv(format), _) => {
-                let names = table.columns.names.iter().chain(table.added.iter().map(|it| &it.name));
                 let mut header = TextBuffer::default();
                 output.guarded = write_cells(format, names.map(String::as_bytes), &mut header);
                 header.push(b"\n");
                 put(&mut output.sink, header.as_bytes())?;
             }
-            (OutputKind::Json { .. }, _) if table.added.is_empty() => {
-                return Err(Error::setting(message!(["columns"], " must name a column for JSON")));
+            (OutputKind::Json { .. } | OutputKind::Workbook, _) if table.added.is_empty() => {
+                return Err(Error::setting(message!(
+                    ["columns"],
+                    " must name a column for JSON or a workbook"
+                )));
             }
             #[cfg(feature = "parquet")]
             (OutputKind::Parquet, OutputLayout::Columns(layout)) => {
@@ -173,7 +183,15 @@ impl<S: DerefMut<Target: Sink>> Output<S> {
                 output.writer = Some(Box::new(ParquetWriter::new(layout, stored, solver, memory)?));
             }
             #[cfg(not(feature = "parquet"))]
-            (OutputKind::Parquet, _) => return Err(super::options::without_parquet()),
+            (OutputKind::Parquet, _) => {
+                return Err(super::input::format::Format::Parquet.left_out());
+            }
+            #[cfg(feature = "xlsx")]
+            (OutputKind::Workbook, _) => {
+                output.workbook = Some(Box::new(WorkbookWriter::new(names.cloned().collect())?));
+            }
+            #[cfg(not(feature = "xlsx"))]
+            (OutputKind::Workbook, _) => return Err(super::input::format::Format::Xlsx.left_out()),
             _ => {}
         }
         Ok(output)
@@ -189,6 +207,10 @@ impl<S: DerefMut<Target: Sink>> Output<S> {
                     (OutputKind::Json { is_array: true }, Some(items)) => {
                         put(sink, if self.has_rows { BETWEEN_ITEMS } else { b"[\n" })?;
                         put(sink, items)?;
+                    }
+                    #[cfg(feature = "xlsx")]
+                    (OutputKind::Workbook, _) => {
+                        self.workbook.iter_mut().try_for_each(|book| book.write(text))?;
                     }
                     _ => put(sink, text)?,
                 }
@@ -219,6 +241,10 @@ impl<S: DerefMut<Target: Sink>> Output<S> {
         let sink = &mut self.sink;
         if let Some(writer) = &mut self.writer {
             writer.finish(&mut |it| put(sink, it))?;
+        }
+        #[cfg(feature = "xlsx")]
+        if let Some(book) = &mut self.workbook {
+            book.finish(&mut |it| put(sink, it))?;
         }
         match (self.table.target, &self.table.layout) {
             (OutputKind::Json { is_array: true }, _) => {

@@ -184,7 +184,7 @@ fn a_later_file_of_json_may_leave_out_a_word_that_is_always_null() {
 #[test]
 fn a_name_never_promises_what_is_not_written() {
     let folder = Folder::new();
-    for end in ["xlsx", "xz", "arrow"] {
+    for end in ["xls", "xz", "arrow"] {
         folder
             .run(&format!("generate --rows 1 -d words -o a.csv.{end}"), "")
             .refuses(&format!(".{end} is not written"));

@@ -40,3 +40,4 @@ mod triage;
 mod wide_tables;
 mod word_lists;
 mod words;
+mod workbooks;

@@ -229,7 +229,7 @@ pub(super) fn part_path(input: &Path, format: Option<Format>) -> PathBuf {
         }
         push_extension(&mut path, format.name().as_ref());
     }
-    compressed.filter(|_| format != Format::Parquet).inspect(|it| push_extension(&mut path, it));
+    compressed.filter(|_| !format.is_binary()).inspect(|it| push_extension(&mut path, it));
     path
 }
 

@@ -135,8 +135,8 @@ impl<'a, J: Job> Outputs<'a, J> {
     fn begin_part(&self, chunk: &Chunk<J>) -> Result<OpenOutput<'a, J>> {
         let parts = self.parts.ok_or_else(|| Error::setting("rows came after the output's end"))?;
         let (file, compression, publish) = parts.create(self.number_of(chunk))?;
-        // Parquet compresses its own pages.
-        let compression = compression.filter(|_| !chunk.output.target.has_types());
+        let compression =
+            compression.filter(|_| !self.format.chosen().is_some_and(Format::is_binary));
         let format = self.format.with_compression(compression).live(false);
         // Half is for each reader's earliest open part, and half for those that have only their first rows.
         let all = OutputResources::of(self.run.solver);

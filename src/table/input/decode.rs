@@ -205,9 +205,12 @@ pub(crate) fn binary() -> Error {
 fn other_format(head: &[u8]) -> Option<&'static str> {
     Some(match head {
         [b'P', b'K', 3 | 5, 4 | 6, ..] => {
-            "a workbook (such as .xlsx) or a zip archive, not text: save it as CSV, or unpack it"
+            "a workbook or a zip archive, not text: .xlsx is read only from a plain file, not from a \
+             pipe or inside .gz or .zst"
         }
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => "an Excel workbook (.xls), not text: save it as CSV",
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            "an old Excel workbook (.xls), or one with a password: save it as plain .xlsx or CSV"
+        }
         [b'P', b'A', b'R', b'1', 0x15, ..] => {
             "binary Parquet, which is read only from a plain file, not from a pipe or inside .gz or \
              .zst, and never as a word list: save that with one word a line"

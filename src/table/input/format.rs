@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::base::error::Error;
 use crate::base::named::named_enum;
 
 named_enum! {
@@ -22,6 +23,8 @@ named_enum! {
         Json = "json",
         /// Apache Parquet, which needs the cargo feature `parquet`.
         Parquet = "parquet",
+        /// An Excel workbook, which needs the cargo feature `xlsx`.
+        Xlsx = "xlsx",
     }
 }
 
@@ -39,6 +42,16 @@ impl Format {
     pub(crate) fn named_by(name: &Path) -> Option<Self> {
         let of = |name: &Path| Self::of_extension(name.extension()?.to_str()?);
         of(name).or_else(|| of(name.file_stem()?.as_ref()))
+    }
+
+    /// The error of a build without this format's cargo feature.
+    pub(crate) fn left_out(self) -> Error {
+        Error::setting(format!("this build leaves out the cargo feature `{self}`"))
+    }
+
+    /// Whether it compresses itself, and so is never wrapped in gzip or zstd unasked.
+    pub(crate) fn is_binary(self) -> bool {
+        matches!(self, Self::Parquet | Self::Xlsx)
     }
 
     pub(crate) fn is_json(self) -> bool {

@@ -271,6 +271,30 @@ impl Input {
         }
     }
 
+    /// If it is a workbook, makes it the text of one `sheet`, with this `delimiter`, and says so.
+    #[cfg_attr(not(feature = "xlsx"), expect(unused_variables))]
+    pub(crate) fn open_sheet(
+        &mut self,
+        sheet: Option<&str>,
+        delimiter: u8,
+        memory: usize,
+    ) -> Result<bool> {
+        let format = self.head()?.starts_with(b"PK\x03\x04").then_some(Format::Xlsx);
+        match (self.format.or(format), &self.origin) {
+            #[cfg(feature = "xlsx")]
+            (Some(Format::Xlsx), Origin::Open(file)) => {
+                let text = super::workbook::read::sheet_text(file, sheet, delimiter, memory)?;
+                self.origin = Origin::Stream(Box::new(std::io::Cursor::new(text)));
+                Ok(true)
+            }
+            (Some(Format::Xlsx), _) if cfg!(feature = "xlsx") => {
+                Err(Error::input("a workbook is read only from a file, not from a pipe"))
+            }
+            (Some(Format::Xlsx), _) => Err(Format::Xlsx.left_out()),
+            _ => Ok(false),
+        }
+    }
+
     pub(crate) fn into_bytes(self) -> Result<DecompressedReader> {
         let unchanged = |file| UnchangedFile::new(file).map(Box::new);
         let reader = match (self.origin, self.later.is_empty()) {

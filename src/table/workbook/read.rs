@@ -1,0 +1,198 @@
+//! Turns a sheet into the text that a spreadsheet would save, so that the usual readers find its
+//! header and its words. A line of the text is a row of the sheet.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::panic::catch_unwind;
+
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+use rust_xlsxwriter::utility::row_col_to_cell;
+use zip::ZipArchive;
+
+use crate::base::error::{Error, ErrorKind, Result, excerpt};
+use crate::base::message::message;
+use crate::engine::memory::MIB;
+
+/// A range may have this many empty cells, and this many more for each filled one.
+const EMPTY_CELLS: u64 = 10_000_000;
+const EMPTY_PER_FILLED: u64 = 100;
+const MILLISECONDS_A_DAY: f64 = 86_400_000.0;
+
+/// The filled cells of a sheet, in order.
+#[derive(Default)]
+struct Cells {
+    text: Vec<u8>,
+    /// The row and the column of each, from 0, and where its text ends.
+    places: Vec<((u32, u32), usize)>,
+}
+
+/// The sheet of this `name`, or else the first that is shown. With a comma for its `delimiter` it
+/// is CSV. With a tab it has no quotes, as lists have none, and a cell's line breaks become spaces.
+pub(in crate::table) fn sheet_text(
+    file: &File,
+    name: Option<&str>,
+    delimiter: u8,
+    memory: usize,
+) -> Result<Vec<u8>> {
+    let read = || {
+        check_archive(file, memory)?;
+        let mut book = Xlsx::new(BufReader::new(file)).map_err(damaged)?;
+        let name = choose_sheet(&book, name)?;
+        read_cells(&mut book, &name, memory)
+    };
+    let cells = catch_unwind(read).unwrap_or_else(|_| Err(damaged("it cannot be processed")))?;
+    cells.lay_out(delimiter)
+}
+
+fn damaged(cause: impl Display) -> Error {
+    Error::input(format!("this is not a sound .xlsx workbook: {cause}"))
+}
+
+fn require(bytes: u64, memory: usize) -> Result<()> {
+    if bytes <= memory as u64 {
+        return Ok(());
+    }
+    let (needed, limit) = (format!("{}M", bytes.div_ceil(MIB as u64)), memory / MIB);
+    let message = message!(
+        "unpacked, this workbook needs ",
+        ["memory", needed],
+        " or more, and the limit is {limit}M; CSV needs far less"
+    );
+    Err(Error::new(ErrorKind::Resources, message))
+}
+
+/// Also verifies the checksums, since calamine stops reading before it comes to them.
+fn check_archive(file: &File, memory: usize) -> Result<()> {
+    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
+    let has = |name| archive.index_for_name(name).is_some();
+    if !has("[Content_Types].xml") || has("xl/workbook.bin") {
+        return Err(Error::input(
+            "this is a zip archive or a workbook such as .ods or .xlsb, which is not read: unpack \
+             it, or save it as .xlsx or CSV",
+        ));
+    }
+    let mut size = 0_u64;
+    for at in 0..archive.len() {
+        size = size.saturating_add(archive.by_index_raw(at).map_err(damaged)?.size());
+    }
+    require(size, memory)?;
+    (0..archive.len()).try_for_each(|at| {
+        let mut entry = archive.by_index(at).map_err(damaged)?;
+        io::copy(&mut entry, &mut io::sink()).map(drop).map_err(damaged)
+    })
+}
+
+fn choose_sheet(book: &Xlsx<BufReader<&File>>, name: Option<&str>) -> Result<String> {
+    let sheets = || book.sheets_metadata().iter().filter(|it| it.typ == SheetType::WorkSheet);
+    let Some(name) = name else {
+        let first = sheets().find(|it| it.visible == SheetVisible::Visible).or(sheets().next());
+        return first.map(|it| it.name.clone()).ok_or_else(|| damaged("it has no sheet"));
+    };
+    // Excel lets no two names differ only in case.
+    let found = sheets().find(|it| it.name.to_lowercase() == name.to_lowercase());
+    found.map(|it| it.name.clone()).ok_or_else(|| {
+        let names = Vec::from_iter(sheets().map(|it| excerpt(&it.name))).join(", ");
+        let name = excerpt(name);
+        Error::setting(message!(["table"], " \"{name}\" is not among the sheets: {names}"))
+    })
+}
+
+fn read_cells(book: &mut Xlsx<BufReader<&File>>, name: &str, memory: usize) -> Result<Cells> {
+    let (mut reader, mut cells) =
+        (book.worksheet_cells_reader(name).map_err(damaged)?, Cells::default());
+    while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
+        if cell.value == DataRef::Empty && cell.formula.is_some() {
+            let place = cell_name(cell.pos);
+            return Err(Error::input(format!(
+                "the formula in {place} has no stored result: open the workbook in a spreadsheet \
+                 and save it"
+            )));
+        }
+        let before = cells.text.len();
+        write_value(&cell.value, &mut cells.text).map_err(damaged)?;
+        if cells.text.len() == before {
+            continue;
+        }
+        if cells.places.last().is_some_and(|&(last, _)| last >= cell.pos) {
+            return Err(damaged("its cells are out of order"));
+        }
+        cells.places.push((cell.pos, cells.text.len()));
+        // Any number of cells may share one long text, and it is copied once more.
+        require(2 * cells.text.len() as u64, memory)?;
+    }
+    Ok(cells)
+}
+
+fn cell_name((row, column): (u32, u32)) -> String {
+    row_col_to_cell(row.min(u32::MAX - 1), column.min(u32::from(u16::MAX - 1)) as u16)
+}
+
+fn write_value(value: &DataRef, out: &mut Vec<u8>) -> io::Result<()> {
+    match value {
+        DataRef::Empty => Ok(()),
+        DataRef::SharedString(text) => out.write_all(text.as_bytes()),
+        DataRef::String(text) | DataRef::DurationIso(text) => out.write_all(text.as_bytes()),
+        DataRef::DateTimeIso(text) => out.write_all(text.trim_end_matches("T00:00:00").as_bytes()),
+        DataRef::Int(number) => write!(out, "{number}"),
+        DataRef::Float(number) => write!(out, "{number}"),
+        DataRef::Bool(truth) => write!(out, "{truth}"),
+        DataRef::Error(error) => write!(out, "{error}"),
+        DataRef::DateTime(moment) => write_moment(moment, out),
+    }
+}
+
+/// In ISO 8601: a date, a time, or both. A duration is a time with any number of hours.
+fn write_moment(moment: &ExcelDateTime, out: &mut Vec<u8>) -> io::Result<()> {
+    let days = moment.as_f64();
+    let time = (days.abs() * MILLISECONDS_A_DAY).round() as u64;
+    if moment.is_datetime() && !(0.0..1.0).contains(&days) {
+        let Some(moment) = moment.as_datetime() else { return write!(out, "{days}") };
+        return out.write_all(format!("{moment:?}").trim_end_matches("T00:00:00").as_bytes());
+    }
+    out.extend((days < 0.0).then_some(b'-'));
+    write!(out, "{:02}:{:02}:{:02}", time / 3_600_000, time / 60_000 % 60, time / 1000 % 60)?;
+    if time.is_multiple_of(1000) { Ok(()) } else { write!(out, ".{:03}", time % 1000) }
+}
+
+impl Cells {
+    /// Every filled row has a cell for each column from the first that is used to the last.
+    fn lay_out(&self, delimiter: u8) -> Result<Vec<u8>> {
+        let columns = || self.places.iter().map(|((_, column), _)| *column);
+        let (first, last) = (columns().min().unwrap_or(0), columns().max().unwrap_or(0));
+        let last_row = self.places.last().map_or(0, |((row, _), _)| *row);
+        let range = (u64::from(last_row) + 1).saturating_mul(u64::from(last - first) + 1);
+        if range > EMPTY_CELLS + EMPTY_PER_FILLED * self.places.len() as u64 {
+            let corner = cell_name((last_row, last));
+            return Err(Error::input(format!(
+                "the sheet reaches to {corner}, and is nearly all empty: delete its stray cells"
+            )));
+        }
+        // The mark overrides any encoding that was given.
+        let (mut out, mut line, mut from) = ("\u{feff}".as_bytes().to_vec(), 0, 0);
+        for cells in self.places.chunk_by(|one, next| one.0.0 == next.0.0) {
+            let (row, mut at) = (cells[0].0.0, first);
+            out.resize(out.len() + (row - line) as usize, b'\n');
+            for &((_, column), end) in cells {
+                out.resize(out.len() + (column - at) as usize, delimiter);
+                push_cell(&self.text[from..end], delimiter, &mut out);
+                (at, from) = (column, end);
+            }
+            out.resize(out.len() + (last - at) as usize, delimiter);
+            line = row;
+        }
+        out.push(b'\n');
+        Ok(out)
+    }
+}
+
+fn push_cell(text: &[u8], delimiter: u8, out: &mut Vec<u8>) {
+    if delimiter == b'\t' {
+        out.extend(text.iter().map(|&byte| if b"\t\n\r".contains(&byte) { b' ' } else { byte }));
+    } else if text.iter().any(|byte| b",\"\n\r".contains(byte)) {
+        let pieces = Vec::from_iter(text.split(|&byte| byte == b'"'));
+        out.extend([b"\"", &pieces.join(&b"\"\""[..])[..], b"\""].concat());
+    } else {
+        out.extend(text);
+    }
+}
