@@ -53,13 +53,25 @@ impl InMemoryRun<'_> {
         ask: impl Fn(Range<usize>, &mut SheetWriter) -> K + Sync,
         fold: impl Fn(&mut T, &K, usize, &Answer) + Sync,
     ) -> Result<Vec<T>> {
+        let mut parts = Vec::new();
+        self.each_window(rows, ask, |window| self.read(window, &fold).map(|it| parts.extend(it)))?;
+        Ok(parts)
+    }
+
+    /// Gives `take` the searched sheets of each window in turn, on the calling thread.
+    pub(crate) fn each_window<K: Default + Send>(
+        &self,
+        rows: usize,
+        ask: impl Fn(Range<usize>, &mut SheetWriter) -> K + Sync,
+        mut take: impl FnMut(&[(Sheet, K)]) -> Result<()>,
+    ) -> Result<()> {
         let Self { solver, needs, progress, memory } = *self;
         let wave = 2 * solver.threads();
         let sheet_rows = (memory / wave / 4096).min(rows.div_ceil(wave)).clamp(256, 20_000);
         let sheet_count = rows.div_ceil(sheet_rows);
         let mut windows = WindowSearch::new(solver, needs, progress, memory);
-        let (mut parts, mut spare, mut filled) = (Vec::new(), Vec::new(), 0);
-        while parts.len() < sheet_count {
+        let (mut spare, mut filled, mut taken) = (Vec::new(), 0, 0);
+        while taken < sheet_count {
             let fill_wave = |sheets: &mut Vec<(Sheet, K)>, most: usize| {
                 let (from, count) = (sheets.len(), most.min(wave).min(sheet_count - filled));
                 sheets.resize_with(from + count, || spare.pop().unwrap_or_default());
@@ -72,21 +84,32 @@ impl InMemoryRun<'_> {
                 filled < sheet_count && !progress.is_cancelled()
             };
             let window = solver.pool().install(|| windows.next(fill_wave))?;
-            let read = |reader: &mut AnswerReader, (sheet, kept): &(Sheet, K)| {
-                let mut part = T::default();
-                reader.open(solver, sheet, sheet.rows());
-                reader.read(solver, sheet, progress, |row, answer| {
-                    fold(&mut part, kept, row, answer);
-                    ControlFlow::Continue(())
-                });
-                part
-            };
-            let sheets = window.par_iter();
-            solver.pool().install(|| parts.par_extend(sheets.map_init(Default::default, read)));
-            progress.check()?;
+            take(&window)?;
+            taken += window.len();
             spare = window;
         }
-        Ok(parts)
+        Ok(())
+    }
+
+    /// Folds the answers of each of these sheets into one `T`, on the pool.
+    pub(crate) fn read<K: Sync, T: Default + Send>(
+        &self,
+        sheets: &[(Sheet, K)],
+        fold: impl Fn(&mut T, &K, usize, &Answer) + Sync,
+    ) -> Result<Vec<T>> {
+        let Self { solver, progress, .. } = *self;
+        let read = |reader: &mut AnswerReader, (sheet, kept): &(Sheet, K)| {
+            let mut part = T::default();
+            reader.open(solver, sheet, sheet.rows());
+            reader.read(solver, sheet, progress, |row, answer| {
+                fold(&mut part, kept, row, answer);
+                ControlFlow::Continue(())
+            });
+            part
+        };
+        let parts =
+            solver.pool().install(|| sheets.par_iter().map_init(Default::default, read).collect());
+        progress.check().map(|()| parts)
     }
 }
 
