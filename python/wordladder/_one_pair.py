@@ -6,12 +6,14 @@ import decimal
 import itertools
 import json
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
 
+from ._columns import solve_columns
 from ._core import SolverCore
+from ._job import Job
 from ._keywords import extract_mode
-from ._types import Extract
-from ._values import answer_text, word_text
+from ._types import Column, ColumnT, Extract
+from ._values import answer_text, is_missing, word_text
 from ._waiting import wait
 
 if TYPE_CHECKING:
@@ -50,13 +52,37 @@ class Assessment(NamedTuple):
 
 
 class OnePairMethods(SolverCore):
-    def path(self, start: str, end: str, *, upper: bool = False) -> list[str] | None:
-        """The ladder, or None, which `status` explains. Raises ValueError at what is not a word."""
-        return self._solution(start, end, upper).ladder()
+    @overload
+    def path(
+        self, start: str | None, end: str | None, *, upper: bool = ...
+    ) -> list[str] | None: ...
+    @overload
+    def path(self, start: ColumnT, end: Column | str | None, *, upper: bool = ...) -> ColumnT: ...
+    @overload
+    def path(self, start: str | None, end: ColumnT, *, upper: bool = ...) -> ColumnT: ...
 
-    def hops(self, start: str, end: str) -> int | None:
-        """The number of moves in the ladder that `path` gives, or None if there is none."""
-        return self._solution(start, end, False).hops()
+    def path(self, start: Any, end: Any, *, upper: bool = False) -> Any:
+        """The ladder, or None, which `status` explains. Raises ValueError at text that is no word.
+
+        Two pyarrow, Polars or pandas columns, or one and a word, give a column of that kind. It is
+        null where a row has no ladder, or is not two words.
+        """
+        if isinstance(start, str) and isinstance(end, str):
+            return self._solution(start, end, upper).ladder()
+        return self._for_columns(start, end, "path", columns="ladder", upper=upper)
+
+    @overload
+    def hops(self, start: str | None, end: str | None) -> int | None: ...
+    @overload
+    def hops(self, start: ColumnT, end: Column | str | None) -> ColumnT: ...
+    @overload
+    def hops(self, start: str | None, end: ColumnT) -> ColumnT: ...
+
+    def hops(self, start: Any, end: Any) -> Any:
+        """The moves in the ladder that `path` gives, or None. It takes columns as `path` does."""
+        if isinstance(start, str) and isinstance(end, str):
+            return self._solution(start, end, False).hops()
+        return self._for_columns(start, end, "hops", columns="hops")
 
     def status(self, start: str, end: str) -> str:
         """Whether there is a ladder, or why not, as in the column `status`."""
@@ -97,8 +123,23 @@ class OnePairMethods(SolverCore):
     def _for_one_pair(self, work: Callable[..., T], *arguments: Any) -> T:
         return wait(lambda: work(*arguments)) if self._has_slow_pairs else work(*arguments)
 
+    def _for_columns(self, start: Any, end: Any, name: str, **keywords: Any) -> Any:
+        """None if neither is a column, since one is then missing."""
+        start, end = (None if is_missing(it) else it for it in (start, end))
+        if isinstance(start, str | None) and isinstance(end, str | None):
+            return None
+        for word in start, end:
+            if isinstance(word, str) and self.status(word, word) == "invalid":
+                raise _not_a_word(word)
+        # A query calls again and again, so the searches are kept as for a stream.
+        job = Job(self._engine, self._request("solve", keywords)[0], {}).in_chunks()
+        return solve_columns(start, end, job, name)
+
     def _solution(self, start: str, end: str, upper: bool) -> Solution:
-        solution = self._for_one_pair(self._engine.solve, start, end, upper)
+        if self._has_slow_pairs:
+            solution = self._for_one_pair(self._engine.solve, start, end, upper)
+        else:
+            solution = self._engine.solve(start, end, upper)
         if solution.status() == "invalid":
             raise _not_a_word(start if self.status(start, start) == "invalid" else end)
         return solution

@@ -39,8 +39,16 @@ class _BatchReader(Protocol):
     def read_next_batch(self) -> Any: ...
 
 
+class Column(Protocol):
+    """One of pyarrow, Polars or pandas."""
+
+    @property
+    def to_numpy(self) -> Any: ...
+
+
 # What comes back as the same type that was given.
 TableT = TypeVar("TableT", bound=_Frame | _Batch | _BatchReader)
+ColumnT = TypeVar("ColumnT", bound=Column)
 
 
 # A label, or a mapping from paths to labels. A mapping's key type must match exactly, hence Any.
@@ -146,6 +154,7 @@ class PuzzleKeywords(FileKeywords, total=False):
     unique_in: Words | None
     no_shortcut_in: SeveralLists | None
     after: object
+    keep: object
     pairs: object
     report: Paths | None
     no_reuse: int | Literal["all"]
