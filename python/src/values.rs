@@ -65,7 +65,7 @@ impl FromPyObject<'_, '_> for Lists {
         for (flag, list) in lists.extract::<Vec<(String, Bound<PyAny>)>>()? {
             let list = if let Ok(bytes) = list.cast::<PyBytes>() {
                 GivenList::Content(bytes.as_bytes().into())
-            } else if ["after", "pairs", "sounds"].contains(&&*flag) {
+            } else if ["after", "keep", "pairs", "sounds"].contains(&&*flag) {
                 let pairs: Vec<(Text, Text)> = list.extract()?;
                 GivenList::Pairs(pairs.into_iter().map(|(one, other)| (one.0, other.0)).collect())
             } else {

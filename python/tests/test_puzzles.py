@@ -83,3 +83,19 @@ def test_max_rarity_leaves_everyday_words():
     for keywords in {"max_rarity": 3}, {"rarity": counts, "max_rarity": 300}:
         with pytest.raises(ValueError, match="rarity"):
             Solver(counts, **keywords)
+
+
+@pytest.mark.parametrize("as_given", [list, pd.DataFrame])
+def test_a_draft_is_mended_by_its_days(base, as_given):
+    draft = base.generate(14, dates="2027-01-04", **RULES)
+    edited = as_given([*draft[:2], *draft[3:]][::-1])
+    with pytest.warns(UserWarning, match="keep leaves 1 of the 14 rows to fill: 2027-01-06"):
+        mended = base.generate(14, keep=edited, dates="2027-01-04", **RULES)
+    assert [at for at in range(14) if mended[at] != draft[at]] == [2]
+
+
+def test_a_draft_without_dates_is_mended_by_its_rows(base):
+    draft = base.generate(5, **RULES)
+    with pytest.warns(UserWarning):
+        mended = base.generate(5, keep=[(None, None), *(it[:2] for it in draft[1:])], **RULES)
+    assert mended[1:] == draft[1:] and mended[0].hops == draft[0].hops

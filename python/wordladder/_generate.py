@@ -56,6 +56,8 @@ class GenerateMethod(SolverCore):
             no_reuse: No word is an endpoint twice in this many rows running.
             after: Earlier puzzles to carry on from: a path or several, a table or a list of rows.
                 With `dates`, their column `date` places them.
+            keep: A draft to mend, given in the same way. Each of its puzzles that still passes
+                the filters stays on its row, or with `dates` on its day.
             pairs: Candidates to take in place of drawn ones, given in the same way.
             dates: Add a first column `date`, a day for each row from this one, as YYYY-MM-DD.
             columns: As for `solve`. With the default and no dates, each row is a `Puzzle`.
@@ -64,6 +66,7 @@ class GenerateMethod(SolverCore):
         wider, is_dated = keywords.get("no_shortcut_in"), keywords.get("dates") is not None
         sources = {
             "after": self._pair_sources("after", keywords.get("after"), is_dated),
+            "keep": self._pair_sources("keep", keywords.get("keep"), is_dated),
             "pairs": self._pair_sources("pairs", keywords.get("pairs"), False),
             "no_shortcut_in": kw.several_lists("no_shortcut_in", wider),
         }
@@ -71,7 +74,7 @@ class GenerateMethod(SolverCore):
             if keywords.get(name) is not None:
                 sources[name] = [kw.list_source(name, keywords[name])]
         # As in the command, the only keyword for reading files is `encoding`.
-        pair_files = kw.files_among([*sources["after"], *sources["pairs"]])
+        pair_files = kw.files_among([*sources["after"], *sources["keep"], *sources["pairs"]])
         is_mapped = isinstance(keywords.get("encoding"), Mapping)
         encoding = keywords.pop("encoding", None) if pair_files or is_mapped else None
         if isinstance(encoding, str):

@@ -22,6 +22,7 @@ Examples:
   wordladder generate --rows 100 --hops 15 --unique --seed 7
   wordladder generate --rows 365 -d english-common --avoid offensive --endpoints english-base \\
     --length 4-5 --schedule 3,4,4,5,5,6,7 --no-reuse 90 --columns hops,path --prefer common
+  wordladder generate --rows 365 --keep draft.xlsx --avoid vetoed.txt --dates 2027-01-01 -o 2027.csv
   wordladder generate --rows 365 --after 2027.csv --dates 2028-01-01 --schedule 3,4,5 -o 2028.csv
   wordladder generate --rows 60 --pairs themes.csv --schedule 3x20,4x20,5-9x20 --report book.html
   wordladder generate --rows 100 --end warm --hops 4-6 -o game.json
@@ -42,6 +43,11 @@ pub struct GenerateArgs {
     #[arg(long, value_name = "FILE")]
     #[serde(serialize_with = "each_lossy")]
     after: Vec<PathBuf>,
+
+    /// Mend this draft of the run: each puzzle that still passes the filters stays on its row or day
+    #[arg(long, value_name = "FILE")]
+    #[serde(serialize_with = "lossy_if_given")]
+    keep: Option<PathBuf>,
 
     /// Take each row from this file of candidates, the first that passes the filters, in place of drawing it; may be repeated
     #[arg(long, value_name = "FILE")]
@@ -166,8 +172,12 @@ fn number_or_all<S: Serializer>(rows: &Option<u64>, out: S) -> Result<S::Ok, S::
 impl GenerateArgs {
     pub fn run(&self, run: &mut Run) -> Result<Ending> {
         let lists = self.endpoints.iter().chain(&self.no_shortcut_in).chain(&self.unique_in);
-        run.will_read(&[], &Vec::from_iter(lists.chain(&self.after).chain(&self.pairs)))?;
+        run.will_read(
+            &[],
+            &Vec::from_iter(lists.chain(&self.after).chain(&self.keep).chain(&self.pairs)),
+        )?;
         let after = open_pairs(run, "after", &self.after)?;
+        let draft = open_pairs(run, "keep", self.keep.as_slice())?;
         let candidates = open_pairs(run, "pairs", &self.pairs)?;
         run.open_reports(&self.report)?;
         let (out, format) = run.open_rows(&self.rows_out)?;
@@ -175,6 +185,9 @@ impl GenerateArgs {
         let fixed: Vec<_> = self.start.iter().chain(&self.end).collect();
         let solver = run.solver(run.common.builder().prefer(self.prefer), &fixed)?;
         recipe = recipe.after(read_pairs(run, &solver, after)?);
+        if !draft.is_empty() {
+            recipe = recipe.keep(read_pairs(run, &solver, draft)?);
+        }
         if !candidates.is_empty() {
             recipe = recipe.pairs(read_pairs(run, &solver, candidates)?);
         }

@@ -51,6 +51,8 @@ pub(super) struct DrawnQueue {
     capacity: usize,
     /// The position after the last pair that was given.
     cursor: u64,
+    /// Whether the cursor began past pairs that were never offered.
+    has_skipped: bool,
     search: Search,
     /// How many positions the last sweep covered, if its shortlist was full.
     sweep_reach: u64,
@@ -107,10 +109,19 @@ impl DrawnQueue {
                 if difficulty == Difficulty::NoLadder { &mut unlinked } else { &mut linked };
             let pairs = shared.get_or_insert_with(|| Arc::new(rules.pairs(&difficulty)));
             let order = PairOrder::new(Arc::clone(pairs), rules.recipe.seed, number);
-            let search = Search::starting_at(0);
-            Self { difficulty, order, capacity, cursor: 0, search, sweep_reach: u64::MAX }
+            let (search, sweep_reach) = (Search::starting_at(0), u64::MAX);
+            Self { difficulty, order, capacity, cursor: 0, has_skipped: false, search, sweep_reach }
         };
         difficulties.iter().cloned().enumerate().map(queue).collect()
+    }
+
+    /// Begins after a pair that a draft keeps. From the top, the first pairs to be offered would
+    /// be those that its editor has deleted.
+    pub(super) fn begin_after(&mut self, pair: [Id; 2]) {
+        if let Some(number) = self.order.pairs.find(pair) {
+            self.cursor = self.cursor.max(self.order.position_of(number) + 1);
+            (self.search, self.has_skipped) = (Search::starting_at(self.cursor), true);
+        }
     }
 
     /// Whether the next pair will need a search.
@@ -128,7 +139,8 @@ impl DrawnQueue {
         if self.search.stale_from.is_some_and(|row| row <= history.row) {
             self.search = Search::starting_at(self.cursor);
         }
-        let (mut may_go_round, mut at_least) = (history.frees_words() && self.cursor > 0, 1_u64);
+        let mut may_go_round = self.has_skipped || (history.frees_words() && self.cursor > 0);
+        let mut at_least = 1_u64;
         loop {
             if let Some(candidate) = self.next_allowed(history) {
                 self.cursor = candidate.position + 1;

@@ -1,6 +1,7 @@
 //! What earlier rows and published puzzles rule out: their pairs, and for a while their words.
 //! Published puzzles that have dates are placed by them, so that the schedule and `no_reuse` count days.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use chrono::Datelike;
@@ -38,12 +39,14 @@ pub(super) struct History {
     /// dates, each day counts as a row.
     pub(super) row: u64,
     /// The entry of the schedule that row 0 has.
-    pub(super) phase: u64,
+    phase: u64,
     /// A word of one row is free again this many rows later.
     pub(super) reuse_gap: u64,
     /// By id, the first row that may use each word. Empty if words may be reused at once.
     free_from: Vec<u64>,
-    /// The published pairs, and this run's too if one can be offered twice.
+    /// The words of the puzzles that a draft keeps, each with its row.
+    reserved: BTreeSet<(Id, u64)>,
+    /// The published and reserved pairs, and this run's too if one can be offered twice.
     pub(super) taken: PairSet,
     offers_twice: bool,
 }
@@ -58,6 +61,7 @@ impl History {
             phase: 0,
             reuse_gap: recipe.no_reuse,
             free_from: vec![0; if recipe.no_reuse > 1 { words } else { 0 }],
+            reserved: BTreeSet::new(),
             taken: PairSet::default(),
             offers_twice: schedule.overlaps(),
         };
@@ -108,13 +112,42 @@ impl History {
         (2..u64::MAX).contains(&self.reuse_gap)
     }
 
-    /// The first row that may use `word`.
+    /// The entry of the schedule that a row has, so many rows `ahead` of the present one.
+    pub(super) fn entry(&self, schedule: &Schedule, ahead: u64) -> u64 {
+        (self.phase + self.row + ahead) % schedule.len()
+    }
+
+    /// The present row if it may use `word`. Otherwise a later one, before which none may.
     pub(super) fn free_from(&self, word: Id) -> u64 {
-        self.free_from.get(word as usize).copied().unwrap_or(0)
+        self.free_from_row(word, self.row)
+    }
+
+    fn free_from_row(&self, word: Id, row: u64) -> u64 {
+        // A fixed word's id is past the end of the vector, so it is always free.
+        let Some(rested) = self.free_from.get(word as usize) else { return row };
+        let (row, reach) = (row.max(*rested), self.reuse_gap - 1);
+        let near = (word, row.saturating_sub(reach))..=(word, row.saturating_add(reach));
+        let last = self.reserved.range(near).next_back();
+        last.map_or(row, |&(_, reserved)| reserved.saturating_add(self.reuse_gap))
     }
 
     pub(super) fn are_free(&self, pair: [Id; 2]) -> bool {
-        pair.iter().all(|&word| self.free_from(word) <= self.row)
+        self.are_free_in(pair, 0)
+    }
+
+    pub(super) fn are_free_in(&self, pair: [Id; 2], ahead: u64) -> bool {
+        let row = self.row + ahead;
+        pair.iter().all(|&word| self.free_from_row(word, row) == row)
+    }
+
+    /// Sets `pair` aside for a row so many `ahead`, so that the rows on both sides keep clear of it.
+    pub(super) fn reserve(&mut self, pair: [Id; 2], ahead: u64) {
+        self.taken.insert(pair);
+        if self.holds_words() {
+            self.reserved.extend(pair.map(|word| (word, self.row + ahead)));
+        }
+        // The queues begin past the reserved pairs, so they must go round.
+        self.offers_twice = true;
     }
 
     /// Gives `pair` to the present row, and moves on to the next.
@@ -127,7 +160,6 @@ impl History {
 
     fn end_row(&mut self, words: impl IntoIterator<Item = Id>) {
         for word in words {
-            // A fixed word's id is past the end of the vector, so it is always free.
             if let Some(row) = self.free_from.get_mut(word as usize) {
                 *row = self.row.saturating_add(self.reuse_gap).max(*row);
             }

@@ -3,11 +3,12 @@
 //! Each distinct difficulty in a [`recipe`]'s schedule has a queue, and each row takes the next pair
 //! from its difficulty's. A queue [`draw`]s pairs in the [`order`] that the seed gives, or takes those
 //! that the user has [`supplied`]. Either way a pair must pass the [`rules`], and the [`history`] of
-//! earlier rows must allow it.
+//! earlier rows must allow it. A row that keeps its puzzle from a [`draft`] takes none.
 
 #[cfg(feature = "report")]
 mod book;
 mod dates;
+mod draft;
 mod draw;
 mod history;
 mod order;
@@ -17,10 +18,12 @@ mod rules;
 mod supplied;
 mod write;
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
 pub use self::dates::Date;
+use self::draft::kept_puzzles;
 use self::draw::DrawnQueue;
 use self::history::History;
 pub use self::pair_list::PairList;
@@ -75,6 +78,8 @@ pub struct Puzzles {
     schedule: Schedule,
     queues: Queues,
     history: History,
+    /// The puzzles of a draft that are still to come. Each one's position is its row.
+    kept: VecDeque<Candidate>,
     made: u64,
     /// The puzzles so far, if the recipe asks for [details](Recipe::details).
     given: Option<Vec<Candidate>>,
@@ -105,9 +110,9 @@ impl Solver {
         let schedule = recipe.schedule_or_hops()?;
         let renderer = ColumnRenderer::new(self, &recipe.choice)?;
         let rules = PuzzleRules::new(self, recipe)?;
-        let history = History::new(&rules, &schedule)?;
+        let mut history = History::new(&rules, &schedule)?;
         let (difficulties, mut notes) = (&schedule.difficulties, recipe.after.notes.clone());
-        let queues = match &recipe.pairs {
+        let mut queues = match &recipe.pairs {
             None => Queues::Drawn(DrawnQueue::for_each(difficulties, &rules)),
             Some(list) => {
                 let usable =
@@ -116,8 +121,29 @@ impl Solver {
                 Queues::Supplied(difficulties.iter().map(queue).collect())
             }
         };
+        let kept = match &recipe.keep {
+            Some(draft) => kept_puzzles(draft, &rules, &schedule, &mut history, &mut notes)?,
+            None => VecDeque::new(),
+        };
+        if let Queues::Drawn(queues) = &mut queues {
+            for puzzle in &kept {
+                let queue = schedule.difficulty_at(history.entry(&schedule, puzzle.position));
+                queues[queue].begin_after(puzzle.pair);
+            }
+        }
         let (made, given, shortage) = (0, recipe.details.then(Vec::new), None);
-        Ok(Puzzles { rules, schedule, queues, history, made, given, shortage, renderer, notes })
+        Ok(Puzzles {
+            rules,
+            schedule,
+            queues,
+            history,
+            kept,
+            made,
+            given,
+            shortage,
+            renderer,
+            notes,
+        })
     }
 }
 
@@ -134,13 +160,18 @@ impl Puzzles {
 
     /// The entry of the schedule that the next row takes, and that entry's queue.
     fn entry(&self) -> (u64, usize) {
-        let entry = (self.history.phase + self.history.row) % self.schedule.len();
+        let entry = self.history.entry(&self.schedule, 0);
         (entry, self.schedule.difficulty_at(entry))
+    }
+
+    fn is_next_kept(&self) -> bool {
+        self.kept.front().is_some_and(|puzzle| puzzle.position == self.made)
     }
 
     /// Whether the next row needs a search, which may take a while.
     fn needs_search(&self) -> bool {
         matches!(&self.queues, Queues::Drawn(queues) if queues[self.entry().1].is_empty())
+            && !self.is_next_kept()
     }
 
     fn next_pair(&mut self) -> Result<Option<Candidate>> {
@@ -148,10 +179,13 @@ impl Puzzles {
         if remaining == 0 || self.shortage.is_some() {
             return Ok(None);
         }
-        let Self { rules, schedule, queues, history, .. } = self;
+        let is_kept = self.is_next_kept();
+        let Self { rules, schedule, queues, history, kept, .. } = self;
         rules.recipe.progress.check()?;
-        let wanted = || (remaining as f64 * schedule.share_of(queue)).ceil() as u64;
+        let unfilled = remaining.saturating_sub(kept.len() as u64);
+        let wanted = || (unfilled as f64 * schedule.share_of(queue)).ceil() as u64;
         let pair = match queues {
+            _ if is_kept => kept.pop_front(),
             Queues::Drawn(queues) => queues[queue].next_pair(rules, history, wanted)?,
             Queues::Supplied(queues) => queues[queue].next_pair(history),
         };

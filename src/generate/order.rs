@@ -144,6 +144,12 @@ impl PairNumbering {
         self.number_at(a.min(b), a.max(b))
     }
 
+    /// The same for two words that may be fixed, or may not be among those that are drawn.
+    pub(super) fn find(&self, pair: [Id; 2]) -> Option<u64> {
+        let [a, b] = pair.map(|word| self.places.get(word as usize).copied().unwrap_or(0));
+        (a != b && a.max(b) != NO_PLACE).then(|| self.number_at(a.min(b), a.max(b)))
+    }
+
     fn number_at(&self, earlier: u32, later: u32) -> u64 {
         let later = &self.sorted[later as usize];
         later.first_pair + u64::from(earlier - later.first_partner)

@@ -1,4 +1,4 @@
-//! Pairs that the user supplies: puzzles already published, or candidates for new ones.
+//! Pairs that the user supplies: puzzles already published, a draft, or candidates for new ones.
 
 use chrono::NaiveDate;
 
@@ -15,8 +15,9 @@ use crate::words::spelling::trim;
 
 const REMEDY: &str = "save it as plain CSV with the header start,end";
 
-/// Starts and ends, in order, for [`Recipe::after`](crate::Recipe::after) and
-/// [`Recipe::pairs`](crate::Recipe::pairs). Collect them, or [`read`](Self::read) them from files.
+/// Starts and ends, in order, for [`Recipe::after`](crate::Recipe::after),
+/// [`Recipe::keep`](crate::Recipe::keep) and [`Recipe::pairs`](crate::Recipe::pairs).
+/// Collect them, or [`read`](Self::read) them from files.
 ///
 /// ```
 /// use wordladder::{Dictionary, PairList, Recipe, Solver};

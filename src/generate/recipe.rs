@@ -45,6 +45,7 @@ pub struct Recipe {
     pub(super) no_reuse: u64,
     pub(super) after: Arc<PairList>,
     pub(super) pairs: Option<Arc<PairList>>,
+    pub(super) keep: Option<Arc<PairList>>,
     pub(super) first_date: Option<Date>,
     pub(super) details: bool,
     pub(super) choice: ColumnSettings,
@@ -69,6 +70,7 @@ impl Recipe {
             no_reuse: 0,
             after: Arc::default(),
             pairs: None,
+            keep: None,
             first_date: None,
             details: false,
             choice: ColumnSettings::new(&[Column::Hops]),
@@ -164,6 +166,23 @@ impl Recipe {
     /// that can never be used.
     pub fn pairs(self, candidates: PairList) -> Self {
         Self { pairs: Some(Arc::new(candidates)), ..self }
+    }
+
+    /// Mends a draft of this run. Each of its puzzles that still passes the filters stays on its
+    /// row, or with [`dates`](Self::dates) on the day in its column `date`. Only the other rows are
+    /// filled, and [`no_reuse`](Self::no_reuse) keeps them clear of the kept ones on both sides.
+    ///
+    /// ```
+    /// use wordladder::{Dictionary, PairList, Recipe, Solver};
+    ///
+    /// let solver = Solver::new(Dictionary::from_words(["aa", "ab", "bb"])?)?;
+    /// let draft = PairList::from_iter([("aa", "ac"), ("bb", "aa")]);
+    /// let mended: Vec<_> = solver.generate(&Recipe::new(2).keep(draft))?.collect();
+    /// assert_eq!((mended[0].hops, &*mended[1].start), (1, "bb"));
+    /// # Ok::<(), wordladder::Error>(())
+    /// ```
+    pub fn keep(self, draft: PairList) -> Self {
+        Self { keep: Some(Arc::new(draft)), ..self }
     }
 
     /// Gives each new puzzle a day, from this one on. It is written in a first column, `date`.

@@ -53,7 +53,8 @@ impl PuzzleRules {
             wider.push((filter, measurer(&last, filter == Filter::UniqueIn)));
         }
         // A list of pairs is held as text, and again as ids.
-        let lists = 4 * (recipe.after.bytes() + recipe.pairs.as_ref().map_or(0, |it| it.bytes()));
+        let supplied = recipe.pairs.iter().chain(&recipe.keep).chain([&recipe.after]);
+        let lists = 4 * supplied.map(|list| list.bytes()).sum::<usize>();
         let (held, all) =
             (lists + solver.dictionary().len() * BYTES_PER_WORD, last.budget().for_run());
         let shares = wider.len() + 2 + usize::from(!recipe.knows_columns());

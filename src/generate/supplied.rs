@@ -17,13 +17,14 @@ use crate::search::graph::Id;
 
 /// Why a candidate can never be used. Only the first reason that applies is counted.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum UnusableReason {
+pub(super) enum UnusableReason {
     NotWords,
     Unlisted,
     SameWord,
     NoLadder,
     Filter(Filter),
     Repeated,
+    BeforeFirstDay,
 }
 
 impl UnusableReason {
@@ -34,25 +35,27 @@ impl UnusableReason {
             Self::SameWord => "with one word at both ends".into(),
             Self::NoLadder => "with no ladder".into(),
             Self::Filter(filter) => message!("ruled out by ", [filter.name()]),
-            Self::Repeated => "repeating an earlier candidate".into(),
+            Self::Repeated => "repeating an earlier pair".into(),
+            Self::BeforeFirstDay => message!("from before ", ["dates"]),
         }
     }
 }
 
 /// For each reason, how many candidates it applies to, and the position of the first.
 #[derive(Default)]
-struct UnusableCounts(BTreeMap<UnusableReason, (usize, u64)>);
+pub(super) struct UnusableCounts(BTreeMap<UnusableReason, (usize, u64)>);
 
 impl UnusableCounts {
-    fn add(&mut self, reason: UnusableReason, position: u64) {
+    pub(super) fn add(&mut self, reason: UnusableReason, position: u64) {
         let (count, first) = self.0.entry(reason).or_insert((0, position));
         (*count, *first) = (*count + 1, position.min(*first));
     }
 
-    fn note(&self, list: &PairList) -> Option<Message> {
+    /// Begins as in "2 of the 9 `noun`s in `fate`".
+    pub(super) fn note(&self, list: &PairList, noun: &str, fate: Message) -> Option<Message> {
         let unusable: usize = self.0.values().map(|(count, _)| count).sum();
-        let all = counted(list.rows().count(), "candidate", "candidates");
-        let mut note = message!("{unusable} of the {all} in ", ["pairs"], " can never be used");
+        let all = counted(list.rows().count(), noun, &format!("{noun}s"));
+        let mut note = message!("{unusable} of the {all} in ").then(fate);
         for (place, (reason, &(count, first))) in self.0.iter().enumerate() {
             let [start, end] = list.rows().nth(first as usize)?.pair.map(excerpt);
             let before = if place == 0 { ':' } else { ';' };
@@ -64,15 +67,14 @@ impl UnusableCounts {
     }
 }
 
-/// The candidates that suit one of the `difficulties`, in order. Adds a note on the others.
-pub(super) fn usable_pairs(
+/// The pairs of `list` that pass the filters, in order. `suits` says whether one's hops are wanted.
+pub(super) fn passing_pairs(
     list: &PairList,
     rules: &PuzzleRules,
-    history: &History,
-    difficulties: &[Difficulty],
-    notes: &mut Vec<Message>,
+    suits: impl Fn(&Candidate) -> bool,
+    unusable: &mut UnusableCounts,
 ) -> Result<Vec<Candidate>> {
-    let (mut candidates, mut unusable) = (Vec::new(), UnusableCounts::default());
+    let mut candidates = Vec::new();
     for (position, row) in (0..).zip(list.rows()) {
         let reason = match row.pair.map(|word| rules.read(word)) {
             [None, _] | [_, None] => UnusableReason::NotWords,
@@ -88,7 +90,6 @@ pub(super) fn usable_pairs(
         };
         unusable.add(reason, position);
     }
-    let suits = |candidate: &Candidate| difficulties.iter().any(|it| it.admits(candidate.hops));
     rules.filter(&mut candidates, suits, |candidate, filter| {
         // A pair that has no ladder here, but gains one in a wider list, is that list's doing.
         let has_no_ladder = candidate.hops == 0 && filter != Filter::NoShortcutIn;
@@ -96,7 +97,20 @@ pub(super) fn usable_pairs(
             if has_no_ladder { UnusableReason::NoLadder } else { UnusableReason::Filter(filter) };
         unusable.add(reason, candidate.position);
     })?;
-    let mut seen = PairSet::default();
+    Ok(candidates)
+}
+
+/// The candidates that suit one of the `difficulties`, in order. Adds a note on the others.
+pub(super) fn usable_pairs(
+    list: &PairList,
+    rules: &PuzzleRules,
+    history: &History,
+    difficulties: &[Difficulty],
+    notes: &mut Vec<Message>,
+) -> Result<Vec<Candidate>> {
+    let suits = |candidate: &Candidate| difficulties.iter().any(|it| it.admits(candidate.hops));
+    let (mut unusable, mut seen) = (UnusableCounts::default(), PairSet::default());
+    let mut candidates = passing_pairs(list, rules, suits, &mut unusable)?;
     candidates.retain(|&Candidate { position, pair, .. }| {
         let reason = if history.taken.contains(pair) {
             UnusableReason::Filter(Filter::After)
@@ -111,7 +125,8 @@ pub(super) fn usable_pairs(
         unusable.add(reason, position);
         false
     });
-    notes.extend(list.notes.iter().cloned().chain(unusable.note(list)));
+    notes.extend(list.notes.iter().cloned());
+    notes.extend(unusable.note(list, "candidate", message!(["pairs"], " can never be used")));
     Ok(candidates)
 }
 

@@ -35,15 +35,17 @@ fn orders() -> impl Strategy<Value = Order> {
     })
 }
 
-/// Orders with published puzzles or candidates. Their words are mostly listed or fixed.
+/// Orders with published puzzles, a draft or candidates. Their words are mostly listed or fixed.
 fn orders_with_pair_lists() -> impl Strategy<Value = Order> {
     orders().prop_flat_map(|order| {
         let fixed = order.start.iter().chain(&order.end).flat_map(|word| [word; 9]);
         let words: Vec<_> =
             order.words.iter().chain(fixed).cloned().chain(["abd".into()]).collect();
         let pairs = |most| vec((select(words.clone()), select(words.clone())), 0..most);
-        (pairs(30), weighted(0.5, pairs(400))).prop_map(move |(after, candidates)| Order {
+        let lists = (pairs(30), weighted(0.5, pairs(60)), weighted(0.5, pairs(400)));
+        lists.prop_map(move |(after, draft, candidates)| Order {
             after,
+            draft: draft.unwrap_or_default(),
             candidates,
             ..order.clone()
         })
@@ -59,6 +61,7 @@ fn recipe(order: &Order, rows: usize) -> Recipe {
     recipe = order.endpoints.iter().map(list).fold(recipe, Recipe::endpoints);
     recipe = order.no_shortcut_in.iter().map(list).fold(recipe, Recipe::no_shortcut_in);
     recipe = recipe.after(order.after.iter().cloned().collect());
+    recipe = recipe.keep(order.draft.iter().cloned().collect());
     recipe = order.candidates.iter().cloned().map(PairList::from_iter).fold(recipe, Recipe::pairs);
     recipe = order.unique_in.iter().map(list).fold(recipe, Recipe::unique_in);
     recipe = order.end.iter().fold(order.start.iter().fold(recipe, Recipe::start), Recipe::end);
@@ -137,8 +140,13 @@ fn words_that_run_short_are_found_by_exhaustive_searches_in_the_same_order() {
     // Nearly every word is held back at any time, and the queues go round many times.
     assert_eq!(deal(&mixed, false, 440, 3000), 3000);
     assert!(deal(&[Some((15, 99))], true, 20, 20_000) < 20_000);
-    // Most words are held back from the very first row.
+    // Nearly every word is reserved by the rows on one side or the other.
     let order = Order { schedule: mixed, no_reuse: 440, ..order };
+    let mut draft: Vec<_> =
+        order.deal(900).into_iter().map(|(start, end, _)| (start, end)).collect();
+    draft.iter_mut().step_by(7).for_each(|pair| pair.0 = "gone".into());
+    assert!(agrees_however_it_searches(&Order { draft, ..order.clone() }, 1000) > 500);
+    // Most words are held back from the very first row.
     let after = order.deal(700).into_iter().map(|(start, end, _)| (start, end)).collect();
     assert_eq!(agrees_however_it_searches(&Order { after, ..order }, 600), 600);
 }

@@ -2,6 +2,7 @@
 
 mod book;
 mod dates;
+mod drafts;
 mod pair_files;
 
 use std::collections::HashMap;

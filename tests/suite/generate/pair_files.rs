@@ -94,7 +94,7 @@ fn each_candidate_that_can_never_be_used_is_counted_once_by_its_reason() {
          2 with a word that is not listed (aa to zz, …); 1 with one word at both ends (AA to aa); \
          1 with no ladder (aa to xy); 1 ruled out by --length (aaa to aab); \
          1 ruled out by --hops (ab to cd); 1 ruled out by --unique (aa to bb); \
-         1 ruled out by --after (bb to bc); 1 repeating an earlier candidate (ab to bc)",
+         1 ruled out by --after (bb to bc); 1 repeating an earlier pair (ab to bc)",
     );
     assert_eq!(ran.says("and --pairs").out, "start,end,hops\nbc,ab,2\nba,cd,3\naa,ab,1\n");
 }

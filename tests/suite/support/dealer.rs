@@ -25,6 +25,7 @@ pub struct Order {
     pub unique_in: Option<BTreeSet<String>>,
     pub no_reuse: u64,
     pub after: Vec<(String, String)>,
+    pub draft: Vec<(String, String)>,
     pub candidates: Option<Vec<(String, String)>>,
 }
 
@@ -148,25 +149,46 @@ impl Order {
             });
         }
         let (mut made, mut cursors, mut given) = (Vec::new(), HashMap::new(), HashSet::new());
-        let mut last_used = HashMap::new();
+        let mut uses: HashMap<&String, Vec<u64>> = HashMap::new();
         for (row, (a, b)) in (0_u64..).zip(&self.after) {
             given.extend([[a, b], [b, a]]);
-            last_used.extend([(a, row), (b, row)]);
+            [a, b].into_iter().for_each(|word| uses.entry(word).or_default().push(row));
         }
-        let entries = (0_u64..).zip(self.schedule.iter().cycle());
-        for (row, entry) in entries.skip(self.after.len()).take(rows) {
+        let is_free = |uses: &HashMap<&String, Vec<u64>>, word: &String, row: u64| {
+            let mut rows = uses.get(word).into_iter().flatten();
+            fixed.contains(&word) || rows.all(|at| row.abs_diff(*at) >= self.no_reuse)
+        };
+        let entries = (0_u64..).zip(self.schedule.iter().cycle()).skip(self.after.len());
+        let mut kept = HashMap::new();
+        for ((row, entry), (a, b)) in entries.clone().zip(&self.draft) {
+            let is_clear =
+                !given.contains(&[a, b]) && [a, b].iter().all(|it| is_free(&uses, it, row));
+            if is_clear && self.may_pose(a, b) && passes(*entry, a, b) {
+                given.extend([[a, b], [b, a]]);
+                [a, b].into_iter().for_each(|word| uses.entry(word).or_default().push(row));
+                kept.insert(row, [a, b]);
+                let at = queues[entry].iter().position(|&it| it == [a, b] || it == [b, a]);
+                if let Some(at) = at.filter(|_| self.candidates.is_none()) {
+                    let cursor = cursors.entry(entry).or_insert(0);
+                    *cursor = usize::max(*cursor, at + 1);
+                }
+            }
+        }
+        for (row, entry) in entries.take(rows) {
             let (queue, cursor) = (&queues[entry], cursors.entry(entry).or_insert(0));
-            let is_free = |word: &&String| {
-                fixed.contains(word)
-                    || last_used.get(word).is_none_or(|at| row - at >= self.no_reuse)
+            let is_allowed = |&at: &usize| {
+                queue[at].iter().all(|it| is_free(&uses, it, row)) && !given.contains(&queue[at])
             };
-            let is_allowed =
-                |&at: &usize| queue[at].iter().all(is_free) && !given.contains(&queue[at]);
-            let Some(at) = (*cursor..queue.len()).chain(0..*cursor).find(is_allowed) else { break };
-            let [a, b] = queue[at];
-            *cursor = if self.candidates.is_some() { 0 } else { at + 1 };
+            let [a, b] = if let Some(&pair) = kept.get(&row) {
+                pair
+            } else if let Some(at) = (*cursor..queue.len()).chain(0..*cursor).find(is_allowed) {
+                *cursor = if self.candidates.is_some() { 0 } else { at + 1 };
+                queue[at]
+            } else {
+                break;
+            };
             given.extend([[a, b], [b, a]]);
-            last_used.extend([(a, row), (b, row)]);
+            [a, b].into_iter().for_each(|word| uses.entry(word).or_default().push(row));
             made.push((a.clone(), b.clone(), own.get(a, b).map(|it| it.0)));
         }
         made
