@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from ._dispatch import extend
 from ._job import Job
-from ._tables import extend_arrow, extend_pandas, extend_polars, is_a
+from ._tables import is_a
 
 _KINDS = [
     ("polars", "Series"),
@@ -30,18 +31,18 @@ def solve_columns(start: Any, end: Any, job: Job, name: str) -> Any:
     if library == "pandas":
         import pandas as pd
 
-        return extend_pandas(pd.DataFrame(pair), job).iloc[:, -1].rename(name)
+        return extend(pd.DataFrame(pair), job).iloc[:, -1].rename(name)
     if library == "polars":
         import polars as pl
 
         for side, word in words.items():
             columns[side] = pl.repeat(word, len(first), dtype=pl.String, eager=True)
-        return extend_polars(pl.DataFrame(columns), job).to_series(-1).alias(name)
+        return extend(pl.DataFrame(columns), job).to_series(-1).alias(name)
     import pyarrow as pa
 
     for side, word in words.items():
         columns[side] = pa.repeat(pa.scalar(word, pa.large_string()), len(first))
-    added = extend_arrow(pa.table(columns), job).column(-1)
+    added = extend(pa.table(columns), job).column(-1)
     return added.combine_chunks() if isinstance(first, pa.Array) else added
 
 

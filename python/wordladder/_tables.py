@@ -32,8 +32,8 @@ def is_a(value: object, module: str, name: str) -> bool:
 def extender(table: object) -> Callable[[Any, Job], Any] | None:
     """What adds columns to this, if it is a table in memory."""
     kinds = [
-        ("polars", "DataFrame", extend_polars),
-        ("pandas", "DataFrame", extend_pandas),
+        ("polars", "DataFrame", _extend_polars),
+        ("pandas", "DataFrame", _extend_pandas),
         ("pyarrow", "Table", extend_arrow),
         ("pyarrow", "RecordBatch", lambda batch, job: extend_batches([batch], job)[0]),
     ]
@@ -59,7 +59,7 @@ def _added_by_polars(columns: Sequence[Any], plan: ColumnPlan, job: Job) -> Any:
     return added
 
 
-def extend_polars(frame: Any, job: Job) -> Any:
+def _extend_polars(frame: Any, job: Job) -> Any:
     plan = job.plan(frame.columns)
     added = _added_by_polars([frame.to_series(at) for at in plan.reads], plan, job)
     return _kept_by_polars(frame.hstack(added), plan, job)
@@ -87,7 +87,7 @@ def extend_lazy(frame: Any, job: Job) -> Any:
     return _kept_by_polars(frame.with_columns(added.alias(spare)).unnest(spare), plan, job)
 
 
-def extend_pandas(frame: Any, job: Job) -> Any:
+def _extend_pandas(frame: Any, job: Job) -> Any:
     import pandas as pd
 
     plan = job.plan(list(frame.columns))
