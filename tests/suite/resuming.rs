@@ -384,7 +384,7 @@ fn a_stored_part_with_a_bare_formula_is_done_again() {
 fn jobs_that_each_version_of_the_records_began_are_finished_and_reported() {
     finish_stored_jobs(
         &stored_jobs("fixtures/folder-v1"),
-        &["dropped_rows", "unlisted_rows", "notes"],
+        &["dropped_rows", "unlisted_rows", "reason", "notes"],
     );
     finish_stored_jobs(&stored_jobs("fixtures/folder-v2"), &[]);
 }
