@@ -174,3 +174,21 @@ def test_a_column_of_nulls_is_invalid_whatever_its_type(small):
 def test_a_bad_table_is_refused_by_name(small, table, keywords, kind, message):
     with pytest.raises(kind, match=message):
         small.solve(table, **keywords)
+
+
+def test_one_word_for_every_row(small, tmp_path):
+    starts, hops = {"id": [1, 2], "start": ["cat", None]}, [3, None]
+    assert small.solve(pa.table(starts), to="bay")["hops"].to_pylist() == hops
+    assert small.solve(pl.LazyFrame(starts), to="bay").collect()["hops"].to_list() == hops
+    ends = pd.DataFrame({"target": ["bay"]})
+    assert small.solve(ends, from_="cat", columns="hops").values.tolist() == [["bay", 3]]
+    assert small.solve(["bay", "mat"], from_="cat", columns="hops") == [("bay", 3), ("mat", 1)]
+    assert small.solve(pa.table({"id": [1]}), from_="cat", to="bay")["hops"].to_pylist() == [3]
+    assert small.solve([{"id": 1}], from_="cat", to="bay", columns="hops") == [(1, 3)]
+    graded = small.check(["cat mat may bay", "cat bay"], from_="cat", to="bay")
+    assert [row.verdict for row in graded] == ["optimal", "bad_move"]
+    (tmp_path / "starts").write_text("start\ncat\n")
+    report = small.solve(tmp_path / "starts", to="bay", output=tmp_path / "out.csv")
+    assert report["hops"] == {"3": 1}
+    with pytest.raises(ValueError, match="from_ is for rows with no such word"):
+        small.solve(pa.table(EXPECTED), from_="cat")

@@ -16,6 +16,8 @@ from ._waiting import GRACE_SECONDS, TICK_SECONDS, Bar, begin, wait, warn, warn_
 
 # The cells that each job reads, in the engine's order. All but `words` may read `by` as well.
 CELLS = {"words": ["word"], "solve": ["start", "end"], "check": ["start", "end", "answer"]}
+# The flag that gives every row the same word, in place of a cell.
+_GIVEN_BY = {"start": "from", "end": "to"}
 
 
 @dataclass(frozen=True)
@@ -152,6 +154,17 @@ class Job:
         return str(self.request.keywords["columns"]).split(",")
 
     @property
+    def given(self) -> dict[str, str]:
+        """The start or the end that every row has, by its flag."""
+        flags = () if self.request.command == "words" else _GIVEN_BY.values()
+        return {flag: str(it) for flag, it in self.request.keywords.items() if flag in flags}
+
+    @property
+    def cells(self) -> list[str]:
+        """The cells that each row must have."""
+        return [it for it in CELLS[self.request.command] if _GIVEN_BY.get(it) not in self.given]
+
+    @property
     def prefix(self) -> str:
         return str(self.request.keywords.get("prefix", ""))
 
@@ -189,16 +202,16 @@ class Job:
                 hints[cell], nested[cell] = str(outer[0] + 1), str(choice)
             else:
                 hints[cell] = hint(choice)
-        found = self.engine.find_columns(self.request.command, names, hints, answers)
-        places = dict(zip(cells, found, strict=False)) | (
-            {"by": found[3]} if "by" in chosen else {}
-        )
+        found = self.engine.find_columns(self.request.command, names, hints | self.given, answers)
+        places = {cell: at for cell, at in zip(cells, found, strict=False) if cell in self.cells}
+        places |= {"by": found[3]} if "by" in chosen else {}
         log_columns = found[4:]
         for cell, at in places.items():
             # `start` itself wins over `Start`, wherever it stands.
             if cell not in chosen and names[at].lower() == cell and cell in labels:
                 places[cell] = labels.index(cell)
-        reads = {at: names[at] for at in [*places.values(), *log_columns]}
+        # With both words given, any column tells how many rows there are.
+        reads = {at: names[at] for at in [*places.values(), *log_columns] or [0]}
         for name in reads.values():
             if names.count(name) > 1:
                 raise ValueError(f"several columns are called {name!r}")
@@ -263,7 +276,7 @@ class Job:
         if self._stream_run:
             self._stream_run.finish()
         elif self.request.reports:
-            nothing = Table.from_lists([(cell, []) for cell in CELLS[self.request.command]])
+            nothing = Table.from_lists([(cell, []) for cell in self.cells or ["_"]])
             run(self.engine, replace(self.request, table=nothing), None)
         if self.bar:
             self.bar.finish(self.rows_before or 0)

@@ -36,6 +36,7 @@ def accepted(command: str) -> set[str]:
 
 def spelt(command: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """The keywords that have a value, each as the command would be given it."""
+    given = {"from" if name == "from_" else name: value for name, value in given.items()}
     if unknown := given.keys() - accepted(command):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     keywords = {

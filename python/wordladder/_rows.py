@@ -44,8 +44,8 @@ def rows_of(outcome: Outcome, usual: Any = None) -> Any:
 
 
 def extend_rows(rows: Iterable[Any], job: Job) -> list[Any]:
-    """Takes tuples, named tuples or dicts, and for `words`, words."""
-    names, columns = _columns_of(list(rows), CELLS[job.request.command])
+    """Takes tuples, named tuples or dicts, and words where a row needs only one."""
+    names, columns = _columns_of(list(rows), job.cells or ["column1"])
     plan = job.plan(names)
     added = add_to_values(plan, columns, job).to_lists()
     stays = added.pop() if job.drops_rows else itertools.repeat(True)
@@ -84,6 +84,7 @@ def add_to_values(plan: ColumnPlan, columns: _Columns, job: Job, views: bool = F
     # The engine keeps only the first of two columns that have one name.
     spare = "_" * max((len(name) for name, _ in table), default=0)
     table += [(spare + cell, texts) for cell, texts in cells.items()]
+    table = table or [("_", [None] * len(columns[0]))]
     flat = ColumnPlan(dict(enumerate(name for name, _ in table)), places, choices, plan.adds)
     return job.add(flat, Table.from_lists(table), views)
 

@@ -130,6 +130,7 @@ class Solver(OnePairMethods, GenerateMethod):
             rows: A pyarrow, Polars, pandas or Spark table, a LazyFrame, an Arrow stream or
                 dataset, an iterator of tables or a list of pairs. With `output`, files or folders.
             start, end: The columns of words, if they do not have usual names.
+            from_, to: The start or the end of every row, in place of a column.
             columns: What to add, from status, hops, length, count, rarity, path, ladder and reason.
                 The default is status, hops and path.
             only: Give back only the rows with these statuses. A report still covers every row.
@@ -176,6 +177,7 @@ class Solver(OnePairMethods, GenerateMethod):
 
         Args:
             start, end: The columns of words, if they do not have usual names.
+            from_, to: The start or the end of every row, in place of a column.
             answer: The column of answers, each text, a list of words or a logged reply. Of a list
                 of columns or paths, each row's first that it has.
             extract: Read even a bare ladder as a whole reply. "marked" takes only a marked place.

@@ -58,6 +58,6 @@ def _added_names(own: list[str], job: Job) -> list[str]:
 def _added_types(job: Job) -> list[str]:
     """Runs the job on no rows, which also finds a bad keyword while still on the driver."""
     usual = replace(job, choices={})
-    plan = usual.plan(["word", "start", "end", "answer"])
+    plan = usual.plan(usual.cells or ["_"])
     added = usual.add(plan, Table.from_lists([(name, []) for name in plan.reads.values()]))
     return added.types()[: len(job.adds)]

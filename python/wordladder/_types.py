@@ -116,6 +116,8 @@ class _RowKeywords(FileKeywords, total=False):
 
 
 class _PairKeywords(_RowKeywords, total=False):
+    from_: str | None
+    to: str | None
     columns: Columns
     only: str | Iterable[str] | None
     by: Hashable

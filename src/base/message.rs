@@ -61,7 +61,9 @@ impl Message {
             }
             (MessagePart::Setting(name, value), SettingStyle::Keywords) => {
                 let value = value.as_ref().map(|value| format!("={value:?}"));
-                name.replace('-', "_") + &value.unwrap_or_default()
+                // Python has its own use for `from`.
+                let end = if name == "from" { "_" } else { "" };
+                name.replace('-', "_") + end + &value.unwrap_or_default()
             }
         };
         printable(&self.0.iter().map(spell).collect::<String>())

@@ -136,7 +136,7 @@ impl Engine {
 
     /// Where `command` would find the start (or the word), the end, the answer and the group among
     /// `names`, and then any other columns that it reads for the answer. `chosen` has the columns
-    /// that keywords name.
+    /// that keywords name, and any word that every row has.
     pub fn find_columns(
         &self,
         command: &str,
@@ -144,8 +144,10 @@ impl Engine {
         mut chosen: BTreeMap<String, String>,
         answer: Vec<String>,
     ) -> Result<Vec<usize>> {
-        let [start, end, word, by] = ["start", "end", "word", "by"].map(|it| chosen.remove(it));
-        let settings = BatchSettings { start, end, word, by, answer, ..BatchSettings::default() };
+        let [start, end, from, to, word, by] =
+            ["start", "end", "from", "to", "word", "by"].map(|it| chosen.remove(it));
+        let settings =
+            BatchSettings { start, end, from, to, word, by, answer, ..BatchSettings::default() };
         let reads = match command {
             "words" => InputRowKind::Words,
             "check" => InputRowKind::Answers,

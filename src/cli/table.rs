@@ -183,6 +183,14 @@ pub struct PairArgs {
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
     end: Option<String>,
 
+    /// The start word of every row, in place of a column
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true, help_heading = "Input")]
+    from: Option<String>,
+
+    /// The end word of every row, in place of a column
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true, help_heading = "Input")]
+    to: Option<String>,
+
     #[command(flatten)]
     #[serde(flatten)]
     endpoints: RequireArgs,
@@ -203,7 +211,13 @@ pub struct PairArgs {
 
 impl PairArgs {
     pub fn settings(&self) -> BatchSettings {
-        BatchSettings { start: self.start.clone(), end: self.end.clone(), ..self.table.settings() }
+        BatchSettings {
+            start: self.start.clone(),
+            end: self.end.clone(),
+            from: self.from.clone(),
+            to: self.to.clone(),
+            ..self.table.settings()
+        }
     }
 
     /// Opens everything that can fail, and only then loads the words.

@@ -54,13 +54,6 @@ impl Batch<'_> {
         self
     }
 
-    /// The end word of the ladders behind [`WordColumn::Hops`] and [`WordColumn::Next`]. They are
-    /// those that the solver [prefers](crate::SolverBuilder::prefer).
-    pub fn to(mut self, word: impl Into<String>) -> Self {
-        self.settings.to = Some(word.into());
-        self
-    }
-
     /// Makes [`listed_words`](Self::listed_words) leave out the words that have no ladder
     /// [`to`](Self::to) the end word. It is an error for [`words`](Self::words), which keeps each row.
     pub fn linked(mut self, linked: bool) -> Self {

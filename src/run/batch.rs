@@ -100,6 +100,30 @@ impl<'a> Batch<'a> {
         self
     }
 
+    /// The start word of every row, which then has no column for it.
+    pub fn from(mut self, word: impl Into<String>) -> Self {
+        self.settings.from = Some(word.into());
+        self
+    }
+
+    /// The end word of every row, which then has no column for it. For [`words`](Self::words), that
+    /// of the ladders behind [`WordColumn::Hops`](crate::WordColumn::Hops) and
+    /// [`Next`](crate::WordColumn::Next).
+    ///
+    /// ```
+    /// use wordladder::{Batch, Column, Dictionary, Input, Solver};
+    ///
+    /// let (solver, mut out) = (Solver::new(Dictionary::from_words(["mat"])?)?, Vec::new());
+    /// let starts = Input::new("starts", &b"cat\nmat\n"[..]);
+    /// Batch::new(&solver).to("may").columns([Column::Hops]).solve(starts, &mut out)?;
+    /// assert_eq!(out, b"start,hops\ncat,2\nmat,1\n");
+    /// # Ok::<(), wordladder::Error>(())
+    /// ```
+    pub fn to(mut self, word: impl Into<String>) -> Self {
+        self.settings.to = Some(word.into());
+        self
+    }
+
     /// The column that [`check`](Self::check) grades: a name, a number from 1, or a path such as
     /// `reply.choices.0`. Given several times, each row's first that it has.
     pub fn answer(mut self, column: impl Into<String>) -> Self {

@@ -35,6 +35,7 @@ pub(crate) struct BatchSettings {
     pub(crate) extract: AnswerKind,
     pub(crate) by: Option<String>,
     pub(crate) only: Option<BTreeSet<String>>,
+    pub(crate) from: Option<String>,
     pub(crate) to: Option<String>,
     pub(crate) prefix: String,
     pub(crate) none_as: String,
@@ -122,6 +123,27 @@ impl BatchSettings {
         self.grade_columns.as_deref().unwrap_or(&[Verdict, At, Moves, Best])
     }
 
+    /// The start or the end that every row has.
+    fn given(&self, solver: &Solver) -> Result<[Option<String>; 2]> {
+        let sides =
+            [("from", &self.from, "start", &self.start), ("to", &self.to, "end", &self.end)];
+        for (setting, word, column_setting, column) in sides {
+            let Some(word) = word else { continue };
+            if column.is_some() {
+                let problem =
+                    message!([setting], " gives the word itself, so leave out ", [column_setting]);
+                return Err(Error::setting(problem));
+            }
+            if solver.index().read(word.as_str().into()).is_none() {
+                return Err(Error::setting(message!(
+                    [setting],
+                    " takes a word, and {word:?} is not one"
+                )));
+            }
+        }
+        Ok([self.from.clone(), self.to.clone()])
+    }
+
     /// Checks the settings about the input, and completes them for the kind of row that a job reads.
     pub(crate) fn read_options(&self, solver: &Solver, reads: InputRowKind) -> Result<ReadOptions> {
         let as_byte = |delimiter: char| {
@@ -142,6 +164,7 @@ impl BatchSettings {
             header: self.header,
             table: self.table.clone(),
             pair: [self.start.clone(), self.end.clone()],
+            given: if reads == InputRowKind::Words { [None, None] } else { self.given(solver)? },
             word: self.word.clone(),
             answers: self.answer.clone(),
             seen_answers: SeenPaths::new(self.answer.len()),

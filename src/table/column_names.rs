@@ -1,7 +1,8 @@
 //! Finds the columns that a job reads among a table's names.
 //!
 //! A name may reach into an object or a struct, as `task.from` does, or come from a `name=value`
-//! level of the file's path. Such a column is a constant, and follows the file's own.
+//! level of the file's path. Such a column is a constant, and follows the file's own. So is an endpoint
+//! that the user gives for every row.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -31,6 +32,9 @@ const ANSWER_NAMES: [&str; 3] = ["answer", "path", "ladder"];
 const OUR_NAMES: [&str; 9] =
     ["status", "hops", "length", "count", "rarity", "path", "ladder", "reason", "date"];
 
+/// The column of an endpoint that is given for every row.
+const GIVEN: usize = usize::MAX;
+
 /// An error shows this many of a table's names.
 const NAMES_LISTED: usize = 12;
 
@@ -45,17 +49,6 @@ pub(crate) enum InputRowKind {
     Words,
 }
 
-impl InputRowKind {
-    /// The names of these columns in a table that gives none.
-    pub(crate) fn default_names(self) -> &'static [&'static str] {
-        match self {
-            Self::Pairs => &["start", "end"],
-            Self::Answers => &["start", "end", "answer"],
-            Self::Words => &["word"],
-        }
-    }
-}
-
 /// What the job needs from the file, and what the user said about it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ReadOptions {
@@ -67,6 +60,8 @@ pub(crate) struct ReadOptions {
     /// The member that holds the rows, in a file that is one JSON object.
     pub(crate) table: Option<String>,
     pub(crate) pair: [Option<String>; 2],
+    /// The start or the end of every row.
+    pub(crate) given: [Option<String>; 2],
     pub(crate) word: Option<String>,
     /// The paths to the answer. A row's is at the first that it has.
     pub(crate) answers: Vec<String>,
@@ -87,9 +82,29 @@ pub(crate) struct ReadOptions {
     pub(crate) strict: bool,
     /// The columns that the file's path gives it.
     pub(crate) path_columns: Vec<PathColumn>,
+    /// The names of the table's first file, if this is a later one and that is CSV.
+    pub(crate) first_names: Vec<String>,
 }
 
 impl ReadOptions {
+    /// The names of the columns of words that each row is to have, unless its path does.
+    pub(crate) fn word_names(&self) -> &'static [&'static str] {
+        match (self.reads, &self.given) {
+            (InputRowKind::Words, _) => &["word"],
+            (_, [None, None]) => &["start", "end"],
+            (_, [None, _]) => &["start"],
+            (_, [_, None]) => &["end"],
+            _ => &[],
+        }
+    }
+
+    /// The columns of a file with neither rows nor names. There is at least one.
+    pub(crate) fn default_names(&self) -> Vec<String> {
+        let answer = (self.reads == InputRowKind::Answers).then_some("answer");
+        let names = Vec::from_iter(self.word_names().iter().copied().chain(answer).map(Into::into));
+        if names.is_empty() { vec!["column1".into()] } else { names }
+    }
+
     /// Whether a word may be given as a pronunciation between slashes.
     pub(crate) fn reads_sounds(&self) -> bool {
         self.reads == InputRowKind::Words && self.spoken_words().is_some()
@@ -116,7 +131,7 @@ impl ReadOptions {
         self.find(names, names, false)
     }
 
-    /// A reader knows nothing of the path. In place of a constant it reads a cell that it has anyway.
+    /// In place of a constant, a reader reads a column that it has anyway.
     fn find(&self, own: &[String], shown: &[String], is_csv: bool) -> Result<[usize; 4]> {
         let names = HeaderNames::with_path(own, self);
         let cells = self.seek(&names, is_csv);
@@ -141,6 +156,7 @@ impl ReadOptions {
             };
             return Err(refuse(message!([setting], " {choice:?} {problem}"), remedy));
         }
+        self.refuse_column_for_given(&names)?;
         if let Some(pairs) = HeaderNames::new(own).rival_pairs(self) {
             let [first, second] = pairs.map(|pair| listing(&pair.map(|it| own[it].clone())));
             let problem = format!("the words could be in the columns {first} or in {second}");
@@ -149,7 +165,7 @@ impl ReadOptions {
         let [Some(start), Some(end), answer, group] = cells else {
             let missed = message!(", or give ", ["delimiter"], " if cells were missed");
             let remedy = self.naming_advice().then(if is_csv { missed } else { "".into() });
-            let sought = if self.reads == InputRowKind::Words { "word" } else { "start and end" };
+            let sought = self.word_names().join(" and ");
             return Err(refuse(message!("found no {sought}"), remedy));
         };
         if own.is_empty() {
@@ -159,12 +175,10 @@ impl ReadOptions {
             let remedy = message!("name it with ", ["answer"]);
             return Err(refuse("found no answer, path or ladder".into(), remedy));
         }
-        let is_by_place =
-            start.max(end) < own.len() && names.own().words(self.reads, self.chosen()).is_none();
-        let is_named = !self.takes_any_pair && !is_by_place;
+        let is_named = !self.takes_any_pair && names.words(self.reads, self.chosen()).is_some();
         let must_be_unique = [is_named, is_named, self.answers.len() <= 1, true];
         for (cell, (setting, choice)) in settings.into_iter().enumerate() {
-            if let Some(column) = cells[cell].filter(|_| must_be_unique[cell]) {
+            if let Some(column) = cells[cell].filter(|&it| must_be_unique[cell] && it != GIVEN) {
                 names.refuse_namesakes(column, setting, choice)?;
             }
         }
@@ -182,23 +196,45 @@ impl ReadOptions {
     /// The column of each cell that the job reads, if there is one.
     fn seek(&self, names: &HeaderNames, is_csv: bool) -> [Option<usize>; 4] {
         let (own, chosen) = (names.own(), self.chosen());
-        let by_place = self.by_elimination(&own).filter(|_| is_csv);
-        // A CSV of just two columns is a pair, whatever its folders are called.
-        let is_meant = |pair: &[usize; 2]| {
-            by_place.is_none() || chosen != [None; 2] || pair.iter().any(|&it| it < names.width)
-        };
-        let with_path = || names.words(self.reads, chosen).filter(is_meant);
-        let pair = own.words(self.reads, chosen).or_else(with_path).or(by_place);
+        let pair = own.words(self.reads, chosen).or_else(|| names.words(self.reads, chosen));
+        let pair = pair.or_else(|| self.by_elimination(&own).filter(|_| is_csv));
+        let word = |side: usize| names.given[side].or(pair.map(|it| it[side]));
         let answer = names.answer(&self.answers).filter(|_| self.reads == InputRowKind::Answers);
-        let group = self.by.as_ref().and_then(|by| names.chosen(by));
-        [pair.map(|it| it[0]), pair.map(|it| it[1]), answer, group]
+        [word(0), word(1), answer, self.by.as_ref().and_then(|by| names.chosen(by))]
     }
 
-    /// For each of the job's cells, the column of the path that gives it.
-    pub(super) fn cells_in_path(&self, own: &[String], is_csv: bool) -> [Option<&PathColumn>; 4] {
-        let cells = self.seek(&HeaderNames::with_path(own, self), is_csv);
-        // The start stands in for a cell that the job does not read.
-        cells.map(|cell| self.path_columns.get(cell.or(cells[0])?.checked_sub(own.len())?))
+    /// The result would show one word and be about another, unless the user has named what is read.
+    fn refuse_column_for_given(&self, names: &HeaderNames) -> Result<()> {
+        let Some(side) = self.given.iter().position(Option::is_some) else { return Ok(()) };
+        let columns = HeaderNames { all: names.all.clone(), given: [None; 2], ..*names };
+        match columns.words(self.reads, [None; 2]) {
+            Some(pair) if !self.takes_any_pair && self.chosen() == [None; 2] => {
+                let name = excerpt(names.name(pair[side]));
+                let problem = format!(" is for rows with no such word, and these have \"{name}\"");
+                Err(Error::input(message!([["from", "to"][side]], "{problem}; leave one out")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The name and the value of each of the job's cells that is the same in all rows of a file with
+    /// these `own` names. A given word has no name.
+    pub(crate) fn constants(&self, own: &[String]) -> [Option<(&str, &str)>; 4] {
+        let cells = self.seek(&HeaderNames::with_path(own, self), false);
+        std::array::from_fn(|cell| {
+            // The start stands in for a cell that the job does not read.
+            let cell = if cell > 1 && cells[cell].is_none() { 0 } else { cell };
+            if cells[cell]? == GIVEN {
+                return Some(("", self.given[cell].as_deref()?));
+            }
+            let column = self.path_columns.get(cells[cell]?.checked_sub(own.len())?)?;
+            Some((&*column.name, column.value.as_deref().unwrap_or_default()))
+        })
+    }
+
+    /// Whether a file with these `own` names has none of the words in its rows.
+    pub(crate) fn has_constant_words(&self, own: &[String]) -> bool {
+        self.constants(own)[..2].iter().all(Option::is_some)
     }
 
     /// The path's columns that a file with these `own` names lacks, each after its place in the path.
@@ -211,24 +247,30 @@ impl ReadOptions {
         self.path_columns.iter().enumerate().filter(is_new).collect()
     }
 
-    /// Options that find the header of a CSV which has only one endpoint, as the path has the other.
-    pub(crate) fn for_one_endpoint(&self) -> Vec<Self> {
-        let in_path = HeaderNames::with_path(&[], self);
-        let own_name = |usual: &[&str; 2]| {
-            let pair = [0, 1].map(|side| self.chosen()[side].unwrap_or(usual[side]));
-            let own = match pair.map(|name| in_path.chosen(name).is_some()) {
-                [true, false] => pair[1],
-                [false, true] => pair[0],
-                _ => return None,
-            };
-            Some(Self { pair: [own; 2].map(|it| Some(it.into())), ..self.clone() })
-        };
-        PAIR_NAMES.iter().filter_map(own_name).collect()
+    /// The names that mark a header on their own, since a constant is the other endpoint, or both are.
+    pub(crate) fn header_marks(&self) -> Vec<String> {
+        let (constants, mut marks) = (HeaderNames::with_path(&[], self), Vec::new());
+        let named = self.chosen().map(|choice| choice.filter(|it| column_number(it).is_none()));
+        for usual in PAIR_NAMES {
+            let pair = [0, 1].map(|side| named[side].unwrap_or(usual[side]));
+            match [0, 1].map(|side| constants.given[side].or(constants.chosen(pair[side]))) {
+                [Some(_), None] => marks.push(pair[1]),
+                [None, Some(_)] => marks.push(pair[0]),
+                _ => {}
+            }
+        }
+        if self.has_constant_words(&[]) {
+            let answers = self.answers.iter().flat_map(|path| splits(path).map(|it| it.0));
+            marks
+                .extend(answers.chain(self.by.as_deref()).filter(|it| column_number(it).is_none()));
+            marks.extend(ANSWER_NAMES.iter().filter(|_| self.reads == InputRowKind::Answers));
+        }
+        marks.into_iter().map(plain).collect()
     }
 
-    fn naming_advice(&self) -> Message {
-        match self.reads {
-            InputRowKind::Words => message!("name it with ", ["word"]),
+    pub(crate) fn naming_advice(&self) -> Message {
+        match *self.word_names() {
+            [one] => message!("name it with ", [one]),
             _ => message!("name them with ", ["start"], " and ", ["end"]),
         }
     }
@@ -266,8 +308,8 @@ impl ReadOptions {
     /// Finds the columns by position, in a table that has only as many as the job reads.
     fn by_elimination(&self, names: &HeaderNames) -> Option<[usize; 2]> {
         let width = names.all.iter().rfind(|name| !name.bare.is_empty())?.column + 1;
-        match (self.reads, width, self.chosen().map(|choice| names.chosen(choice?))) {
-            (InputRowKind::Words, ..) => (width == 1).then_some([0, 0]),
+        match (self.word_names(), width, self.chosen().map(|choice| names.chosen(choice?))) {
+            ([_], ..) => (width == 1).then_some([0, 0]),
             (_, 2, [Some(start @ ..2), _]) => Some([start, 1 - start]),
             (_, 2, [None, Some(end @ ..2)]) => Some([1 - end, end]),
             (_, 2, [None, None]) => Some([0, 1]),
@@ -303,17 +345,20 @@ pub(crate) struct HeaderNames<'a> {
     all: Vec<HeaderName<'a>>,
     /// The file's own columns, which are all that a number can choose.
     width: usize,
+    /// [`GIVEN`] for an endpoint that needs no column.
+    given: [Option<usize>; 2],
 }
 
 impl<'a> HeaderNames<'a> {
     pub(crate) fn new(cells: &'a [String]) -> Self {
         let all = cells.iter().map(String::as_str).enumerate().map(HeaderName::new).collect();
-        Self { all, width: cells.len() }
+        Self { all, width: cells.len(), given: [None; 2] }
     }
 
     fn with_path(own: &'a [String], options: &'a ReadOptions) -> Self {
         let in_path = options.path_columns_beside(own).into_iter();
-        let mut names = Self::new(own);
+        let given = options.given.each_ref().map(|word| word.as_ref().map(|_| GIVEN));
+        let mut names = Self { given, ..Self::new(own) };
         names.all.extend(in_path.map(|(at, it)| HeaderName::new((own.len() + at, &it.name))));
         names
     }
@@ -338,7 +383,7 @@ impl<'a> HeaderNames<'a> {
         let (mut width, mut seen) = (0, foldhash::HashSet::default());
         let names = cells.inspect(|_| width += 1).enumerate().map(HeaderName::new);
         let all = names.filter(|name| is_sought(name) && seen.insert(name.bare)).collect();
-        Self { all, width }
+        Self { all, width, given: [None; 2] }
     }
 
     fn position(&self, is_wanted: impl Fn(&HeaderName) -> bool) -> Option<usize> {
@@ -363,7 +408,7 @@ impl<'a> HeaderNames<'a> {
         candidates.filter_map(move |(names, long)| {
             let column = |side: usize| match chosen[side] {
                 Some(choice) => self.chosen(choice),
-                None => self.position(|name| name.is(names[side], long)),
+                None => self.given[side].or_else(|| self.position(|it| it.is(names[side], long))),
             };
             Some([column(0)?, column(1)?])
         })
@@ -382,7 +427,7 @@ impl<'a> HeaderNames<'a> {
     /// Two pairs of usual names that share no column, unless the user has settled which is meant.
     fn rival_pairs(&self, options: &ReadOptions) -> Option<[[usize; 2]; 2]> {
         let chosen = options.chosen();
-        let is_settled = options.reads == InputRowKind::Words
+        let is_settled = options.word_names().len() < 2
             || options.takes_any_pair
             || !chosen.contains(&None)
             || self.usual_pair_with(chosen).is_some();
@@ -516,6 +561,12 @@ fn plain(name: &str) -> String {
     plain_letters(name).collect()
 }
 
+/// Whether a cell is among the [`header_marks`](ReadOptions::header_marks).
+pub(crate) fn is_mark(cell: &str, marks: &[String]) -> bool {
+    let name = HeaderName::new((0, cell));
+    marks.iter().any(|mark| name.is(mark, true))
+}
+
 /// Whether two names differ only in case, spaces and joining signs.
 pub(crate) fn is_loosely_equal(first: &str, second: &str) -> bool {
     plain_letters(first).eq(plain_letters(second))
@@ -580,9 +631,11 @@ impl NestedNames {
     /// JSON leaves nulls out. So if it has no column that its table's `first` file lacks, this adds
     /// those that the job is `asked` to read there.
     pub(super) fn assume_nulls(&mut self, first: &[String], asked: &[String; 4]) {
+        // Where the words are constants, the rows may be left with no member at all.
+        let any = first.first().filter(|_| self.paths.is_empty());
         let first: HashSet<&String> = first.iter().collect();
         if self.paths.iter().all(|path| first.contains(&path[0])) {
-            for name in asked {
+            for name in asked.iter().chain(any) {
                 let path: Vec<String> = match first.contains(name) {
                     true => vec![name.clone()],
                     false => name.split('.').map(Into::into).collect(),

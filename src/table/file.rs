@@ -20,13 +20,17 @@ use super::output::OutputTable;
 #[cfg(feature = "parquet")]
 use super::parquet::read::ParquetReader;
 use super::reader::{
-    FileReader, FileState, OpenedFile, Placement, ReadTotals, ReaderSettings, RowCallback,
+    FileReader, FileState, FirstFile, OpenedFile, Placement, ReadTotals, ReaderSettings,
+    RowCallback,
 };
-use super::rows::{JobCells, RowSource, ScannedRows};
+use super::rows::{JobCells, RowSource, ScannedRows, TOO_MANY_CELLS};
 use super::schema::InputSchema;
 use super::text_rows::TextSyntax;
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::text::{GROUP, PaddedStr, TextBuffer};
+
+/// Lets a short word be loaded at a fixed width.
+const PADDING: &str = "                ";
 
 /// `target` is told whether the file is JSON, and chooses the output.
 fn open_reader(
@@ -91,7 +95,7 @@ pub(super) struct TableFile {
     pub(super) path_columns: Vec<PathColumn>,
     /// The names of the columns that the job reads.
     pub(super) asked: [String; 4],
-    /// The value of each of those that is the same in every row.
+    /// The value of each of those that is the same in every row, and then [`PADDING`].
     constants: [Option<String>; 4],
     /// By its content, or by its name where the content does not say.
     pub(super) form: Format,
@@ -113,7 +117,9 @@ impl TableFile {
         target: impl Fn(bool) -> OutputKind,
     ) -> Result<Self> {
         let (name, path_columns) = (input.name().to_owned(), input.path_columns.clone());
-        let options = &ReadOptions { path_columns, ..settings.options.clone() };
+        let first_names = settings.first.filter(|it| it.is_csv).map(|it| it.names.clone());
+        let first_names = first_names.unwrap_or_default();
+        let options = &ReadOptions { path_columns, first_names, ..settings.options.clone() };
         let OpenedFile { reader, columns, mut asked, form, is_blank, state } =
             open_reader(input, &ReaderSettings { options, ..*settings }, target)
                 .map_err(|error| error.in_file(&name))?;
@@ -124,13 +130,13 @@ impl TableFile {
         // What the reader chose may be nested, and so not among its names.
         let nested = asked.iter().filter(|name| !columns.names.contains(name));
         let names: Vec<String> = columns.names.iter().chain(nested).cloned().collect();
-        let in_path = options.cells_in_path(&names, is_csv(form));
-        for (name, column) in asked.iter_mut().zip(in_path) {
-            column.inspect(|column| name.clone_from(&column.name));
+        let constants = options.constants(&names);
+        for (asked, constant) in asked.iter_mut().zip(constants) {
+            constant.inspect(|(name, _)| *asked = (*name).to_owned());
         }
         let path_columns = options.path_columns_beside(&columns.names);
         Ok(Self {
-            constants: in_path.map(|column| Some(column?.value.clone().unwrap_or_default())),
+            constants: constants.map(|constant| Some(constant?.1.to_owned() + PADDING)),
             path_columns: path_columns.into_iter().map(|it| it.1.clone()).collect(),
             name,
             reader,
@@ -143,6 +149,11 @@ impl TableFile {
             source: Arc::default(),
             guarded_in_path: 0,
         })
+    }
+
+    pub(super) fn as_first(&self) -> FirstFile {
+        let (names, asked) = (self.columns.names.clone(), self.asked.clone());
+        FirstFile { names, is_csv: is_csv(self.form), asked }
     }
 
     /// The names of its own columns, and then of those from its path.
@@ -224,11 +235,18 @@ impl TableFile {
         if self.constants.iter().all(Option::is_none) {
             return self.reader.scan(rows, accept);
         }
-        let constants = self.constants.each_ref().map(|it| it.as_deref().map(PaddedStr::from));
+        let constants = self.constants.each_ref().map(|constant| {
+            constant
+                .as_ref()
+                .map(|it| PaddedStr::within(it.as_bytes(), 0..it.len() - PADDING.len()))
+        });
         self.reader.scan(rows, &mut |group| {
             let mut filled = [JobCells::default(); GROUP];
             for (row, own) in filled.iter_mut().zip(group) {
                 *row = [0, 1, 2, 3].map(|cell| constants[cell].unwrap_or(own[cell]));
+                if own[0].bytes() == TOO_MANY_CELLS.as_bytes() {
+                    (row[0], row[1]) = (own[0], own[1]);
+                }
             }
             accept(&filled[..group.len()])
         });

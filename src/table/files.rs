@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::column_names::{ReadOptions, added_names, comparable_name};
 use super::file::TableFile;
 use super::input::Input;
+use super::input::disk_files::DiskFiles;
 use super::input::format::Format;
 use super::json::values::{each_member, read};
 use super::options::{OutputFormat, OutputKind};
@@ -96,16 +97,34 @@ impl<'a> LaterFiles<'a> {
             // A file that cannot be read is refused when its turn comes.
             let files = self.open_next(MOST_OPENED_AT_ONCE, settings, open).into_iter().flatten();
             for file in files.filter(|file| !file.is_blank) {
-                let own = file.all_columns()?;
-                if target.has_types() {
-                    columns.refuse_values_as_text(&own).map_err(|it| it.in_file(&file.name))?;
-                }
-                columns.include(&own)?;
+                let included = columns.include(&file.all_columns()?, target.has_types());
+                included.map_err(|error| error.in_file(&file.name))?;
             }
         }
         columns.loosen();
         Ok(())
     }
+}
+
+/// Opens the first of `files`. If that is JSON in which every word is null, and so left out, the
+/// next file that has words says what they are called.
+fn open_first(
+    input: Input,
+    files: &DiskFiles,
+    settings: &ReaderSettings,
+    target: impl Fn(bool) -> OutputKind,
+) -> Result<TableFile> {
+    /// A mistyped name would otherwise have every file opened before it is refused.
+    const MOST_TRIED: usize = 100;
+    let name = input.name().to_owned();
+    let with_later_names = || {
+        let mut files = files.files().map(|it| it.input()).skip_while(|it| it.name() != name);
+        let own = files.next()?;
+        let open = |input| TableFile::open(input, settings, &target).ok().filter(|it| !it.is_blank);
+        let later = files.take(MOST_TRIED).find_map(open)?.as_first();
+        TableFile::open(own, &ReaderSettings { first: Some(&later), ..*settings }, &target).ok()
+    };
+    TableFile::open(input, settings, &target).or_else(|error| with_later_names().ok_or(error))
 }
 
 /// What the first file settles for all of them.
@@ -216,7 +235,8 @@ impl<'a> TableReader<'a> {
         let mut later = LaterFiles::new(input.into_files().map(Ok), &zstd_budget);
         let mut totals = TableTotals::default();
         let file = loop {
-            let file = later.open_next(1, &settings, |it| TableFile::open(it, &settings, target));
+            let file =
+                later.open_next(1, &settings, |it| open_first(it, &on_disk, &settings, target));
             let file = file.into_iter().next().ok_or(Error::setting("there is no input"))??;
             if !file.is_blank || later.is_empty() {
                 break file;
@@ -224,12 +244,12 @@ impl<'a> TableReader<'a> {
             totals.add(&file.name.clone(), file.finish(true)?, true);
         };
         let (first_is_json, target) = (file.is_json, target(file.is_json));
-        let first = FirstFile { names: file.columns.names.clone(), asked: file.asked.clone() };
+        let first = file.as_first();
         let mut columns = if has_parts { file.columns.clone() } else { file.all_columns()? };
         if are_several && !has_parts {
             if has_later_pipe {
                 // Nothing is known of a pipe, so it may lack any column.
-                columns.include(&InputSchema::default())?;
+                columns.include(&InputSchema::default(), false)?;
             }
             let files = LaterFiles::new(on_disk.files().map(|it| Ok(it.input())), &zstd_budget);
             files.widen(
@@ -304,7 +324,8 @@ impl<'a> TableReader<'a> {
     /// The names of the columns that the job reads, without repeats.
     pub(crate) fn columns_read(&self) -> Vec<String> {
         let asked = &self.shape.first.asked;
-        let is_new = |&at: &usize| !asked[..at].contains(&asked[at]);
+        let is_given = |at: usize| self.settings.options.given.get(at).is_some_and(Option::is_some);
+        let is_new = |&at: &usize| !asked[..at].contains(&asked[at]) && !is_given(at);
         (0..asked.len()).filter(is_new).map(|at| bare(&asked[at]).to_owned()).collect()
     }
 

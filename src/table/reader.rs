@@ -47,6 +47,7 @@ impl<'a> ReaderSettings<'a> {
 /// What a table's first file settles for the others.
 pub(super) struct FirstFile {
     pub(super) names: Vec<String>,
+    pub(super) is_csv: bool,
     /// The names of the columns that the job reads.
     pub(super) asked: [String; 4],
 }

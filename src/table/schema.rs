@@ -5,7 +5,8 @@ use std::sync::Arc;
 use arrow_schema::{DataType, Field, FieldRef, Metadata, Schema};
 use foldhash::HashMap;
 
-use super::arrow::types::{is_plain_number, is_text, is_text_or_bytes, with_wide_keys};
+use super::arrow::types::{SPARK_SCHEMA, is_text, with_wide_keys};
+use super::arrow::widen::wider;
 use super::column_names::comparable_name;
 #[cfg(feature = "parquet")]
 use super::parquet::types::StoredTypes;
@@ -20,6 +21,8 @@ pub(crate) struct InputSchema {
     pub(crate) names: Vec<String>,
     /// `None` for text from a format that has no types.
     fields: Vec<Option<FieldRef>>,
+    /// The columns that have only nulls, so that their type is a guess of their writer's.
+    pub(super) void_columns: Vec<usize>,
     pub(super) metadata: Metadata,
     /// Whether the types are those of a sample, so that a column of nulls may yet have values.
     is_sampled: bool,
@@ -54,13 +57,6 @@ impl InputSchema {
         self.fields[column].as_ref().filter(|it| !(self.is_sampled && it.data_type().is_null()))
     }
 
-    pub(super) fn has_stored_types(&self) -> bool {
-        #[cfg(feature = "parquet")]
-        return self.stored.is_some();
-        #[cfg(not(feature = "parquet"))]
-        false
-    }
-
     /// For each of a file's `names`, the table's column if it has one. Case is ignored, but a name
     /// that is spelt the same comes first.
     pub(super) fn places_of(&self, names: &[String]) -> Vec<Option<usize>> {
@@ -90,21 +86,22 @@ impl InputSchema {
         Ok(())
     }
 
-    /// Adds the columns of `file` that the table lacks, and widens the types of those that it has.
-    pub(super) fn include(&mut self, file: &Self) -> Result<()> {
+    /// Adds the columns of `file` that the table lacks. If the output `has_types`, widens those of the others.
+    pub(super) fn include(&mut self, file: &Self, has_types: bool) -> Result<()> {
         // The file's column for each of the table's.
         let mut sources = vec![None; self.names.len()];
         for (own, place) in self.places_of(&file.names).into_iter().enumerate() {
-            match place {
-                Some(place) => {
-                    self.widen(place, &file.fields[own]);
-                    sources[place] = Some(own);
-                }
-                None => {
-                    self.names.push(file.names[own].clone());
-                    self.fields.push(file.fields[own].clone());
-                    sources.push(Some(own));
-                }
+            let is_void = file.void_columns.binary_search(&own).is_ok();
+            let Some(place) = place else {
+                self.void_columns.extend(is_void.then_some(self.names.len()));
+                self.names.push(file.names[own].clone());
+                self.fields.push(file.fields[own].clone());
+                sources.push(Some(own));
+                continue;
+            };
+            sources[place] = Some(own);
+            if has_types {
+                self.widen(place, &file.fields[own], is_void)?;
             }
         }
         #[cfg(feature = "parquet")]
@@ -114,34 +111,36 @@ impl InputSchema {
         Ok(())
     }
 
-    fn widen(&mut self, column: usize, later: &Option<FieldRef>) {
-        let wide = wider(self.fields[column].clone(), later);
-        if wide != self.fields[column] {
-            // pandas would cast the values back to the type that it wrote there.
-            self.metadata.remove(PANDAS_SCHEMA);
-            #[cfg(feature = "parquet")]
-            if let Some(stored) = &mut self.stored {
-                stored.forget(PANDAS_SCHEMA);
-            }
+    fn widen(&mut self, column: usize, later: &Option<FieldRef>, is_void: bool) -> Result<()> {
+        let [first, other] = [&self.fields[column], later]
+            .map(|field| field.as_ref().map_or(DataType::Utf8, |it| it.data_type().clone()));
+        let was_void = self.void_columns.binary_search(&column);
+        let fallback = if is_void { Some(&first) } else { was_void.ok().map(|_| &other) };
+        let Some(wide) = wider(&first, &other).or(fallback.cloned()) else {
+            let name = excerpt(&self.names[column]);
+            let shown = |it: DataType| if is_text(&it) { "text".into() } else { it.to_string() };
+            let [first, other] = [first, other].map(shown);
+            return Err(Error::input(message!(
+                "the column \"{name}\" is {other} here, and {first} in an earlier file; ",
+                ["format", "jsonl"],
+                " can mix types"
+            )));
+        };
+        if let (Ok(at), false) = (was_void, is_void) {
+            self.void_columns.remove(at);
         }
-        self.fields[column] = wide;
-    }
-
-    /// Fails if `file` has other values in a column of text, where they would lose their type.
-    pub(super) fn refuse_values_as_text(&self, file: &Self) -> Result<()> {
-        let holds_text = |field: &Option<FieldRef>| field.iter().all(|it| is_text(it.data_type()));
-        for (field, place) in file.fields.iter().zip(self.places_of(&file.names)) {
-            if let (Some(later), Some(place)) = (field, place)
-                && holds_text(&self.fields[place])
-                && !(is_text_or_bytes(later.data_type()) || later.data_type().is_null())
-            {
-                let (name, data_type) = (excerpt(later.name()), later.data_type());
-                return Err(Error::input(message!(
-                    "the column \"{name}\" is {data_type} here, and text in an earlier file; ",
-                    ["format", "jsonl"],
-                    " can mix types"
-                )));
-            }
+        if wide == first {
+            return Ok(());
+        }
+        self.fields[column] = match wide == other {
+            true => later.clone(),
+            false => Some(Field::new(&self.names[column], wide, true).into()),
+        };
+        // These programs would go by the narrower type that they wrote there.
+        for key in [PANDAS_SCHEMA, SPARK_SCHEMA] {
+            self.metadata.remove(key);
+            #[cfg(feature = "parquet")]
+            self.stored.iter_mut().for_each(|stored| stored.forget(key));
         }
         Ok(())
     }
@@ -178,22 +177,4 @@ impl InputSchema {
         }
         distinct
     }
-}
-
-/// The type for a column that is `first` so far and `later` in another file. Where neither is wider
-/// the first stands, and a value that does not fit it is refused when it is written.
-fn wider(first: Option<FieldRef>, later: &Option<FieldRef>) -> Option<FieldRef> {
-    let first = first?;
-    let data_type = match (first.data_type(), later.as_ref().map(|it| it.data_type())) {
-        (DataType::Null, _) => return later.clone(),
-        (one, Some(other)) if one != other && is_plain_number(one) && is_plain_number(other) => {
-            if one.is_integer() && other.is_integer() {
-                DataType::Int64
-            } else {
-                DataType::Float64
-            }
-        }
-        _ => return Some(first),
-    };
-    Some(Arc::new(Field::clone(&first).with_data_type(data_type)))
 }

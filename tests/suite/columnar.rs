@@ -248,7 +248,7 @@ fn a_later_file_may_have_nulls_where_the_first_allows_none() {
     folder
         .run("solve out.parquet -d words --columns length", "")
         .prints("start,end,id,hops,length\ncat,bay,1,3,4\ncat,bay,,3,4\n");
-    folder.run("solve a c -d words -o out.parquet", "").refuses("the text 3 in the column \"id\"");
+    folder.run("solve a c -d words -o out.parquet", "").refuses("\"id\" is text here, and Int64");
 }
 
 #[test]

@@ -104,9 +104,9 @@ fn the_job_reads_columns_of_the_path() {
 
 #[test]
 fn folders_that_are_named_like_endpoints_do_not_hide_a_files_own() {
-    for rows in ["from,to\ncat,mat\n", "cat,mat\n"] {
+    for (rows, flags) in [("from,to\ncat,mat\n", ""), ("cat,mat\n", "--start 1 --end 2")] {
         let folder = with_files(&[("in/start=2024/end=2025/a", rows)]);
-        assert!(folder.run(HOPS, "").exits(0).out.ends_with(",1\n"));
+        assert!(folder.run(&format!("{HOPS} {flags}"), "").exits(0).out.ends_with(",1\n"));
     }
 }
 

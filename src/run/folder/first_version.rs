@@ -46,7 +46,7 @@ pub(super) fn is_read_alike<J: Job>(
     let names = &reader.output().columns.names;
     let has_row_names = names.first().is_some_and(String::is_empty);
     // A file without a header gets these names for its words.
-    let mut defaults = pipeline.options.reads.default_names().iter().take(2);
+    let mut defaults = pipeline.options.word_names().iter();
     let has_default_names = defaults.all(|name| names.iter().any(|it| it == name));
     Ok((has_row_names || !record.findings.has_note(GUESSED_ROW_NAMES))
         && (has_default_names || !record.findings.has_note(GUESSED_NO_HEADER)))

@@ -3,17 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{
-    ArrayRef, BooleanArray, DictionaryArray, Int32Array, RecordBatch, RecordBatchOptions,
-    new_null_array,
-};
+use arrow_array::{ArrayRef, BooleanArray, RecordBatch, RecordBatchOptions, new_null_array};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 use arrow_select::filter::filter_record_batch;
 
 use super::builder::ValueArrayBuilder;
-use super::to_text::{BytesAs, bytes_at, has_text_form, write_value};
-use super::types::{SPARK_SCHEMA, is_text};
+use super::types::SPARK_SCHEMA;
+use super::widen::widen;
 use crate::base::cells::{AddedColumn, CellType, CellWriter};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
@@ -27,8 +23,6 @@ pub(crate) struct ColumnLayout {
     pub(crate) schema: SchemaRef,
     /// How many of the columns are the input's.
     pub(crate) own: usize,
-    /// Whether they have a Parquet file's types, so that no other type may become text.
-    pub(super) is_typed: bool,
     /// Each with the number that stands for its nulls, if any.
     pub(crate) added: Vec<(CellType, Option<i64>)>,
     marks_rows: bool,
@@ -66,7 +60,6 @@ impl ColumnLayout {
         Ok(Arc::new(Self {
             schema: Arc::new(Schema::new_with_metadata(fields, metadata)),
             own: table.names.len(),
-            is_typed: table.has_stored_types(),
             added,
             marks_rows: style.marks_rows,
         }))
@@ -301,39 +294,15 @@ impl ColumnBuffer {
     }
 
     /// Gives a file's column the type that it has in the table.
-    fn conform(&mut self, column: usize, input: &ScannedRows, array: ArrayRef) -> Result<ArrayRef> {
-        let (given, wanted) = (array.data_type(), self.layout.schema.field(column).data_type());
-        if given == wanted {
-            return Ok(array);
-        }
-        let mut builder = ValueArrayBuilder::new(wanted);
-        if matches!(wanted, DataType::Dictionary(..))
-            && builder.is_text()
-            && is_text(given)
-            && let Some(coded) = array.as_any_dictionary_opt().filter(|it| !it.values().is_empty())
-        {
-            // The categories are converted, and not the rows, so that they keep their order.
-            let mut values = ValueArrayBuilder::new(&DataType::Utf8);
-            for at in 0..coded.values().len() {
-                values.value(ValueEncoding::Text, bytes_at(coded.values(), at).unwrap_or_default());
-            }
-            let keys = coded.normalized_keys().into_iter().map(|key| key as i32).collect();
-            let keys = Int32Array::new(keys, array.logical_nulls());
-            let coded = values.finish().and_then(|values| DictionaryArray::try_new(keys, values));
-            return Ok(Arc::new(coded.map_err(invalid_batch)?));
-        }
-        let loses_type = self.layout.is_typed && is_text(wanted) && !is_text(given);
-        let (is_convertible, mut value) = (has_text_form(given), TextBuffer::default());
-        for row in 0..array.len() {
-            value.truncate(0);
-            let encoding = write_value(&array, row, BytesAs::Hexadecimal, &mut value);
-            let is_allowed = is_convertible && (encoding == ValueEncoding::Null || !loses_type);
-            if !is_allowed || builder.value(encoding, value.as_bytes()).is_none() {
-                let value = (encoding, value.as_bytes());
-                return Err(self.wrong_type(column, input, self.first + row, value));
-            }
-        }
-        builder.finish().map_err(invalid_batch)
+    fn conform(&self, column: usize, input: &ScannedRows, array: ArrayRef) -> Result<ArrayRef> {
+        let field = self.layout.schema.field(column);
+        widen(&array, field.data_type()).ok_or_else(|| {
+            let (name, given, wanted) =
+                (excerpt(field.name()), array.data_type(), field.data_type());
+            let problem = format!("the column \"{name}\" is {wanted} in the other files");
+            Error::input(format!("{problem}, which cannot hold all its {given} values here"))
+                .in_file(&input.source.name)
+        })
     }
 
     #[inline(always)]

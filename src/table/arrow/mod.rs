@@ -9,3 +9,4 @@ pub(crate) mod columns;
 pub(super) mod reader;
 pub(super) mod to_text;
 pub(super) mod types;
+pub(super) mod widen;

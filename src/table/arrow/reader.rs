@@ -79,6 +79,8 @@ struct BatchChunk {
 pub(crate) struct BatchReader {
     /// Until the columns have been chosen, these are places in the source's schema, and then in the batches.
     asked: [ColumnPath; 4],
+    /// Which of those only stand in for a constant, and so may have any type.
+    is_constant: [bool; 4],
     answers: Option<AnswerColumns>,
     strict: bool,
     chunk_bytes: usize,
@@ -98,6 +100,10 @@ impl BatchReader {
     ) -> Result<OpenedFile> {
         let (schema, options) = (source.schema(), settings.options);
         let asked = ColumnPath::find(schema.fields(), options)?;
+        let names = schema.fields().iter().map(|field| field.name().clone());
+        let nested = asked.iter().filter(|it| it.path.len() > 1).map(|it| it.name.clone());
+        let is_constant =
+            options.constants(&Vec::from_iter(names.chain(nested))).map(|it| it.is_some());
         Ok(OpenedFile {
             columns: source.columns(target),
             asked: asked.each_ref().map(|asked| asked.name.clone()),
@@ -107,6 +113,7 @@ impl BatchReader {
             reader: Box::new(Self {
                 answers: AnswerColumns::new(schema.fields(), options, asked[ANSWER_CELL].path[0]),
                 asked,
+                is_constant,
                 strict: options.strict,
                 chunk_bytes: settings.chunk_bytes,
                 read_ahead: settings.read_ahead,
@@ -120,7 +127,8 @@ impl BatchReader {
     fn start(&mut self, mut source: Box<dyn BatchSource>, expected: SchemaRef) -> Result<()> {
         let limit = chunk_limit(expected.fields().len(), self.chunk_bytes);
         let ahead = (self.read_ahead * self.chunk_bytes / limit).max(1);
-        let (asked, answers) = (self.asked.clone(), self.answers.clone());
+        let (asked, answers, is_constant) =
+            (self.asked.clone(), self.answers.clone(), self.is_constant);
         let mut next_batch = move || {
             let Some((work, batch)) = source.next_batch()? else { return Ok(None) };
             let given = batch.columns().iter().map(|array| array.data_type());
@@ -128,6 +136,7 @@ impl BatchReader {
                 return Err(Error::input("a batch does not have the stream's columns"));
             }
             asked.iter().enumerate().try_for_each(|(cell, it)| match &answers {
+                _ if is_constant[cell] => Ok(()),
                 Some(answers) if cell == ANSWER_CELL => answers.check(&batch),
                 _ => it.check(cell, &batch),
             })?;
@@ -201,7 +210,8 @@ impl FileReader for BatchReader {
         for asked in read {
             asked.path[0] = plan.columns.partition_point(|&column| column < asked.path[0]);
         }
-        let words = self.asked[..=ANSWER_CELL].iter().map(|asked| asked.path[0]).collect();
+        let words = (0..=ANSWER_CELL).filter(|&cell| !self.is_constant[cell]);
+        let words = words.map(|cell| self.asked[cell].path[0]).collect();
         self.held_bytes = plan.held_bytes;
         self.start(source, plan.schema)?;
         Ok(Box::new(BatchRowSplitter { columns, words, copied: plan.copied }))

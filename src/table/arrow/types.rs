@@ -48,10 +48,6 @@ pub(crate) fn with_wide_keys(field: &Field) -> FieldRef {
     })
 }
 
-pub(crate) fn is_plain_number(data_type: &DataType) -> bool {
-    data_type.is_integer() || data_type.is_floating()
-}
-
 /// Whether it holds strings, or categories of them.
 pub(crate) fn is_text(data_type: &DataType) -> bool {
     match data_type {

@@ -18,6 +18,8 @@ pub(super) struct CsvLayout {
     pub(super) has_row_names: bool,
     /// The start, the end, the answer and the group. The start stands in for any that is not read.
     pub(super) columns: [usize; 4],
+    /// False if the first two only stand in for constants.
+    pub(super) has_words: bool,
     /// Which of those four the job reads.
     pub(super) is_read: [bool; 4],
     pub(super) non_data: NonDataLines,

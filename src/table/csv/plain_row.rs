@@ -95,6 +95,7 @@ impl<'a> PlainRowScanner<'a> {
         group.len = 0;
         // The commonest layouts get loops of their own.
         match self.roles[..] {
+            [role] if role == START | END => self.fill_with::<1>(at, group, found),
             [START, END] => self.fill_with::<2>(at, group, found),
             [START, END, ANSWER] => self.fill_with::<3>(at, group, found),
             _ => self.fill_with::<0>(at, group, found),
@@ -182,6 +183,9 @@ impl<'a> PlainRowScanner<'a> {
             flags |= FIRST_BYTE_FLAGS[usize::from(row[from])]
                 & if column == 0 { u8::MAX } else { FORMULA };
             (*cell, from) = (PaddedStr::within(row, from..to), to + 1);
+        }
+        if WIDTH == 1 {
+            cells[1] = cells[0];
         }
         (flags == 0 && !self.start_name.may_begin(cells[0])).then(|| from - 1)
     }

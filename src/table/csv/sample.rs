@@ -6,7 +6,7 @@ use super::layout::is_border;
 use super::split::{CellSplitter, QuoteEscape, SPACES, UnclosedQuote, can_delimit, is_fence};
 use crate::base::formula::is_unsigned_number;
 use crate::base::text::PaddedStr;
-use crate::table::column_names::{HeaderNames, InputRowKind, ReadOptions, column_number};
+use crate::table::column_names::{HeaderNames, InputRowKind, ReadOptions, column_number, is_mark};
 use crate::table::input::lines::{MAX_ROW_BYTES, SAMPLE_BYTES, end_of_line, is_line_end};
 use crate::words::sounds::is_slashed;
 use crate::words::spelling::{letter_count, normalise, trim};
@@ -312,6 +312,25 @@ pub(super) fn named_header<'s>(
             }
         })
     };
+    likeliest_header(samples, is_header)
+}
+
+/// The same for a file that has one endpoint or neither, so that any one of the `marks` will do.
+pub(super) fn marked_header<'s>(
+    samples: &'s CsvSamples,
+    marks: &[String],
+) -> Option<(&'s CsvSample<'s>, usize)> {
+    likeliest_header(samples, |sample, at| {
+        !marks.is_empty()
+            && sample.lines[at].cells().texts().any(|cell| is_mark(cell, marks))
+            && can_head_words(samples, sample, at)
+    })
+}
+
+fn likeliest_header<'s>(
+    samples: &'s CsvSamples,
+    is_header: impl Fn(&CsvSample, usize) -> bool,
+) -> Option<(&'s CsvSample<'s>, usize)> {
     let candidate = |sample: &'s CsvSample<'s>| {
         let mut headers = (0..sample.lines.len()).filter(|&at| is_header(sample, at));
         // A comment may describe the columns, or be the header itself.
@@ -325,6 +344,15 @@ pub(super) fn named_header<'s>(
         (sample.delimiter == SPACES, line.is_comment, line.start)
     };
     samples.all.iter().filter_map(candidate).min_by_key(rank)
+}
+
+/// Whether `line` has a name over some column of numbers.
+pub(super) fn heads_numbers(line: &SampleLine, below: &[SampleLine]) -> bool {
+    let rows = Vec::from_iter(below.iter().map(SampleLine::cells));
+    let has_numbers = |column| rows.iter().all(|row| is_number(row.cell(column).text()));
+    let is_name = |cell: &str| trim(cell).starts_with(char::is_alphabetic);
+    !rows.is_empty()
+        && line.cells().texts().enumerate().any(|it| is_name(it.1) && has_numbers(it.0))
 }
 
 /// Whether a row has a number before the header's columns, as R's `write.table` gives it.

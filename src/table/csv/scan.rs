@@ -139,7 +139,7 @@ impl<'a> RowRewriter<'a> {
             None => {}
         }
         for &(column, quote) in &self.splitter.multiline {
-            if self.layout.columns[..2].contains(&column) {
+            if self.layout.has_words && self.layout.columns[..2].contains(&column) {
                 let [start, end, ..] = self.layout.columns;
                 let cell = if start == end { "word's" } else { "start or end" };
                 let message = format!("a {cell} cell holds a line break: is a quote left open?");

@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use super::layout::{CsvLayout, NonDataLines, is_rule};
 use super::sample::{
-    CsvSample, CsvSamples, DELIMITERS, SampleLine, declared_delimiter, has_row_names, is_numbered,
-    named_header, next_line,
+    CsvSample, CsvSamples, DELIMITERS, SampleLine, declared_delimiter, has_row_names,
+    heads_numbers, is_numbered, marked_header, named_header, next_line,
 };
 use super::split::{QuoteEscape, SPACES, unclosed};
 use crate::base::error::{Error, Result, counted, excerpt};
 use crate::base::message::{Message, message};
 use crate::base::progress::Progress;
 use crate::base::text::PaddedStr;
-use crate::table::column_names::{InputRowKind, ReadOptions};
+use crate::table::column_names::{InputRowKind, ReadOptions, is_loosely_equal};
 use crate::table::input::decode::binary;
 use crate::table::input::lines::{
     MAX_ROW_BYTES, count_line_ends, is_line_end, line_at, row_too_long,
@@ -110,8 +110,12 @@ impl LayoutGuesser<'_> {
         if options.header == Some(false) {
             return None;
         }
-        named_header(samples, options)
-            .or_else(|| options.for_one_endpoint().iter().find_map(|it| named_header(samples, it)))
+        named_header(samples, options).or_else(|| marked_header(samples, &options.header_marks()))
+    }
+
+    /// Whether each row is to have two words.
+    fn expects_pairs(&self) -> bool {
+        self.options.word_names().len() == 2 && !self.options.has_constant_words(&[])
     }
 
     /// Whether the lines so far leave no doubt: a known header and a row, a first line that is
@@ -130,7 +134,7 @@ impl LayoutGuesser<'_> {
         let is_split_plainly =
             is_given || likeliest.delimiter != SPACES && first.clean == first.width;
         let is_pair = first.is_pair && first.width == 2;
-        let reads_words = self.options.reads == InputRowKind::Words;
+        let reads_words = !self.expects_pairs();
         is_split_plainly
             && match self.options.header {
                 None => is_pair && !reads_words,
@@ -147,7 +151,7 @@ impl LayoutGuesser<'_> {
             return self.with_header(sample, at);
         }
         let mut sample = samples.likeliest();
-        let is_one_column = options.reads == InputRowKind::Words && sample.is_mostly_unsplit();
+        let is_one_column = !self.expects_pairs() && sample.is_mostly_unsplit();
         if is_one_column {
             // An entry with a space in it is one bad word, not two cells.
             sample = samples.all.iter().find(|it| it.delimiter == b',').unwrap_or(sample);
@@ -166,12 +170,45 @@ impl LayoutGuesser<'_> {
         }
         let fullest = sample.rows().map(|line| line.filled).max().unwrap_or(0);
         let width = if is_one_column { 1 } else { sample.usual_width().min(fullest.max(2)) };
-        if options.header != Some(true) {
-            return self.without_header(sample, first, width);
-        }
         // Titles have fewer cells than the header.
         let is_header = |line: &SampleLine| is_row(line) && line.width >= width.min(2);
-        self.with_header(sample, sample.lines.iter().position(is_header).unwrap_or(first))
+        let header = sample.lines.iter().position(is_header).unwrap_or(first);
+        let has_header = options.header.unwrap_or_else(|| {
+            options.has_constant_words(&[])
+                && heads_numbers(&sample.lines[header], &sample.lines[header + 1..])
+        });
+        let layout = match has_header {
+            true => self.with_header(sample, header),
+            false => self.without_header(sample, first, width),
+        };
+        self.refuse_cut_part(&sample.lines[first], width, &layout).and(layout)
+    }
+
+    /// Refuses a later file that has the first one's shape but not its header, unless its `layout`
+    /// has the same columns all the same. Their places could otherwise be swapped.
+    fn refuse_cut_part(
+        &self,
+        row: &SampleLine,
+        width: usize,
+        layout: &Result<CsvLayout>,
+    ) -> Result<()> {
+        let first = &self.options.first_names;
+        let first = &first[..first.iter().rposition(|it| !it.is_empty()).map_or(0, |it| it + 1)];
+        let is_name = |cell: &str| !cell.is_empty() && first.iter().any(|it| it == cell);
+        let is_cut = || match (layout, self.options.header) {
+            (_, Some(false)) => false,
+            (Ok(layout), _) if layout.header_lines == 0 => {
+                !layout.names.iter().zip(first).all(|(own, first)| is_loosely_equal(own, first))
+            }
+            _ => !row.cells().texts().any(is_name),
+        };
+        if first.len() != width || !is_cut() {
+            return Ok(());
+        }
+        Err(Error::input(
+            "the header is missing; if the files are parts of one, as split cuts them, join them \
+             with cat and pipe that in",
+        ))
     }
 
     /// JSON is known by a file's first characters, so with a title above it, it comes here.
@@ -225,7 +262,7 @@ impl LayoutGuesser<'_> {
     fn could_be_row(&self, header: &SampleLine) -> bool {
         match header.filled {
             1 => header.starts_with_word,
-            _ if self.options.reads == InputRowKind::Words => false,
+            _ if self.options.word_names().len() < 2 => false,
             _ => header.is_pair && (self.options.joins_lengths || self.are_of_one_length(header)),
         }
     }
@@ -259,22 +296,42 @@ impl LayoutGuesser<'_> {
         )))
     }
 
+    /// Where the words are constants, none can show what the first row is.
+    fn refuse_rows_without_words(&self, width: usize) -> Result<()> {
+        let options = self.options;
+        if width == options.word_names().len() && options.chosen() == [None; 2] {
+            let problem = "the words could be in the file or in its path; if its first row is a header, give ";
+            let advice = message!("{problem}", ["header"], ", or else ");
+            return Err(Error::input(advice.then(options.naming_advice())));
+        }
+        let problem = "the first row may name the columns or be a row; give ";
+        let refusal = || Error::input(message!("{problem}", ["header"], " or ", ["no-header"]));
+        options.header.map(drop).ok_or_else(refusal)
+    }
+
     fn without_header(&self, sample: &CsvSample, first: usize, width: usize) -> Result<CsvLayout> {
         let (row, options) = (&sample.lines[first], self.options);
         let here = line_at(self.text, row.start);
 
+        if options.has_constant_words(&[]) {
+            self.refuse_rows_without_words(width).map_err(|error| error.at_line(here))?;
+        }
         let shown = sample.rows().find(|line| line.width >= width).unwrap_or(row).cells();
         let shown: Vec<_> = shown.texts().take(width).map(str::to_owned).collect();
         // No choice matches these names, so only a number can choose a column.
         let columns = options.columns_showing(&vec!["\0".to_owned(); width], &shown);
         let columns = columns
             .map_err(|error| if row.is_broken { unclosed(here) } else { error.at_line(here) })?;
-        let name = |column: usize| match columns[..2].iter().position(|&used| used == column) {
-            Some(side) => options.reads.default_names()[side].to_owned(),
-            None => format!("column{}", column + 1),
-        };
-        let mut layout = self.layout(sample, (0..width).map(name).collect(), columns, row.start);
-        let noun = if options.reads == InputRowKind::Words { "word" } else { "pair" };
+        let mut names = vec!["\0".to_owned(); width];
+        let constants = options.constants(&names);
+        let words =
+            if options.reads == InputRowKind::Words { ["word"; 2] } else { ["start", "end"] };
+        for (column, name) in names.iter_mut().enumerate() {
+            let side = (0..2).find(|&side| columns[side] == column && constants[side].is_none());
+            *name = side.map_or_else(|| format!("column{}", column + 1), |side| words[side].into());
+        }
+        let mut layout = self.layout(sample, names, columns, row.start);
+        let noun = if options.word_names().len() == 1 { "word" } else { "pair" };
         layout.notes = self.skip_note(&sample.lines[..first], &format!("the first {noun}"));
         if options.header.is_none() {
             self.refuse_unknown_header(row, [columns[0], columns[1]])
@@ -287,8 +344,7 @@ impl LayoutGuesser<'_> {
 
     /// For a file with nothing but blanks and comments so far.
     fn without_rows(&self, sample: &CsvSample) -> CsvLayout {
-        let names: Vec<_> =
-            self.options.reads.default_names().iter().map(|&it| it.into()).collect();
+        let names = self.options.default_names();
         let columns = [0, 1 % names.len(), 2 % names.len(), 0];
         let body = sample.lines.last().map_or(self.from, |line| line.end);
         CsvLayout {
@@ -312,6 +368,7 @@ impl LayoutGuesser<'_> {
         let has_sounds = self.options.reads_sounds();
         CsvLayout {
             has_row_names: false,
+            has_words: !self.options.has_constant_words(&names),
             delimiter,
             escape,
             has_sounds,

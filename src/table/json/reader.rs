@@ -68,8 +68,7 @@ impl JsonReader {
                 (nested.columns(), nested.find(options)?)
             }
             None => {
-                let names: Vec<String> =
-                    options.reads.default_names().iter().map(|&it| it.into()).collect();
+                let names = options.default_names();
                 let asked = std::array::from_fn(|_| names[..1].to_vec());
                 (names, asked)
             }
@@ -193,7 +192,9 @@ impl JsonPrefix<'_> {
         }
         let line = self.line_ends + line_at(&self.text, self.objects[0].start);
         let cells = found.map_err(|error| self.with_advice(error).at_line(line))?;
-        self.refuse_columns(&cells).map_err(|error| error.at_line(line))?;
+        if !options.has_constant_words(&names.columns()) {
+            self.refuse_columns(&cells).map_err(|error| error.at_line(line))?;
+        }
         Ok(Some(names))
     }
 

@@ -130,6 +130,20 @@ impl ParquetFile {
         self.metadata.file_metadata().schema_descr()
     }
 
+    /// The plain columns that have only nulls, by their statistics.
+    pub(super) fn void_columns(&self) -> Vec<usize> {
+        let is_void = |leaf: usize| {
+            self.metadata.row_groups().iter().all(|group| {
+                let nulls = group.column(leaf).statistics().and_then(|it| it.null_count_opt());
+                nulls.unwrap_or(0) == group.num_rows() as u64
+            })
+        };
+        let columns = self.schema().root_schema().get_fields().iter().zip(&self.leaves).enumerate();
+        let void =
+            columns.filter(|(_, (column, leaves))| column.is_primitive() && is_void(leaves.start));
+        void.map(|(at, _)| at).collect()
+    }
+
     /// The footer's keys and values.
     pub(super) fn pairs(&self) -> &[KeyValue] {
         self.metadata.file_metadata().key_value_metadata().map_or(&[], Vec::as_slice)

@@ -169,6 +169,7 @@ impl BatchSource for ParquetReader {
 
     fn columns(&self, target: OutputKind) -> InputSchema {
         let mut columns = InputSchema::of_arrow(&self.types.schema);
+        columns.void_columns = self.file.void_columns();
         if matches!(target, OutputKind::Parquet) {
             let stored = StoredTypes::new(&self.file, &self.types);
             columns.stored = Some(if self.can_copy { stored } else { stored.encodable() });

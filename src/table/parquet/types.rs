@@ -14,9 +14,7 @@ use super::file::ParquetFile;
 use super::spark::value_of;
 use super::{catch_panic, fault};
 use crate::base::error::{Error, Result, excerpt};
-use crate::table::arrow::types::{
-    SPARK_SCHEMA, is_plain_number, leaves, map_leaves, with_wide_keys,
-};
+use crate::table::arrow::types::{leaves, map_leaves, with_wide_keys};
 
 /// One top-level column.
 #[derive(Clone, PartialEq)]
@@ -288,31 +286,26 @@ impl StoredTypes {
     ) -> Result<()> {
         let mut include = |place: usize| {
             let stored = own.zip(sources[place]).map(|(own, column)| &own.columns[column]);
-            let field = fields[place].as_ref();
-            let Some(column) = self.columns.get_mut(place) else {
+            let (name, field) = (&names[place], fields[place].as_ref());
+            let wide = field.map_or(&DataType::Utf8, |it| it.data_type());
+            let is_wide = |column: &&ColumnType| column.decoded.data_type() == wide;
+            let Some(column) = self.columns.get(place).filter(is_wide) else {
                 self.has_arrow_schema |= own.is_some_and(|own| own.has_arrow_schema);
-                let new = stored.cloned().map(Ok).or(field.map(ColumnType::of_field));
-                let new = new.unwrap_or_else(|| ColumnType::of_text(&names[place]))?;
-                return new.loosened().map(|new| self.columns.push(new));
+                let new =
+                    stored.filter(is_wide).cloned().map(Ok).or(field.map(ColumnType::of_field));
+                let new =
+                    new.unwrap_or_else(|| ColumnType::of_text(name))?.renamed(name)?.loosened()?;
+                match self.columns.get_mut(place) {
+                    Some(narrow) => *narrow = new,
+                    None => self.columns.push(new),
+                }
+                return Ok(());
             };
-            *column = match (own, stored) {
-                (None, _) => match field.filter(|_| column.decoded.data_type().is_null()) {
-                    Some(inferred) => ColumnType::of_field(inferred)?.renamed(&names[place])?,
-                    None => with_room_for_text(column)?,
-                },
-                (_, None) => column.loosened()?,
-                (_, Some(other)) => combined(column, other)?,
+            self.columns[place] = match (own, stored) {
+                (None, _) => with_room_for_text(column)?,
+                (_, Some(other)) if *column == other.renamed(name)? => return Ok(()),
+                _ => column.loosened()?,
             };
-            let narrow = column.decoded.data_type();
-            if let Some(wide) = field.map(|it| it.data_type()).filter(|&it| it != narrow)
-                && is_plain_number(narrow)
-                && is_plain_number(wide)
-            {
-                *column =
-                    ColumnType::of_field(&Field::new(&names[place], wide.clone(), true).into())?;
-                // Spark would go by the narrower type that it wrote there.
-                self.metadata.retain(|pair| pair.key != SPARK_SCHEMA);
-            }
             Ok(())
         };
         (0..sources.len()).try_for_each(&mut include).map_err(cannot_combine)
@@ -334,20 +327,8 @@ pub(super) fn check_enum(column: &ColumnType, table: &ColumnType) -> Result<()> 
     Err(Error::input(format!("the column \"{name}\" does not have the first file's categories")))
 }
 
-fn combined(column: &ColumnType, other: &ColumnType) -> ParquetResult<ColumnType> {
-    let other = other.renamed(column.parquet.name())?;
-    match column.decoded.data_type() {
-        _ if *column == other => Ok(other),
-        DataType::Null => other.loosened(),
-        _ => column.loosened(),
-    }
-}
-
 /// For a file that is not Parquet, which may have any text in a column.
 fn with_room_for_text(column: &ColumnType) -> ParquetResult<ColumnType> {
-    if column.decoded.data_type().is_null() {
-        return ColumnType::of_text(column.parquet.name());
-    }
     let mut loose = column.loosened()?;
     Arc::make_mut(&mut loose.declared)
         .metadata_mut()
