@@ -179,7 +179,7 @@ def test_bad_files_are_all_named_and_old_parts_are_kept(spark, small, source):
         file.write_text('start,end\ncat,"bay\n')
     with pytest.raises(ValueError, match=r"model=a.bad.*\n.*model=b.bad"):
         wordladder.spark.solve_files(spark, small, source, out, tasks=2)
-    assert len(list(out.glob("*/*"))) == 3 and not (out / "_SUCCESS").exists()
+    assert len(list(out.glob("model=*/*"))) == 3 and not (out / "_SUCCESS").exists()
     for file in *bad, source / "model=a/0.parquet":
         file.unlink()
     report = wordladder.spark.solve_files(spark, small, source, out, orphans="keep")
