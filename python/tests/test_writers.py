@@ -69,6 +69,17 @@ def test_pandas_parquet(codec):
     assert ",hard,m119,2026-01-01T18:04:00Z," in run("solve in.parquet")
 
 
+def test_categories_keep_their_order_when_rows_are_left_out():
+    rows = 30_000
+    level = pd.Categorical(["hard", "easy", None] * rows, LEVELS, ordered=True)
+    pairs = {"start": ["cat", "cat", "cat"] * rows, "end": ["bay", "", "may"] * rows}
+    pd.DataFrame(pairs | {"level": level}).to_parquet("in.parquet", row_group_size=50_000)
+    out = solve("in.parquet --only found")
+    level = pd.read_parquet(out)["level"]
+    assert level.cat.ordered and level.cat.categories.tolist() == LEVELS
+    assert pl.read_parquet(out)["level"].to_list() == ["hard", None] * rows
+
+
 def test_pandas_categories_in_several_files(folder):
     for name, count in ("a", 3), ("b", 200):
         levels = LEVELS + [f"level {n}" for n in range(3, count)]

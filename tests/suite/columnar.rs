@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arrow_array::builder::{ListBuilder, StringBuilder};
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Int8Type, Int64Type};
+use arrow_array::types::{Int8Type, Int32Type, Int64Type};
 use arrow_array::{
     Array, ArrayRef, BinaryArray, Date32Array, Date64Array, DictionaryArray, FixedSizeBinaryArray,
     Int8Array, Int64Array, LargeStringArray, NullArray, RecordBatch, RecordBatchIterator,
@@ -196,34 +196,36 @@ fn row_groups_of_any_size_are_kept_and_their_chunks_are_copied() {
 }
 
 #[test]
-fn categories_from_arrow_are_written_unless_they_would_lose_their_order() {
+fn ordered_categories_from_arrow_keep_their_order() {
     let (folder, solver) = (Folder::new(), small_solver());
-    let keys = Int8Array::from(vec![Some(1), None, Some(0)]);
-    let levels: ArrayRef = Arc::new(DictionaryArray::new(keys, texts(&["easy", "hard"])));
-    let level = Field::new("level", levels.data_type().clone(), true);
-    let write = |last: Field, array: ArrayRef| {
+    let names: Vec<String> = (0..127).rev().map(|number| format!("level {number}")).collect();
+    let keys = Int8Array::from(vec![Some(126), None, Some(5)]);
+    let levels = DictionaryArray::new(keys, Arc::new(StringArray::from(names.clone())));
+    let level = Field::new("level", levels.data_type().clone(), true).with_dict_is_ordered(true);
+    let table = |last: Field, array: ArrayRef| {
         let words = ["start", "end"].map(|name| Field::new(name, DataType::Utf8, false));
         let schema = Arc::new(Schema::new([&words[..], &[last]].concat()));
         let arrays = vec![texts(&["cat"; 3]), texts(&["bay"; 3]), array];
         let batch = RecordBatch::try_new(schema.clone(), arrays).unwrap();
         let batches = [batch.slice(0, 1), batch.slice(1, 2)].map(Ok);
-        let input = Input::from_batches("table", RecordBatchIterator::new(batches, schema));
+        Input::from_batches("table", RecordBatchIterator::new(batches, schema))
+    };
+    let write = |input| {
         let batch = Batch::new(&solver).format(OutputFormat::default().format(Format::Parquet));
         batch.solve(input, File::create(folder.path("out")).unwrap())
     };
-    write(level.clone(), levels.clone()).unwrap();
+    let flat = || table(level.clone(), Arc::new(levels.clone()));
+    write(flat().then(flat())).unwrap();
     let batch = reader_of(&folder, "out").build().unwrap().next().unwrap().unwrap();
-    let written = batch["level"].as_dictionary::<Int8Type>().downcast_dict::<StringArray>();
-    assert_eq!(Vec::from_iter(written.unwrap()), [Some("hard"), None, Some("easy")]);
+    assert_eq!(batch.schema().field(2).dict_is_ordered(), Some(true));
+    let written = batch["level"].as_dictionary::<Int32Type>();
+    assert!(written.values().as_string::<i32>().iter().flatten().eq(&names));
+    assert_eq!(written.keys().iter().collect::<Vec<_>>(), [Some(126), None, Some(5)].repeat(2));
 
-    let ordered = level.with_dict_is_ordered(true);
-    let inside = StructArray::from(vec![(Arc::new(ordered.clone()), levels.clone())]);
+    let inside = StructArray::from(vec![(Arc::new(level), Arc::new(levels) as ArrayRef)]);
     let task = Field::new("task", inside.data_type().clone(), true);
-    for (field, array) in [(ordered, levels), (task, Arc::new(inside))] {
-        let expected = format!("\"{}\" has ordered categories", field.name());
-        let error = write(field, array).unwrap_err().to_string();
-        assert!(error.contains(&expected), "{error}");
-    }
+    let error = write(table(task, Arc::new(inside))).unwrap_err().to_string();
+    assert!(error.contains("\"task\"") && error.contains("order"), "{error}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use arrow_array::{RecordBatch, RecordBatchReader};
-use arrow_schema::SchemaRef;
+use arrow_schema::{DataType, SchemaRef};
 
 use super::cells::{AnswerColumns, ColumnPath, TextColumn};
 use super::to_text::{BytesAs, has_text_form, write_value};
@@ -194,15 +194,18 @@ impl FileReader for BatchReader {
         for (at, &column) in plan.columns.iter().enumerate() {
             let (place, field) = (placement.places[column], schema.field(column));
             columns[place] = Some(at);
-            // An encoder lists categories as they first appear, and readers take that for their order.
+            // The encoder keeps the order of a column of text, if it makes the row groups itself.
+            let is_text =
+                matches!(field.data_type(), DataType::Dictionary(_, it) if it.is_string());
+            let loses_order =
+                plan.copied.as_ref().map_or(!is_text, |it| it.source_of(place).is_none());
             if matches!(placement.target, OutputKind::Parquet)
-                && plan.copied.as_ref().is_none_or(|it| it.source_of(place).is_none())
+                && loses_order
                 && leaves(field).iter().any(|leaf| leaf.dict_is_ordered() == Some(true))
             {
                 return Err(Error::input(format!(
-                    "the column \"{}\" has ordered categories, which keep their order in Parquet \
-                     only from Parquet files that store them alike, with no row left out; \
-                     cast it to text",
+                    "the column \"{}\" has ordered categories, which would lose their order in \
+                     Parquet; cast it to text",
                     excerpt(field.name())
                 )));
             }

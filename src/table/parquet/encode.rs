@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, RecordBatch};
+use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array};
 use arrow_schema::{DataType, Field, Schema};
+use arrow_select::{concat::concat, take::take};
 use bytes::Bytes;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::basic::Compression;
 use parquet::errors::Result;
 use parquet::file::metadata::ColumnChunkMetaData;
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 
+use super::fault;
 use super::types::{ColumnType, descriptor};
 use crate::table::arrow::types::weight;
 
@@ -23,6 +25,8 @@ const PAGE_BYTES: usize = 64 << 10;
 /// The crate is given this much at a time, since it copies what it is given more than once.
 const RUN_ROWS: usize = 2048;
 const RUN_BYTES: usize = 256 << 10;
+/// More categories than this, if they have no order, are only a way to save space.
+const MOST_CATEGORIES: usize = 4096;
 
 /// Pages of one leaf column.
 pub(super) struct EncodedChunk {
@@ -37,34 +41,95 @@ pub(super) fn encode(
     codec: Compression,
     is_plain: bool,
 ) -> Result<Vec<EncodedChunk>> {
+    let categories = if is_plain { None } else { categories_of(column, &arrays)? };
     // Joining categories would join their dictionaries, whose keys may be too narrow for that.
     for array in &mut arrays {
         if let Some(coded) = array.as_any_dictionary_opt() {
-            *array = arrow_select::take::take(coded.values(), coded.keys(), None)?;
+            *array = take(coded.values(), coded.keys(), None)?;
         }
     }
+    let has_statistics = !is_plain && categories.is_none();
+    let statistics =
+        if has_statistics { EnabledStatistics::Chunk } else { EnabledStatistics::None };
     let properties = WriterProperties::builder()
         .set_compression(codec)
         .set_dictionary_enabled(!is_plain)
-        .set_statistics_enabled(if is_plain {
-            EnabledStatistics::None
-        } else {
-            EnabledStatistics::Chunk
-        })
+        .set_statistics_enabled(statistics)
         .set_dictionary_page_size_limit(DICTIONARY_BYTES)
         .set_data_page_size_limit(PAGE_BYTES)
         .set_max_row_group_row_count(None)
         .set_write_batch_size(256)
         .set_offset_index_disabled(true);
+    match categories {
+        Some(categories) => {
+            encode_categories(column, categories, arrays, properties).map(|it| vec![it])
+        }
+        None => write_chunks(column, None, arrays, properties),
+    }
+}
+
+/// The categories of a column of text, in order, and repeated to fill whole runs.
+fn categories_of(column: &ColumnType, arrays: &[ArrayRef]) -> Result<Option<ArrayRef>> {
+    let coded = arrays.iter().filter_map(|array| array.as_any_dictionary_opt());
+    let mut lists = Vec::from_iter(coded.map(|coded| coded.values().as_ref()));
+    lists.dedup_by(|a, b| a.to_data().ptr_eq(&b.to_data()));
+    let are_few = lists.iter().all(|list| list.len() <= MOST_CATEGORIES);
+    let is_wanted = are_few || column.declared.dict_is_ordered() == Some(true);
+    if !is_wanted || !lists.first().is_some_and(|list| list.data_type().is_string()) {
+        return Ok(None);
+    }
+    let all = concat(&lists)?;
+    let places = Vec::from_iter((0..all.len() as u32).filter(|&at| all.is_valid(at as usize)));
+    let rows = places.len().next_multiple_of(MOST_CATEGORIES);
+    let places = UInt32Array::from_iter_values(places.into_iter().cycle().take(rows));
+    Ok((rows > 0).then(|| take(&all, &places, None)).transpose()?)
+}
+
+/// The crate lists values as they first appear, and readers take that for the categories' order. So
+/// the categories are written as a first page, which is then cut out.
+fn encode_categories(
+    column: &ColumnType,
+    categories: ArrayRef,
+    arrays: Vec<ArrayRef>,
+    properties: WriterPropertiesBuilder,
+) -> Result<EncodedChunk> {
+    let properties = (properties.set_data_page_row_count_limit(categories.len()))
+        .set_dictionary_page_size_limit(usize::MAX)
+        .set_data_page_size_limit(usize::MAX);
+    let write = |rows| write_chunks(column, Some(&categories), rows, properties.clone());
+    let (Some(lead), Some(all)) = (write(Vec::new())?.pop(), write(arrays)?.pop()) else {
+        return Err(fault("its categories could not be written"));
+    };
+    let rows = all.bytes.strip_prefix(&lead.bytes[..]);
+    let rows = rows.ok_or_else(|| fault("its categories would lose their order"))?;
+    let dictionary = lead.metadata.data_page_offset() as u64 - lead.metadata.byte_range().0;
+    let bytes = [&lead.bytes[..dictionary as usize], rows].concat();
+    let metadata = (all.metadata.clone().into_builder())
+        .set_num_values(all.metadata.num_values() - lead.metadata.num_values())
+        .set_total_compressed_size(bytes.len() as i64)
+        .set_unencoded_byte_array_data_bytes(None);
+    Ok(EncodedChunk { bytes: bytes.into(), metadata: metadata.build()? })
+}
+
+/// `lead` is given to the crate in one piece, before the `arrays`.
+fn write_chunks(
+    column: &ColumnType,
+    lead: Option<&ArrayRef>,
+    arrays: Vec<ArrayRef>,
+    properties: WriterPropertiesBuilder,
+) -> Result<Vec<EncodedChunk>> {
     let options = ArrowWriterOptions::new()
         .with_properties(properties.build())
         .with_parquet_schema(descriptor(vec![Arc::clone(&column.parquet)])?)
         .with_skip_arrow_metadata(true);
-    let data_type = arrays.first().map_or(DataType::Null, |array| array.data_type().clone());
+    let data_type =
+        lead.or(arrays.first()).map_or(DataType::Null, |array| array.data_type().clone());
     let schema =
         Arc::new(Schema::new(vec![Field::clone(&column.decoded).with_data_type(data_type)]));
     let mut writer = ArrowWriter::try_new_with_options(Vec::new(), schema.clone(), options)?;
-    for_each_run(arrays, |run| writer.write(&RecordBatch::try_new(schema.clone(), vec![run])?))?;
+    let mut write = |run| writer.write(&RecordBatch::try_new(schema.clone(), vec![run])?);
+    lead.cloned().map_or(Ok(()), &mut write)?;
+    for_each_run(arrays, write)?;
     writer.flush()?;
     writer.sync()?;
     let mut file = std::mem::take(writer.inner_mut());
@@ -95,7 +160,7 @@ fn for_each_run(
             (array, done) = (array.slice(taken, array.len() - taken), done + taken);
             if done % run_rows == 0 || done == rows {
                 let slices: Vec<&dyn Array> = run.iter().map(AsRef::as_ref).collect();
-                write(arrow_select::concat::concat(&slices)?)?;
+                write(concat(&slices)?)?;
                 run.clear();
             }
         }
