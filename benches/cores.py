@@ -11,6 +11,7 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -59,6 +60,8 @@ def link(events: list[tuple[str, Task]], threads: int) -> list[Task]:
         if event == "begin":
             if task.stage in ("window", "output"):
                 waited[task.stage] = list(ended.values())
+            elif task.stage in ("format", "write"):
+                inside["output"].append(task)
         elif task.stage == "take":
             task.needs = waited["window"]
             inside["take"].append(task)
@@ -76,20 +79,20 @@ def link(events: list[tuple[str, Task]], threads: int) -> list[Task]:
         elif task.stage == "output":
             task.needs = link_output(inside.pop("output"), waited["output"], threads)
             ended["output"] = task
-        else:
-            inside["output"].append(task)
     return [task for event, task in events if event == "end"]
 
 
 def link_output(tasks: list[Task], before: list[Task], threads: int) -> list[Task]:
     """A part is written in order, and a chunk waits for one of two buffers for each thread."""
-    tasks.sort(key=lambda task: (task.chunk, task.stage))
+    writing = {task.chunk: task for task in tasks if task.stage == "write"}
     formats = [task for task in tasks if task.stage == "format"]
-    writes = [task for task in tasks if task.stage == "write"]
-    for number, (formatting, writing) in enumerate(zip(formats, writes, strict=True)):
-        formatting.needs = [writes[number - 2 * threads]] if number >= 2 * threads else before
-        previous = writes[max(number - 1, 0) : number]
-        writing.needs = [formatting, *(it for it in previous if it.chunk[0] == writing.chunk[0])]
+    writes = [writing[task.chunk] for task in formats]
+    for number, task in enumerate(formats):
+        task.needs = [writes[number - 2 * threads]] if number >= 2 * threads else before
+        writing[task.chunk].needs = [task]
+    for earlier, later in pairwise(sorted(writing)):
+        if earlier[0] == later[0]:
+            writing[later].needs.append(writing[earlier])
     return writes
 
 
