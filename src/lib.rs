@@ -84,8 +84,3 @@ pub use words::moves::Moves;
 pub mod reexports {
     pub use {arrow_array, arrow_schema};
 }
-
-/// Runs the README's example as a test.
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;

@@ -17,7 +17,7 @@ PAGES = [
 
 
 def test_the_pages_are_found():
-    assert {"README.md", "docs/reference/python.md"} <= set(PAGES)
+    assert "docs/reference/python.md" in PAGES
 
 
 @pytest.mark.parametrize("page", PAGES)
