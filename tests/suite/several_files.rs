@@ -139,6 +139,11 @@ fn a_column_of_numbers_may_stand_beside_constant_words() {
     folder.run(solve, "").prints("id,start,hops\n7,cat,3\n");
     folder.run(&format!("{solve} -o all.parquet"), "").exits(0);
     assert_eq!(&column(&folder, "hops"), &any(Int64Array::from(vec![3])));
+
+    let mut answers = builder::ListBuilder::new(builder::StringBuilder::new());
+    answers.append_value(["cat", "mat", "may", "bay"].map(Some));
+    write(&folder, "in/start=cat/a", &[("answer", any(answers.finish()))]);
+    folder.run("check in -d words --to bay --strict", "").exits(0);
 }
 
 #[test]

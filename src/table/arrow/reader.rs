@@ -249,6 +249,7 @@ impl FileReader for BatchReader {
             cell == 0
                 || self.asked[cell] != self.asked[0]
                 || cell == ANSWER_CELL && self.answers.is_some()
+                || cell >= ANSWER_CELL && self.is_constant[0] && !self.is_constant[cell]
         };
         let (own, stand_ins): (Vec<usize>, Vec<usize>) = (0..4).partition(is_own);
         // The reading thread has checked the whole batch, so nothing fails here.

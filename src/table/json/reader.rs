@@ -73,6 +73,10 @@ impl JsonReader {
                 (names, asked)
             }
         };
+        if options.has_constant_words(&names) {
+            // A member that stood in for them would be read as a word, even if it is the answer.
+            asked[..ANSWER_CELL].fill(vec![String::new()]);
+        }
         if options.reads == InputRowKind::Answers {
             asked[ANSWER_CELL].truncate(1);
         }
