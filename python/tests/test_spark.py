@@ -172,6 +172,20 @@ def test_a_folder_job_is_reported_whole_and_taken_up_again(session, small, sourc
     assert not os.path.exists("out/_SUCCESS") and not os.path.exists("no.json")
 
 
+def test_one_word_for_every_row_and_only_the_failures(session, small, tmp_path):
+    table = pa.table({"day": ["1", "1", "2"], "end": ["bay", None, "zzz"]})
+    (tmp_path / "in").mkdir()
+    pq.write_table(table, tmp_path / "in/0.parquet")
+    keywords = {"from_": "cat", "only": "invalid,unreachable", "columns": "reason"}
+    failed = [("1", None, "no_end"), ("2", "zzz", None)]
+    frame = session.read.parquet(str(tmp_path / "in"))
+    assert list(map(tuple, wordladder.spark.solve(frame, small, **keywords).collect())) == failed
+    source, out = tmp_path / "in", tmp_path / "out"
+    report = wordladder.spark.solve_files(session, small, source, out, by="day", **keywords)
+    assert {day: it["rows"] for day, it in report["by"].items()} == {"1": 2, "2": 1}
+    assert [tuple(row.values()) for row in pq.read_table(out).to_pylist()] == failed
+
+
 def test_bad_files_are_all_named_and_old_parts_are_kept(spark, small, source):
     out = source.parent / "out"
     bad = [source / f"model={model}/bad.csv" for model in "ab"]

@@ -37,6 +37,14 @@ def test_only_drops_rows_of_every_kind_of_table(small, give, take):
     assert take(small.solve(give(ROWS), only="unknown_end")) == []
 
 
+@pytest.mark.parametrize("give", [pa.table, pl.DataFrame, pd.DataFrame])
+def test_only_and_by_go_with_one_word_for_every_row(small, tmp_path, give):
+    starts, report = give({"day": ROWS["day"], "start": ROWS["start"]}), tmp_path / "r.json"
+    failed = pl.DataFrame(small.solve(starts, to="bay", by="day", report=report, **KEYWORDS))
+    assert failed.rows() == [(1, None, "no_start")]
+    assert json.loads(report.read_text())["by"]["2"]["status"]["found"] == 2
+
+
 def test_only_keeps_an_index_and_takes_verdicts(small):
     frame = pd.DataFrame(ROWS | {"answer": "none"}, index=list("abcd"))
     assert list(small.check(frame, only="gave_up").index) == ["a", "c"]
