@@ -60,4 +60,5 @@ def test_results_follow_the_argument(tmp_path):
     ],
 )
 def test_every_flag_has_a_type(command, typed, in_signature):
-    assert _keywords.accepted(command) - typed.__annotations__.keys() == set(in_signature.split())
+    names = {name.removesuffix("_") for name in typed.__annotations__}
+    assert _keywords.accepted(command) - names == set(in_signature.split())
