@@ -6,7 +6,7 @@ use super::results::{BenchResults, Timing};
 use crate::run::report::Page;
 use crate::run::report::chart::{AxisScale, ticks};
 use crate::run::report::numbers::{compact, counted, grouped};
-use crate::run::report::page::{card, cell, page, provenance, table};
+use crate::run::report::page::{card, cell, page_with_footer, provenance, table};
 
 impl Page for BenchResults {
     fn html(&self) -> Markup {
@@ -28,7 +28,7 @@ impl Page for BenchResults {
             (card("Runs", &self.method().join(" "), table(&headings, cells)))
             (provenance(&self.command, &facts))
         };
-        page("Benchmark", &format!("on {}", self.machine.cpu), &figures, body)
+        page_with_footer("Benchmark", &format!("on {}", self.machine.cpu), &figures, body, html! {})
     }
 }
 

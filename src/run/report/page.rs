@@ -64,10 +64,20 @@ pub(crate) fn page(
     figures: &[(String, String)],
     body: Markup,
 ) -> Markup {
+    page_with_footer(title, subject, figures, body, html! { footer { (OFFENSIVE_NOTICE) } })
+}
+
+pub(crate) fn page_with_footer(
+    title: &str,
+    subject: &str,
+    figures: &[(String, String)],
+    body: Markup,
+    footer: Markup,
+) -> Markup {
     let body = html! {
         header { p.brand { "wordladder" } h1 { (title) " " span { (subject) } } }
         main { (headlines(figures)) (body) }
-        footer { (OFFENSIVE_NOTICE) }
+        (footer)
     };
     document(&format!("{title} {subject}"), include_str!("style.css"), body)
 }
