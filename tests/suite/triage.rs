@@ -20,6 +20,8 @@ fn an_invalid_row_has_the_first_reason_that_applies() {
     let out = folder.run("solve -d words --columns reason --report r.json", rows).exits(0).out;
     assert!(out.contains("\"reason\":\"no_end\"}") && out.ends_with("\"reason\":null}\n"));
     assert_eq!(folder.json("r.json")["reason"], json!({ "no_end": 1 }));
+    let rows = rows.replace("null", "[true]");
+    assert!(folder.run("solve -d words --columns reason", rows).exits(0).out.contains("bad_end"));
 }
 
 /// The rows of a file of any format, without the columns that reading it adds.
@@ -151,6 +153,7 @@ fn the_command_on_a_page_makes_it_again() {
     let folder = days();
     std::fs::rename(folder.path("in"), folder.path("Bo's")).unwrap();
     let flags = "-d words -o $out/ --by day --only found --separator ; --shard 1/2 --report r.html";
+    let flags = format!("{flags} --orphans keep");
     folder.run(&format!("solve Bo's {flags}"), "").exits(0);
     let (page, part) = (folder.read("r.html"), folder.read("$out/day=10/a.csv"));
     std::fs::remove_dir_all(folder.path("$out")).unwrap();
@@ -165,5 +168,5 @@ fn the_command_on_a_page_makes_it_again() {
     assert!(shell.current_dir(folder.path("")).status().unwrap().success());
     assert_eq!(folder.read("$out/day=10/a.csv"), part);
     assert_eq!(command(&folder.read("r.html")), command(&page));
-    assert!(folder.read("r.html").contains("Parts missing: 1 of 3"));
+    assert!(page.contains("--orphans=keep") && page.contains("Parts missing: 1 of 3"));
 }

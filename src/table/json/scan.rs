@@ -150,6 +150,8 @@ fn push_cell_text(settings: &JsonScanSettings, cell: usize, member: &[u8], built
         }
         (ANSWER_CELL.., _) | (_, Some(b'-' | b'0'..=b'9')) => built.push(&read(value).1),
         (_, Some(b'"')) => built.push(&try_text(value).unwrap_or_default()),
+        // The mark is no word, and tells such a value from a missing one.
+        (_, Some(b't' | b'f' | b'[' | b'{')) => built.push(&[JSON_MARK]),
         _ => {}
     }
 }
