@@ -4,7 +4,7 @@
 use std::io::{Cursor, sink};
 use std::sync::Arc;
 
-use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, Criterion, SamplingMode, Throughput};
 use wordladder::{
     AnswerKind, Batch, Column, Dictionary, Input, Moves, OutputFormat, Progress, Puzzle, Recipe,
     Solver, Status, Strategy, Verdict,
@@ -154,5 +154,10 @@ fn replies(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, index, search, whole_run, replies);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    for benchmark in [index, search, whole_run, replies] {
+        benchmark(&mut criterion);
+    }
+    criterion.final_summary();
+}

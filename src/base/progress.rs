@@ -75,6 +75,7 @@ impl Progress {
         self.0.rows.fetch_add(rows as u64, Relaxed);
     }
 
+    #[cfg(unix)]
     pub(crate) fn observe_tasks(&self, observer: TaskObserver) {
         self.0.observer.set(observer).ok();
     }

@@ -121,7 +121,7 @@ fn an_offensive_word_is_counted_but_never_shown() {
     let offensive = Dictionary::built_in("offensive").unwrap();
     let word = offensive.words().find(|word| word.len() == 9 && word.is_ascii()).unwrap();
     let (start, end) = (format!("0{}", &word[1..]), format!("{}0", &word[..8]));
-    let folder = Folder::with_words(&[&start, word, &end]);
+    let folder = Folder::with_words(&[&*start, word, &*end]);
     let rows = format!("start,end,answer\n{start},{end},{start} {word}\n{word},,\n");
     for command in ["solve", "check", "check --by start", "dict"] {
         folder.run(&format!("{command} -d words --report r.html --report r.json"), &rows).exits(0);

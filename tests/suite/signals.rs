@@ -5,7 +5,6 @@ use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Child;
 use std::sync::{Arc, Once};
-use std::time::Duration;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM, SIGXCPU};
 
@@ -73,7 +72,7 @@ fn a_signal_to_bench_stops_its_run_and_removes_its_files() {
         if !run.is_empty() && folder.shell(&freeze).code == Some(0) {
             break run;
         }
-        std::thread::sleep(Duration::from_millis(2));
+        std::thread::sleep(std::time::Duration::from_millis(2));
     };
     send(&folder, SIGTERM, &bench);
     assert_eq!(bench.wait().unwrap().signal(), Some(SIGTERM));

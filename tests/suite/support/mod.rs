@@ -143,6 +143,7 @@ impl Folder {
     }
 
     /// Returns once the run has opened its files and begun to read standard input, which stays open.
+    #[cfg(unix)]
     pub fn start_reading(&self, arguments: &str) -> Child {
         let mut child = self.start(arguments);
         let more_than_a_pipe_holds = "cat,bay\n".repeat(150_000);
