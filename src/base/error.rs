@@ -147,6 +147,15 @@ impl Error {
         self.reworded(|message| message.then("; ").then(advice))
     }
 
+    /// Names a workbook's `others`, if it has any, and the `setting` that chooses among them.
+    pub(crate) fn advising_sheets(self, setting: &'static str, others: &[String]) -> Self {
+        if others.is_empty() || !matches!(self.kind(), ErrorKind::Input | ErrorKind::Setting) {
+            return self;
+        }
+        let names = Vec::from_iter(others.iter().map(|name| excerpt(name))).join(", ");
+        self.advising(super::message::message!([setting], " chooses another sheet: {names}"))
+    }
+
     pub(crate) fn reworded(mut self, change: impl FnOnce(Message) -> Message) -> Self {
         self.0.message = change(std::mem::take(&mut self.0.message));
         self

@@ -14,7 +14,9 @@ use super::options::{OutputArgs, each_lossy, lossy_if_given, one_of, one_or_list
 use super::run::{Ending, Run};
 use crate::base::message::spell_all;
 use crate::run::report::numbers::{counted, grouped};
-use crate::{Column, Date, Input, PairList, Prefer, Recipe, Report, Result, Schedule, Solver};
+use crate::{
+    Column, Date, Format, Input, PairList, Prefer, Recipe, Report, Result, Schedule, Solver,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,6 +55,11 @@ pub struct GenerateArgs {
     #[arg(long, value_name = "FILE")]
     #[serde(serialize_with = "one_or_list")]
     pairs: Vec<PathBuf>,
+
+    /// The sheet of the dictionary, if that is a workbook and has no --dict-sheet, or else of --after, --keep and --pairs [default: the first]
+    #[arg(id = "table_member", long = "table", value_name = "NAME")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    table: Option<String>,
 
     /// The letters in both words, such as 5 or 3-7
     #[arg(long, value_name = "RANGE", value_parser = typed(parse_range::<usize>), help_heading = "Filters")]
@@ -179,17 +186,23 @@ impl GenerateArgs {
         let after = open_pairs(run, "after", &self.after)?;
         let draft = open_pairs(run, "keep", self.keep.as_slice())?;
         let candidates = open_pairs(run, "pairs", &self.pairs)?;
+        let has_pairs = !(after.is_empty() && draft.is_empty() && candidates.is_empty());
+        let is_workbook = Format::named_by(&run.common.dict) == Some(Format::Xlsx);
+        let mut sheet = self.table.as_deref();
+        if run.common.dict_sheet.is_none() && (is_workbook || !has_pairs) {
+            run.dict_sheet = sheet.take().map(Into::into);
+        }
         run.open_reports(&self.report)?;
         let (out, format) = run.open_rows(&self.rows_out)?;
         let mut recipe = self.recipe(run)?;
         let fixed: Vec<_> = self.start.iter().chain(&self.end).collect();
         let solver = run.solver(run.common.builder().prefer(self.prefer), &fixed)?;
-        recipe = recipe.after(read_pairs(run, &solver, after)?);
+        recipe = recipe.after(read_pairs(run, &solver, after, sheet)?);
         if !draft.is_empty() {
-            recipe = recipe.keep(read_pairs(run, &solver, draft)?);
+            recipe = recipe.keep(read_pairs(run, &solver, draft, sheet)?);
         }
         if !candidates.is_empty() {
-            recipe = recipe.pairs(read_pairs(run, &solver, candidates)?);
+            recipe = recipe.pairs(read_pairs(run, &solver, candidates, sheet)?);
         }
 
         let puzzles = run.write_rows("pairs", out, |out| {
@@ -251,11 +264,16 @@ fn open_pairs(run: &mut Run, flag: &str, names: &[PathBuf]) -> Result<Vec<PairSo
     names.iter().map(open).collect()
 }
 
-fn read_pairs(run: &Run, solver: &Solver, sources: Vec<PairSource>) -> Result<PairList> {
+fn read_pairs(
+    run: &Run,
+    solver: &Solver,
+    sources: Vec<PairSource>,
+    sheet: Option<&str>,
+) -> Result<PairList> {
     let mut list = PairList::default();
     for source in sources {
         match source {
-            PairSource::Table(table) => list.read(solver, *table, &run.progress())?,
+            PairSource::Table(table) => list.read_sheet(solver, *table, sheet, &run.progress())?,
             PairSource::Pairs(pairs) => list.extend(pairs),
         }
     }

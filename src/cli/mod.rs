@@ -80,7 +80,6 @@ enum Command {
     /// Grade submitted ladders, adding verdict, at, moves and best to each row
     Check(Flags<CheckArgs>),
     /// Draw distinct pairs for puzzles, uniformly and repeatably
-    #[command(mut_arg("dict_sheet", |flag| flag.visible_alias("table")))]
     Generate(Flags<GenerateArgs>),
     /// Measure each word: its neighbours, how far it reaches, or its next step towards one word
     Words(Flags<WordsArgs>),

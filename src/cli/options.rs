@@ -54,7 +54,7 @@ pub struct CommonArgs {
 
     /// The sheet that holds the words, if the list is a workbook [default: the first]
     #[arg(long, value_name = "SHEET", hide_short_help = true, help_heading = "Words")]
-    dict_sheet: Option<String>,
+    pub dict_sheet: Option<String>,
 
     /// Keep only entries made of lower-case or caseless letters
     #[arg(long, help_heading = "Words")]

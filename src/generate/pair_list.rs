@@ -49,6 +49,17 @@ impl PairList {
     /// # Ok::<(), wordladder::Error>(())
     /// ```
     pub fn read(&mut self, solver: &Solver, input: Input, progress: &Progress) -> Result<()> {
+        self.read_sheet(solver, input, None, progress)
+    }
+
+    /// The same for one `sheet` of a workbook, or one member of a JSON object.
+    pub(crate) fn read_sheet(
+        &mut self,
+        solver: &Solver,
+        input: Input,
+        sheet: Option<&str>,
+        progress: &Progress,
+    ) -> Result<()> {
         let mut table = PairTable { file: Some(input.name().to_owned()), ..PairTable::default() };
         let keep = |pair: [&str; 2], [date, hops]: [&str; 2]| {
             table.push(PairRow { pair, date, hops });
@@ -57,7 +68,8 @@ impl PairList {
         let is_valid =
             |pair: [&str; 2]| pair.iter().all(|&word| solver.index().read(word.into()).is_some());
         let batch = Batch::new(solver).progress(progress);
-        let options = batch.settings.read_options(solver, InputRowKind::Pairs)?;
+        let mut options = batch.settings.read_options(solver, InputRowKind::Pairs)?;
+        options.table = sheet.map(Into::into);
         let settings = batch.pipeline(&options).reader_settings();
         let mut dated_column = None;
         let first_row = |name: &str, cell: &str| {
@@ -163,12 +175,15 @@ impl PairTable {
 /// The readers advise settings that `generate` lacks, such as `delimiter`, or that mean something
 /// else to it, such as `start`. This puts `remedy` in place of the clause that gives such advice.
 fn replace_advice(Message(mut parts): Message, remedy: &str) -> Message {
-    const SHARED: [&str; 3] = ["encoding", "memory", "threads"];
+    const SHARED: [&str; 4] = ["encoding", "memory", "threads", "table"];
     let is_missing = |part: &MessagePart| match part {
         MessagePart::Setting(name, _) => !SHARED.contains(&&**name),
         _ => false,
     };
     let Some(first) = parts.iter().position(is_missing) else { return Message(parts) };
+    let is_table =
+        |part: &MessagePart| matches!(part, MessagePart::Setting(name, _) if &**name == "table");
+    let sheets = parts[first..].iter().position(is_table).map(|at| parts.split_off(first + at));
     parts.truncate(first);
     for (place, part) in parts.iter_mut().enumerate().rev() {
         if let MessagePart::Text(text) = part
@@ -179,5 +194,6 @@ fn replace_advice(Message(mut parts): Message, remedy: &str) -> Message {
             break;
         }
     }
-    Message(parts).then(format!("; {remedy}"))
+    let message = Message(parts).then(format!("; {remedy}"));
+    sheets.into_iter().fold(message, |message, advice| message.then("; ").then(Message(advice)))
 }

@@ -68,6 +68,10 @@ fn read_any(list: &List, sink: &mut EntrySink) -> Result<Option<String>> {
     if let Some(table) = layout::guess(list)? {
         return table.read(list, sink).map(Some);
     }
+    if let Some(line) = list.second_column {
+        let advice = message!("choose the column of words with ", ["dict-column"]);
+        return Err(list.refusal(line, "more than one column is in use", advice));
+    }
     if !list.is_mostly_single_words() {
         return match doubt_about_words(list) {
             Some(line) => Err(list.unclear(line, NOT_CLEAR)),
@@ -107,15 +111,24 @@ fn entry(line: &str) -> &str {
 /// Leaves out a column's name, or a preface that ends in a ruled line.
 fn read_below_heading(list: &List, sink: &mut EntrySink) -> Result<Option<String>> {
     let Some(heading) = column_name(list).or_else(|| end_of_preface(list)) else {
+        if let Some((first, rest)) = list.sample.split_first().filter(|_| is_column(list)) {
+            let below = Vec::from_iter(rest.iter().map(|line| entry(line)));
+            list.refuse_heading(first, entry(first), &below, WordListFormat::Lines)?;
+        }
         return read_lines(list.body, sink).map(|()| None);
     };
-    let is_header = list.has_extension(&["csv", "tsv", "xlsx"]) && names_words(entry(heading));
+    let is_header = is_column(list) && names_words(entry(heading));
     if list.is_avoided() && !is_header {
         return Err(list.unclear(list.sample[0], "this may be a heading or a word to avoid"));
     }
     read_lines(list.after(heading), sink)?;
     let line = list.line_of(heading);
     Ok(Some(format!("one word a line, below a heading that ends on line {line}")))
+}
+
+/// Whether the lines are a table's one column, which is likely to have a name.
+fn is_column(list: &List) -> bool {
+    list.is_sheet || list.has_extension(&["csv", "tsv"])
 }
 
 /// The first line, if it is a header. `word` is also a word, so it counts as a header only in a CSV
@@ -129,7 +142,7 @@ fn column_name<'a>(list: &List<'a>) -> Option<&'a str> {
         first_is_out_of_order(&entries)
             || rest.len() >= LINES_FOR_A_PATTERN && stands_out(name, rest)
     };
-    let heads_words = is_usual && (list.has_extension(&["csv", "tsv", "xlsx"]) || is_set_apart());
+    let heads_words = is_usual && (is_column(list) || is_set_apart());
     let heads_numbers = rest.len() >= 3
         && !name.contains(|it: char| it.is_ascii_digit())
         && rest.iter().all(|entry| is_number(entry));

@@ -9,9 +9,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::list::{
-    HEAD_LINES, List, Role, SIGNS, are_in_order, first_is_out_of_order, headword, is_among,
-    is_digits, is_missing, is_number, is_one_token, names_a_count, names_words, share, stands_out,
-    tokens,
+    HEAD_LINES, List, Role, SIGNS, WordListFormat, are_in_order, first_is_out_of_order, headword,
+    is_among, is_digits, is_missing, is_number, is_one_token, names_a_count, names_words, share,
+    stands_out, tokens,
 };
 use super::table::{
     MAX_NAMES, SPACES, Table, WordEnd, continues_phrase, first_cells, is_letter, is_ruling,
@@ -155,6 +155,9 @@ struct Grid<'a> {
 impl<'a> Grid<'a> {
     /// In order of precedence.
     fn all(list: &'a List) -> Vec<Self> {
+        if list.second_column.is_some() {
+            return vec![Self::new(list, '\t')];
+        }
         let separators = ['\t', ',', ';', '|'].into_iter().chain(SIGNS).chain([SPACES]);
         let used = separators.filter(|&it| list.head().iter().any(|line| line.contains(it)));
         used.map(|separator| Self::new(list, separator)).collect()
@@ -294,6 +297,9 @@ impl<'a> Grid<'a> {
             has_header = begins_with_header(rows, column);
             first += usize::from(has_header);
         }
+        if !has_header && self.separator != SPACES {
+            self.refuse_header(&self.rows[first..], column)?;
+        }
         if self.chosen().is_some() {
             return self.table(first, has_header, column);
         }
@@ -313,6 +319,18 @@ impl<'a> Grid<'a> {
             }
             _ => self.table(first, has_header, column),
         }
+    }
+
+    /// Refuses a first row that stands out, unless a number or a definition shows it to be an entry.
+    fn refuse_header(&self, rows: &[Row], column: usize) -> Result<()> {
+        let Some((first, rest)) = rows.split_first() else { return Ok(()) };
+        let word = first.cell(column).unwrap_or_default();
+        let is_defined =
+            !has_small_letter(word) && first.has_prose() && share(6, rest, Row::has_prose);
+        if is_defined || first.cells.iter().any(|cell| is_number(cell)) {
+            return Ok(());
+        }
+        self.list.refuse_heading(first.line, word, &cells(rest, column), WordListFormat::Table)
     }
 
     /// Sorts the rows near `first` that have only one filled cell into titles and words.
@@ -477,7 +495,7 @@ fn begins_with_header(rows: &[Row], column: usize) -> bool {
     let (names, words) = (|| first.cells.iter().enumerate(), cells(rows, column));
     let has_usual_name = names().any(|(at, name)| at != column && is_usual_name(name));
     let is_defined_too = first.has_prose() && share(6, rest, Row::has_prose);
-    let looks_different = rest.len() >= 3
+    let looks_different = !rest.is_empty()
         && !is_defined_too
         && names().all(|(at, name)| stands_out(name, &cells(rest, at)));
     let alone_lacks_prose = rest.len() >= 5

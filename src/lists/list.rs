@@ -89,6 +89,9 @@ pub(super) struct List<'a> {
     /// The name or number of the column of words.
     pub(super) column: Option<&'a str>,
     pub(super) name: &'a str,
+    pub(super) is_sheet: bool,
+    /// Where tabs certainly divide columns, the line that shows more than one to be in use.
+    pub(super) second_column: Option<&'a str>,
     /// The text of the Hunspell `.aff` file beside it, or nothing.
     pub(super) affixes: &'a str,
     pub(super) text: &'a str,
@@ -109,6 +112,43 @@ impl<'a> List<'a> {
         let (body, frame) = framed.unzip();
         let body = body.unwrap_or(text);
         Self { text, body, frame, sample: sample_lines(body), ..Self::default() }
+    }
+
+    /// Every line is looked at, since a note beside the words may be anywhere.
+    pub(super) fn find_second_column(&self) -> Option<&'a str> {
+        // A spreadsheet pads its rows with empty cells, whatever the file is called.
+        let is_padded = self.sample.iter().all(|line| line.contains('\t'))
+            && self.sample.iter().any(|line| !trim(line).contains('\t'));
+        if !(self.is_sheet || is_padded || self.has_extension(&["tsv"])) {
+            return None;
+        }
+        let mut first = None;
+        lines(self.body).find(|line| {
+            let mut filled = line.split('\t').enumerate().filter(|(_, it)| !trim(it).is_empty());
+            filled.any(|(column, _)| *first.get_or_insert(column) != column)
+        })
+    }
+
+    /// Refuses a first `word` that is unlike all those `below`, and so may be a column's name.
+    /// `format` is the one that would take it for a word.
+    pub(super) fn refuse_heading(
+        &self,
+        line: &str,
+        word: &str,
+        below: &[&str],
+        format: WordListFormat,
+    ) -> Result<()> {
+        let asks = self.format.is_none() && matches!(self.role, Role::Dictionary | Role::Other(_));
+        if !asks
+            || below.is_empty()
+            || !word.starts_with(char::is_alphabetic)
+            || !stands_out(word, below)
+        {
+            return Ok(());
+        }
+        let advice =
+            message!("give ", ["dict-column"], " that name, or else ", ["dict-format", format]);
+        Err(self.refusal(line, "this may be a column's name or a word", advice))
     }
 
     pub(super) fn head(&self) -> &[&'a str] {

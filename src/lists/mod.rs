@@ -306,14 +306,17 @@ impl Lists {
             if let Some(encoding) = encoding {
                 input = input.encoding(encoding.name())?;
             }
-            if !input.open_sheet(sheet, b'\t', self.memory.unwrap_or(usize::MAX))?
-                && sheet.is_some()
-            {
+            let others = input.open_sheet(sheet, b'\t', self.memory.unwrap_or(usize::MAX))?;
+            if others.is_none() && sheet.is_some() {
                 return Err(no_workbook());
             }
             let text = list::read_text(input, role, self.memory)?;
             let affixes = affixes.as_deref().unwrap_or_default();
-            read(&List { role, format, column, name, affixes, ..List::new(&text) })
+            let is_sheet = others.is_some();
+            let others = others.filter(|_| is_dictionary).unwrap_or_default();
+            let list = List { role, format, column, name, affixes, is_sheet, ..List::new(&text) };
+            read(&List { second_column: list.find_second_column(), ..list })
+                .map_err(|error| error.advising_sheets("dict-sheet", &others))
         };
         read_all().map_err(|error| error.in_file(name))
     }
@@ -351,7 +354,7 @@ fn is_named(input: &Input, name: Option<&str>) -> bool {
 }
 
 fn no_workbook() -> Error {
-    Error::setting(message!(["dict-sheet"], " is for a dictionary that is a workbook"))
+    Error::setting("a sheet was named, and that needs a dictionary that is a workbook")
 }
 
 fn takes(role: Role) -> Message {

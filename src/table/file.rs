@@ -51,11 +51,13 @@ fn open_reader(
         Some(_) => return Err(Format::Parquet.left_out()),
         None => {}
     }
-    if input.open_sheet(settings.options.table.as_deref(), b',', settings.budget.memory)? {
+    let sheet = settings.options.table.as_deref();
+    if let Some(others) = input.open_sheet(sheet, b',', settings.budget.memory)? {
         let options =
             &ReadOptions { delimiter: Some(b','), escape: Some(b'"'), ..settings.options.clone() };
         let text =
-            open_text(input.format(Format::Csv), &ReaderSettings { options, ..*settings }, target)?;
+            open_text(input.format(Format::Csv), &ReaderSettings { options, ..*settings }, target)
+                .map_err(|error| error.advising_sheets("table", &others))?;
         return Ok(OpenedFile { form: Some(Format::Xlsx), ..text });
     }
     open_text(input, settings, target)

@@ -92,6 +92,62 @@ fn a_workbook_serves_for_every_list() {
 }
 
 #[test]
+fn notes_beside_the_words_are_not_words() {
+    let folder = Folder::new();
+    let noted: &[&[&str]] = &[&["cat"], &["cot"], &["", "check"], &["dog"]];
+    let defined: &[&[&str]] = &[&["cat", "pet"], &["", "feline"], &["dog"], &["cot"]];
+    for rows in [noted, defined] {
+        folder.write("book", sheet_of(rows));
+        folder.write("list.tsv", String::from_iter(rows.iter().map(|row| row.join("\t") + "\n")));
+        for list in ["book", "list.tsv"] {
+            folder.run(&format!("dict --words -d {list}"), "").refuses("--dict-column");
+            let chosen = folder.run(&format!("dict --words -d {list} --dict-column 1"), "");
+            chosen.prints("cat\ncot\ndog\n");
+        }
+    }
+}
+
+#[test]
+fn a_first_row_that_stands_out_is_no_word() {
+    let folder = Folder::new();
+    folder.write("book", sheet_of(&[&["Vetoed", "Reason"], &["cat", "rude"], &["cot", "dull"]]));
+    folder.run("dict --words -d book", "").prints("cat\ncot\n");
+    folder.write("list.tsv", "Vetoed\tReason\ncat\tRude\ncot\tDull\n");
+    folder.write("column", sheet_of(&[&["Vetoed"], &["cat"], &["cot"]]));
+    for list in ["list.tsv", "column"] {
+        folder.run(&format!("dict --words -d {list}"), "").refuses("a column's name or a word");
+        let named = folder.run(&format!("dict --words -d {list} --dict-column Vetoed"), "");
+        named.prints("cat\ncot\n");
+    }
+}
+
+#[test]
+fn two_vetoes_in_one_cell_are_not_skipped_as_a_phrase() {
+    let folder = Folder::with_words(&["cat", "cot", "dog", "emu"]);
+    folder.write("veto.xlsx", sheet_of(&[&["dog"], &["cat\ncot"], &["fox"]]));
+    folder.run("dict --words -d words --avoid veto.xlsx", "").refuses("nor a plain phrase");
+    folder.write("veto.xlsx", sheet_of(&[&["dog"], &["ice cream"], &["cat\n"]]));
+    folder.run("dict --words -d words --avoid veto.xlsx", "").prints("cot\nemu\n");
+}
+
+#[test]
+fn a_sheet_without_the_columns_points_to_the_others() {
+    let (folder, mut book) = (Folder::with_words(&["cat", "mat", "may", "bay"]), Workbook::new());
+    book.add_worksheet().set_name("Notes").unwrap().write(0, 0, "Read me").unwrap();
+    let sheet = book.add_worksheet().set_name("Draft").unwrap();
+    sheet.write_row(0, 0, ["start", "end"]).unwrap().write_row(1, 0, ["cat", "bay"]).unwrap();
+    folder.write("in.xlsx", book.save_to_buffer().unwrap());
+    let generate = "generate --rows 1";
+    for command in ["solve".into(), format!("{generate} --keep"), format!("{generate} --pairs")] {
+        let command = format!("{command} in.xlsx -d words --columns hops");
+        folder.run(&command, "").refuses("--table chooses another sheet: Draft");
+        folder.run(&format!("{command} --table Draft"), "").prints("start,end,hops\ncat,bay,3\n");
+    }
+    let listed = folder.run("dict -d in.xlsx --dict-column start", "");
+    listed.refuses("--dict-sheet chooses another sheet: Draft");
+}
+
+#[test]
 fn text_stays_text_and_numbers_stay_numbers() {
     let folder = Folder::new();
     let row = r#"{"start":"cat","end":"bay","note":"=1+1","id":"007","big":12345678901234567,"x":0.5,"ok":true,"no":null}"#;
@@ -172,7 +228,7 @@ fn a_workbook_that_is_too_large_or_sparse_is_refused() {
     let shared = workbook(|sheet| _ = sheet.write_column(0, 0, vec![long(0); 2400]));
     for book in [distinct, shared] {
         folder.write("in", book);
-        folder.run("solve in -d words --memory 64M", "").refuses("--memory");
+        folder.run("solve in -d words --memory 64M", "").refuses("a larger --memory than");
     }
     let stray = workbook(|sheet| _ = sheet.write(0, 0, "a").unwrap().write(1_048_575, 16_383, "b"));
     folder.write("in", stray);

@@ -271,27 +271,29 @@ impl Input {
         }
     }
 
-    /// If it is a workbook, makes it the text of one `sheet`, with this `delimiter`, and says so.
+    /// If it is a workbook, makes it the text of one `sheet`, with this `delimiter`, and gives
+    /// the names of the others that might have been meant.
     #[cfg_attr(not(feature = "xlsx"), expect(unused_variables))]
     pub(crate) fn open_sheet(
         &mut self,
         sheet: Option<&str>,
         delimiter: u8,
         memory: usize,
-    ) -> Result<bool> {
+    ) -> Result<Option<Vec<String>>> {
         let format = self.head()?.starts_with(b"PK\x03\x04").then_some(Format::Xlsx);
         match (self.format.or(format), &self.origin) {
             #[cfg(feature = "xlsx")]
             (Some(Format::Xlsx), Origin::Open(file)) => {
-                let text = super::workbook::read::sheet_text(file, sheet, delimiter, memory)?;
+                let (text, others) =
+                    super::workbook::read::sheet_text(file, sheet, delimiter, memory)?;
                 self.origin = Origin::Stream(Box::new(std::io::Cursor::new(text)));
-                Ok(true)
+                Ok(Some(others))
             }
             (Some(Format::Xlsx), _) if cfg!(feature = "xlsx") => {
                 Err(Error::input("a workbook is read only from a file, not from a pipe"))
             }
             (Some(Format::Xlsx), _) => Err(Format::Xlsx.left_out()),
-            _ => Ok(false),
+            _ => Ok(None),
         }
     }
 

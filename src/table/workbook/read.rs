@@ -28,36 +28,42 @@ struct Cells {
 }
 
 /// The sheet of this `name`, or else the first that is shown. With a comma for its `delimiter` it
-/// is CSV. With a tab it has no quotes, as lists have none, and a cell's line breaks become spaces.
+/// is CSV. With a tab it has no quotes, as lists have none, and a cell's line breaks become U+2028.
+/// Where none was named, the names of the other sheets that are shown come with it.
 pub(in crate::table) fn sheet_text(
     file: &File,
     name: Option<&str>,
     delimiter: u8,
     memory: usize,
-) -> Result<Vec<u8>> {
+) -> Result<(Vec<u8>, Vec<String>)> {
     let read = || {
         check_archive(file, memory)?;
         let mut book = Xlsx::new(BufReader::new(file)).map_err(damaged)?;
-        let name = choose_sheet(&book, name)?;
-        read_cells(&mut book, &name, memory)
+        let chosen = choose_sheet(&book, name)?;
+        let shown = book.sheets_metadata().iter().filter(|it| it.visible == SheetVisible::Visible);
+        let others = shown.filter(|it| it.typ == SheetType::WorkSheet && it.name != chosen);
+        let others = others.filter(|_| name.is_none()).map(|it| it.name.clone()).collect();
+        Ok((read_cells(&mut book, &chosen, memory)?, others))
     };
-    let cells = catch_unwind(read).unwrap_or_else(|_| Err(damaged("it cannot be processed")))?;
-    cells.lay_out(delimiter)
+    let (cells, others) =
+        catch_unwind(read).unwrap_or_else(|_| Err(damaged("it cannot be processed")))?;
+    Ok((cells.lay_out(delimiter)?, others))
 }
 
 fn damaged(cause: impl Display) -> Error {
     Error::input(format!("this is not a sound .xlsx workbook: {cause}"))
 }
 
+/// Names no size that would do, since `bytes` is only what is known so far.
 fn require(bytes: u64, memory: usize) -> Result<()> {
     if bytes <= memory as u64 {
         return Ok(());
     }
-    let (needed, limit) = (format!("{}M", bytes.div_ceil(MIB as u64)), memory / MIB);
+    let limit = memory / MIB;
     let message = message!(
-        "unpacked, this workbook needs ",
-        ["memory", needed],
-        " or more, and the limit is {limit}M; CSV needs far less"
+        "unpacked, this workbook needs a larger ",
+        ["memory"],
+        " than {limit}M; CSV needs far less"
     );
     Err(Error::new(ErrorKind::Resources, message))
 }
@@ -188,7 +194,9 @@ impl Cells {
 
 fn push_cell(text: &[u8], delimiter: u8, out: &mut Vec<u8>) {
     if delimiter == b'\t' {
-        out.extend(text.iter().map(|&byte| if b"\t\n\r".contains(&byte) { b' ' } else { byte }));
+        // A space would make a plain phrase of two words, which a list to avoid would skip.
+        let pieces = Vec::from_iter(text.split(|byte| b"\t\n\r".contains(byte)));
+        out.extend(pieces.join("\u{2028}".as_bytes()));
     } else if text.iter().any(|byte| b",\"\n\r".contains(byte)) {
         let pieces = Vec::from_iter(text.split(|&byte| byte == b'"'));
         out.extend([b"\"", &pieces.join(&b"\"\""[..])[..], b"\""].concat());
