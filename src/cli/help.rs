@@ -4,7 +4,7 @@ use clap::{Arg, Command};
 
 /// For each command, the flags that most people need, the commonest first.
 const COMMON_FLAGS: [(&str, &str); 7] = [
-    ("solve", "output dict start end columns report moves prefer memory"),
+    ("solve", "output dict start end to columns only by report moves threads"),
     ("path", "dict all count moves prefer avoid max-rarity require"),
     ("check", "output dict answer by report columns extract strict"),
     ("generate", "rows output length hops dict seed unique avoid dates columns report"),
@@ -18,7 +18,11 @@ pub fn with_short_help(cli: Command) -> Command {
     COMMON_FLAGS.iter().fold(cli, |cli, (name, flags)| {
         cli.mut_subcommand(name, |command| {
             let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            let fitting = examples.lines().filter(|line| line.len() <= 80);
+            let is_listed = |flag: &str| flags.split(' ').any(|it| it == flag);
+            let fitting = examples.lines().filter(|line| {
+                line.len() <= 80
+                    && line.split(' ').filter_map(|it| it.strip_prefix("--")).all(is_listed)
+            });
             let few = Vec::from_iter(fitting.take(1 + SHORT_EXAMPLES)).join("\n");
             command.after_help(few).after_long_help(examples).mut_args(|arg| placed(arg, flags))
         })
@@ -52,6 +56,12 @@ mod tests {
             let labels = help.lines().filter_map(|line| line.get(6..)?.strip_prefix("--"));
             let shown = labels.filter_map(|label| label.split([' ', '[']).next());
             assert_eq!(Vec::from_iter(shown).join(" "), format!("{flags} help"));
+            let (options, examples) = help.split_once("Examples:").unwrap();
+            let mut used = examples.split_whitespace().filter(|word| word.starts_with("--"));
+            assert!(
+                examples.contains("wordladder") && used.all(|it| options.contains(it)),
+                "{help}"
+            );
         }
     }
 }

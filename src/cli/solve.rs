@@ -17,6 +17,7 @@ use crate::{Column, Error, Report, Result, Status};
 const EXAMPLES: &str = "\
 Examples:
   wordladder solve pairs.csv -o ladders.csv
+  wordladder solve pairs.csv --only invalid -o failed.csv
   wordladder solve pairs.tsv.gz -d words.txt --columns hops,count --none-as -1
   wordladder solve pairs.csv --start question --end 3 -o ladders.csv --report run.html
   wordladder solve pairs/ -o ladders/ --shard 2/8";

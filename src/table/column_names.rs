@@ -72,6 +72,8 @@ pub(crate) struct ReadOptions {
     pub(crate) takes_any_pair: bool,
     /// The column whose values are scored apart.
     pub(crate) by: Option<String>,
+    /// Whether another of the table's files has that column, so that this one need not.
+    pub(crate) may_lack_group: bool,
     /// Whether some rows may be left out of the output.
     pub(crate) drops_rows: bool,
     /// Whether moves can join words of different lengths.
@@ -149,6 +151,8 @@ impl ReadOptions {
         });
         // One wrong name hides the header, and then the right ones are missing too.
         let is_shown = |choice| HeaderNames::new(shown).chosen(choice).is_some();
+        let is_null = |choice| self.lacks_group(own) && !is_shown(choice);
+        let missing = missing.filter(|&(setting, choice)| setting != "by" || !is_null(choice));
         if let Some((setting, choice)) = missing.min_by_key(|&(_, choice)| is_shown(choice)) {
             let (problem, remedy) = match is_shown(choice) {
                 true => ("is a name", message!("if that row is the header, give ", ["header"])),
@@ -191,6 +195,12 @@ impl ReadOptions {
         let is_own = |column: &usize| *column < own.len();
         let stand_in = [start, end].into_iter().chain(answer).find(is_own).unwrap_or(0);
         Ok([Some(start), Some(end), answer, group].map(|it| it.filter(is_own).unwrap_or(stand_in)))
+    }
+
+    /// Whether the group is null in a file with these `own` names, as only other files have it.
+    pub(super) fn lacks_group(&self, own: &[String]) -> bool {
+        let name = self.by.as_ref().filter(|by| self.may_lack_group && column_number(by).is_none());
+        name.is_some_and(|name| HeaderNames::with_path(own, self).chosen(name).is_none())
     }
 
     /// The column of each cell that the job reads, if there is one.
@@ -636,22 +646,32 @@ impl NestedNames {
         let first: HashSet<&String> = first.iter().collect();
         if self.paths.iter().all(|path| first.contains(&path[0])) {
             for name in asked.iter().chain(any) {
-                let path: Vec<String> = match first.contains(name) {
-                    true => vec![name.clone()],
-                    false => name.split('.').map(Into::into).collect(),
-                };
                 // Any other comes from the path.
-                if first.contains(&path[0]) {
-                    (1..=path.len()).for_each(|steps| _ = self.add(&path[..steps]));
+                let outer = name.split('.').next().unwrap_or_default().to_owned();
+                if first.contains(name) || first.contains(&outer) {
+                    self.assume(name, first.contains(name));
                 }
             }
         }
     }
 
+    /// Adds a name that no row has had yet. Unless it `is_column`, its dots reach into objects.
+    pub(super) fn assume(&mut self, name: &str, is_column: bool) {
+        let path: Vec<String> = name.split(|it| it == '.' && !is_column).map(Into::into).collect();
+        (1..=path.len()).for_each(|steps| _ = self.add(&path[..steps]));
+    }
+
+    fn joined(&self) -> Vec<String> {
+        self.paths.iter().map(|path| path.join(".")).collect()
+    }
+
+    pub(super) fn lacks_group(&self, options: &ReadOptions) -> bool {
+        options.by.is_some() && options.lacks_group(&self.joined())
+    }
+
     /// The path to each of the job's cells.
     pub(super) fn find(&self, options: &ReadOptions) -> Result<[Vec<String>; 4]> {
-        let names: Vec<String> = self.paths.iter().map(|path| path.join(".")).collect();
-        Ok(options.named_columns(&names)?.map(|column| self.paths[column].clone()))
+        Ok(options.named_columns(&self.joined())?.map(|column| self.paths[column].clone()))
     }
 }
 

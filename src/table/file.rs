@@ -121,7 +121,9 @@ impl TableFile {
         let (name, path_columns) = (input.name().to_owned(), input.path_columns.clone());
         let first_names = settings.first.filter(|it| it.is_csv).map(|it| it.names.clone());
         let first_names = first_names.unwrap_or_default();
-        let options = &ReadOptions { path_columns, first_names, ..settings.options.clone() };
+        let may_lack_group = settings.first.is_some_and(|it| !it.is_blank);
+        let options =
+            &ReadOptions { path_columns, first_names, may_lack_group, ..settings.options.clone() };
         let OpenedFile { reader, columns, mut asked, form, is_blank, state } =
             open_reader(input, &ReaderSettings { options, ..*settings }, target)
                 .map_err(|error| error.in_file(&name))?;
@@ -132,7 +134,11 @@ impl TableFile {
         // What the reader chose may be nested, and so not among its names.
         let nested = asked.iter().filter(|name| !columns.names.contains(name));
         let names: Vec<String> = columns.names.iter().chain(nested).cloned().collect();
-        let constants = options.constants(&names);
+        let mut constants = options.constants(&names);
+        if let Some(first) = settings.first.filter(|_| options.lacks_group(&names)) {
+            let ([.., group], [.., name]) = (&mut constants, &first.asked);
+            *group = Some((name, ""));
+        }
         for (asked, constant) in asked.iter_mut().zip(constants) {
             constant.inspect(|(name, _)| *asked = (*name).to_owned());
         }
@@ -155,7 +161,7 @@ impl TableFile {
 
     pub(super) fn as_first(&self) -> FirstFile {
         let (names, asked) = (self.columns.names.clone(), self.asked.clone());
-        FirstFile { names, is_csv: is_csv(self.form), asked }
+        FirstFile { names, is_csv: is_csv(self.form), is_blank: self.is_blank, asked }
     }
 
     /// The names of its own columns, and then of those from its path.

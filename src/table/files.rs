@@ -107,7 +107,7 @@ impl<'a> LaterFiles<'a> {
 }
 
 /// Opens the first of `files`. If that is JSON in which every word is null, and so left out, the
-/// next file that has words says what they are called.
+/// next file that has words says what they are called. So does the next with a group that it lacks.
 fn open_first(
     input: Input,
     files: &DiskFiles,
@@ -116,12 +116,13 @@ fn open_first(
 ) -> Result<TableFile> {
     /// A mistyped name would otherwise have every file opened before it is refused.
     const MOST_TRIED: usize = 100;
+    let most_tried = if settings.options.by.is_some() { usize::MAX } else { MOST_TRIED };
     let name = input.name().to_owned();
     let with_later_names = || {
         let mut files = files.files().map(|it| it.input()).skip_while(|it| it.name() != name);
         let own = files.next()?;
         let open = |input| TableFile::open(input, settings, &target).ok().filter(|it| !it.is_blank);
-        let later = files.take(MOST_TRIED).find_map(open)?.as_first();
+        let later = files.take(most_tried).find_map(open)?.as_first();
         TableFile::open(own, &ReaderSettings { first: Some(&later), ..*settings }, &target).ok()
     };
     TableFile::open(input, settings, &target).or_else(|error| with_later_names().ok_or(error))

@@ -48,6 +48,7 @@ impl<'a> ReaderSettings<'a> {
 pub(super) struct FirstFile {
     pub(super) names: Vec<String>,
     pub(super) is_csv: bool,
+    pub(super) is_blank: bool,
     /// The names of the columns that the job reads.
     pub(super) asked: [String; 4],
 }

@@ -63,3 +63,11 @@ fn a_baseline_decides_the_exit_status() {
     folder.write("earlier", "{}");
     compare("").refuses("earlier: this is not what bench --json writes");
 }
+
+#[test]
+fn one_thread_is_singular_on_the_page() {
+    let folder = Folder::new();
+    measured(&folder, "-j 1 --report r.html");
+    let page = folder.read("r.html");
+    assert!(page.contains(">1 thread<") && !page.contains("threads for that speed"));
+}

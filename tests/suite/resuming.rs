@@ -418,3 +418,13 @@ fn finish_stored_jobs(folder: &Folder, lacking: &[&str]) {
     let words = "words in -d words --word end -o measured";
     folder.run(words, "").exits(0).says("2 skipped").says("7 rows").says("1 without a word");
 }
+
+#[test]
+fn a_kept_part_with_other_settings_has_a_remedy_that_works() {
+    let folder = finished();
+    folder.shell("rm in/a").exits(0);
+    let run = |action| folder.run(&format!("{SOLVE} --overwrite --upper --orphans {action}"), "");
+    let refused = run("keep").refuses("its input is gone").says("--orphans remove");
+    assert!(!refused.err.contains("--overwrite"), "{}", refused.err);
+    run("remove").exits(0);
+}

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::folders::with_files;
 use crate::support::Folder;
 
 const MIXED: &str = "id,start,end\n1,cat,bay\n2,,bay\n3,cat,ice cream\n4,cat,zzz\n5,cat,bay,x\n\
@@ -169,4 +170,36 @@ fn the_command_on_a_page_makes_it_again() {
     assert_eq!(folder.read("$out/day=10/a.csv"), part);
     assert_eq!(command(&folder.read("r.html")), command(&page));
     assert!(page.contains("--orphans=keep") && page.contains("Parts missing: 1 of 3"));
+}
+
+#[test]
+fn by_is_null_in_a_file_that_lacks_the_column() {
+    let (csv, csv_with) = ("start,end\ncat,bay\n", "start,end,g\ncat,bay,x\n");
+    let json = "{\"start\":\"cat\",\"end\":\"bay\",\"id\":1}\n";
+    let json_with = "{\"start\":\"cat\",\"end\":\"bay\",\"g\":\"x\"}\n";
+    for files in [
+        [("in/a", csv), ("in/b", csv_with)],
+        [("in/a", csv_with), ("in/b", csv)],
+        [("in/a", json), ("in/b", csv_with)],
+        [("in/a", json_with), ("in/b", json)],
+        [("in/a", csv), ("in/g=x/b", csv)],
+    ] {
+        for output in ["out/", "out.csv"] {
+            let folder = with_files(&files);
+            let command = format!("solve in -d words -o {output} --report r.json --by");
+            folder.run(&format!("{command} nothing"), "").refuses("--by");
+            folder.run(&format!("{command} g"), "").exits(0);
+            let by = &folder.json("r.json")["by"];
+            assert_eq!([&by[""]["rows"], &by["x"]["rows"]], [1, 1], "{files:?} {output}");
+        }
+    }
+}
+
+#[test]
+fn a_page_names_unreadable_files_and_a_safe_way_to_the_invalid_rows() {
+    let folder = with_files(&[("in/a&b", "start,end\ncat,\"bay\n"), ("in/c", MIXED)]);
+    folder.run("solve in -d words -o out/ --report r.html", "").exits(2);
+    let page = folder.read("r.html");
+    assert!(page.contains("Could not be read: in/a&amp;b, line 2"), "{page}");
+    assert!(page.contains("--only invalid -o failed.csv"));
 }

@@ -13,7 +13,7 @@ impl Page for BenchResults {
         let fastest = self.fastest();
         let figures = [
             (compact(fastest.pairs_per_second), "pairs a second".into()),
-            (fastest.threads.to_string(), "threads for that speed".into()),
+            (counted(fastest.threads as u64, "thread"), "for that speed".into()),
             (format!("{:.2}×", fastest.speedup), "speed-up over the fewest".into()),
         ];
         let rows = self.table();

@@ -27,6 +27,8 @@ use crate::table::storage::create_folders;
 
 /// How often a run goes back for inputs that came or changed while it worked.
 const MOST_ROUNDS: usize = 5;
+/// A page names this many of the files that could not be read.
+const FAULTS_LISTED: usize = 10;
 
 pub(crate) fn run_folder<J: Job>(
     batch: &Batch,
@@ -97,6 +99,8 @@ fn run_rounds<J: Job>(
         if may_end || job.shard.is_some() {
             command.finish(&mut summary);
             summary.columns = columns_read;
+            let faults = run.history.faults.values().take(FAULTS_LISTED);
+            summary.unreadable = faults.map(|it| it.in_style(run.pipeline.style)).collect();
             return Ok(summary);
         }
         job = FolderJob { inputs: Arc::new(job.inputs.refreshed()?), overwrite: false, ..job };
@@ -178,7 +182,7 @@ impl<'a, J: Job> FolderRun<'a, J> {
             None => job.overwrite,
         };
         if let Some(orphan) = orphans.iter().find(|it| !is_allowed(it)) {
-            return Err(folder.refusal(orphan));
+            return Err(folder.refusal(orphan, job.overwrite));
         }
         folder.refuse_results(orphans.iter().map(|it| it.path.clone()), &guard, &job.protected)?;
         let (kept, unwanted): (Vec<_>, _) = orphans.into_iter().partition(|_| job.keeps_orphans());
@@ -364,7 +368,10 @@ impl<'a, J: Job> FolderRun<'a, J> {
         let is_kept = |orphan: &Orphan| job.keeps_orphans() && orphan.fits_the_job();
         let (kept, unwanted): (Vec<_>, _) = orphans.into_iter().partition(is_kept);
         let mut summary = self.sum_up(&kept, inputs.files())?;
-        unwanted.iter().take(1).for_each(|it| summary.note(self.folder.refusal(it).into_note()));
+        unwanted
+            .iter()
+            .take(1)
+            .for_each(|it| summary.note(self.folder.refusal(it, job.overwrite).into_note()));
         let missing = summary.parts.map_or(0, |parts| parts.all - parts.done);
         // A file that could not be read may have been taken away, or mended and done by another run.
         self.history.faults.retain(|path, _| missing > 0 && path.symlink_metadata().is_ok());

@@ -267,10 +267,17 @@ impl OutputFolder<'_> {
     }
 
     /// The error for an orphan that the job may neither keep nor remove.
-    pub(super) fn refusal(&self, orphan: &Orphan) -> Error {
+    pub(super) fn refusal(&self, orphan: &Orphan, overwrite: bool) -> Error {
         let result = self.root.join(&orphan.path);
         if let Some(how) = &orphan.difference {
-            return made_differently(&result, how.clone());
+            let problem = message!("was made ").then(how.clone());
+            let remedy = message!(
+                "its input is gone, so it can be neither made again nor kept beside parts with \
+                 other settings; use another folder, or delete it with ",
+                ["orphans", "remove"]
+            );
+            let also = if overwrite { "".into() } else { message!(" and ", ["overwrite"]) };
+            return Error::setting(problem).advising(remedy.then(also)).in_path(&result);
         }
         if let Some(names) = &orphan.other_names {
             let [then, now] = [names, &self.added].map(|names| excerpt(&names.join(",")));

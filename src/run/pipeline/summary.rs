@@ -35,6 +35,8 @@ pub struct Summary<T> {
     style: SettingStyle,
     /// For a job whose output is a folder: how far it has come.
     pub parts: Option<PartCounts>,
+    /// The first few of its files that could not be read, each with the cause.
+    pub(crate) unreadable: Vec<String>,
     /// [`Solved`](crate::Solved), [`Graded`](crate::Graded) or [`Measured`](crate::Measured).
     pub results: T,
 }
@@ -50,6 +52,7 @@ impl<T> Summary<T> {
             notes: spell_all(&notes, style),
             style,
             parts: None,
+            unreadable: Vec::new(),
             results,
         }
     }

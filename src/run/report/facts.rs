@@ -30,6 +30,8 @@ pub(crate) struct RunFacts {
     columns: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     parts: Option<PartCounts>,
+    #[serde(skip)]
+    unreadable: Vec<String>,
     started: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     seconds: Option<f64>,
@@ -95,6 +97,7 @@ impl RunFacts {
             dropped_rows: summary.dropped_rows,
             columns: summary.columns.clone(),
             parts: summary.parts,
+            unreadable: summary.unreadable.clone(),
             started: rfc_3339(SystemTime::now().checked_sub(elapsed).unwrap_or(UNIX_EPOCH)),
             seconds,
             pairs_per_second: seconds
@@ -116,7 +119,8 @@ impl RunFacts {
     pub(crate) fn without_folders(&self) -> Self {
         const FILE_OPTIONS: [&str; 6] = ["avoid", "dict", "output", "rarity", "report", "sounds"];
         let mut facts = self.clone();
-        let Self { inputs, options, destinations, notes, first_invalid_rows, .. } = &mut facts;
+        let Self { inputs, options, destinations, notes, unreadable, first_invalid_rows, .. } =
+            &mut facts;
         let options =
             [options, destinations].into_iter().filter_map(Value::as_object_mut).flatten();
         let values = options.filter(|(name, _)| FILE_OPTIONS.contains(&name.as_str())).flat_map(
@@ -133,7 +137,10 @@ impl RunFacts {
             let Some(name) = absolute.and_then(Path::file_name) else { continue };
             let name =
                 name.to_string_lossy().into_owned() + if path.ends_with('/') { "/" } else { "" };
-            notes.iter_mut().for_each(|note| *note = note.replace(&**path, &name));
+            notes
+                .iter_mut()
+                .chain(&mut *unreadable)
+                .for_each(|note| *note = note.replace(&**path, &name));
             *path = name;
         }
         let input = if facts.inputs.is_empty() { facts.input } else { facts.inputs.join(", ") };
@@ -153,6 +160,7 @@ impl RunFacts {
                 p.alert {
                     b { "This job is not finished." } " Parts missing: " (grouped(all - done)) " of "
                     (grouped(all)) ". Every figure here covers only the " (counted(done, "part")) " done so far."
+                    @for fault in &self.unreadable { br; "Could not be read: " (masked(fault)) }
                 }
             }
         }
@@ -164,7 +172,7 @@ impl RunFacts {
         let has_files = self.first_invalid_rows.iter().any(|row| row.file.is_some());
         html! {
             @if shown > 0 {
-                (card("Invalid rows", &format!("The first {} of {}. The flag --only invalid writes them all.", grouped(shown), grouped(invalid)), html! {
+                (card("Invalid rows", &format!("The first {} of {}. To get them all in a file of their own, run again with --only invalid -o failed.csv in place of any other -o.", grouped(shown), grouped(invalid)), html! {
                     table {
                         tr { @if has_files { th { "File" } } th.number { "Line" } th.wide { "Text" } }
                         @for row in &self.first_invalid_rows {

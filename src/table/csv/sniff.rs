@@ -205,10 +205,17 @@ impl LayoutGuesser<'_> {
         if first.len() != width || !is_cut() {
             return Ok(());
         }
-        Err(Error::input(
-            "the header is missing; if the files are parts of one, as split cuts them, join them \
-             with cat and pipe that in",
-        ))
+        let sought = match self.options.word_names() {
+            [] => "such names".into(),
+            names => names.join(" and "),
+        };
+        Err(Error::input(message!(
+            "the header is missing or is not the first file's: the first row has no {sought}; if \
+             the file is a table of its own, rename its columns or run it alone, with ",
+            ["header"],
+            " if that row is a header; if the files are parts of one, as split cuts them, join \
+             them with cat and pipe that in"
+        )))
     }
 
     /// JSON is known by a file's first characters, so with a title above it, it comes here.

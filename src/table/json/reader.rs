@@ -177,13 +177,18 @@ impl JsonPrefix<'_> {
             collect_names(&self.text[object], options, &mut names);
             if names.len() > known && searches < MAX_SEARCHES {
                 searches += 1;
-                if names.find(options).is_ok() {
+                if names.find(options).is_ok() && !names.lacks_group(options) {
                     break;
                 }
             }
         }
         if let Some(first) = self.settings.first.filter(|_| names.find(options).is_err()) {
             names.assume_nulls(&first.names, &first.asked);
+        }
+        // A later row may still have it.
+        if let Some(first) = self.settings.first.filter(|_| names.lacks_group(options)) {
+            let [.., group] = &first.asked;
+            names.assume(group, first.names.contains(group));
         }
         let found = names.find(options);
         if found.is_err() && self.read_ahead.has_ended() && self.read_ahead.has_failed() {
