@@ -111,7 +111,8 @@ impl MemoryBudget {
         let (share, wanted) = (left / THREAD_SHARE, threads.min(2));
         let at_least = wanted.min(most / (basic + band_bytes)).max(1);
 
-        let asked = (threads, memory - left + THREAD_SHARE * threads * (basic + THREAD_BUFFERS));
+        let for_all = memory - left + THREAD_SHARE * threads * (basic + THREAD_BUFFERS);
+        let asked = (threads, if threads > wanted { for_all } else { memory });
         let threads = threads.min(share / (basic + THREAD_BUFFERS)).max(at_least);
         let band_searches = share.saturating_sub(threads * basic) / band_bytes.max(1);
         let band_searches = band_searches.clamp(at_least, threads);

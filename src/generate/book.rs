@@ -93,9 +93,9 @@ impl BookReport {
         let prefer =
             if solver.prefer() == Prefer::Spelling { Prefer::Spelling } else { Prefer::Common };
         let mut entries = Vec::new();
-        for (row, candidate) in (0..).zip(given) {
+        for candidate in given {
             puzzles.rules.recipe.progress.check()?;
-            let puzzle = puzzles.puzzle(row, candidate);
+            let puzzle = puzzles.puzzle(candidate);
             let solution = solver.solve_preferring(&puzzle.start, &puzzle.end, prefer);
             let ladder = solution.upper(upper).ladder();
             let [start, end] =

@@ -9,7 +9,7 @@ use super::pair_list::PairList;
 use super::recipe::{Filter, Recipe, Schedule};
 use super::rules::{Candidate, PuzzleRules};
 use super::supplied::{UnusableCounts, UnusableReason, passing_pairs};
-use crate::base::error::Result;
+use crate::base::error::{Result, counted};
 use crate::base::message::{Message, message};
 
 /// The note on the new rows names this many at most.
@@ -25,22 +25,23 @@ pub(super) fn kept_puzzles(
     notes: &mut Vec<Message>,
 ) -> Result<VecDeque<Candidate>> {
     let (rows, mut unusable) = (rows_of(draft, &rules.recipe)?, UnusableCounts::default());
-    let row_of = |puzzle: &Candidate| rows[puzzle.position as usize];
+    let row_of = |puzzle: &Candidate| rows[puzzle.position as usize].unwrap_or_default();
     let suits = |puzzle: &Candidate| {
-        let queue = |row| schedule.difficulty_at(history.entry(schedule, row));
-        row_of(puzzle).is_none_or(|row| schedule.difficulties[queue(row)].admits(puzzle.hops))
+        let queue = schedule.difficulty_at(history.entry(schedule, row_of(puzzle)));
+        schedule.difficulties[queue].admits(puzzle.hops)
     };
-    let mut passing = passing_pairs(draft, rules, suits, &mut unusable)?;
+    let pairs = (0..).zip(draft.rows().map(|row| row.pair));
+    let current = pairs.filter(|&(position, _)| rows[position as usize].is_some());
+    let mut passing = passing_pairs(current, rules, suits, &mut unusable)?;
     passing.sort_by_key(row_of);
     let mut kept = VecDeque::new();
     for puzzle in passing {
         let reason = match row_of(&puzzle) {
-            None => UnusableReason::BeforeFirstDay,
-            Some(_) if history.taken.contains(puzzle.pair) => UnusableReason::Repeated,
-            Some(row) if !history.are_free_in(puzzle.pair, row) => {
+            _ if history.taken.contains(puzzle.pair) => UnusableReason::Repeated,
+            row if !history.are_free_in(puzzle.pair, row) => {
                 UnusableReason::Filter(Filter::NoReuse)
             }
-            Some(row) => {
+            row => {
                 history.reserve(puzzle.pair, row);
                 kept.push_back(Candidate { position: row, ..puzzle });
                 continue;
@@ -49,6 +50,9 @@ pub(super) fn kept_puzzles(
         unusable.add(reason, puzzle.position);
     }
     notes.extend(draft.notes.iter().cloned());
+    let earlier = rows.iter().filter(|row| row.is_none()).count();
+    let puzzles = counted(earlier, "puzzle", "puzzles");
+    notes.extend((earlier > 0).then(|| message!("left out {puzzles} from before ", ["dates"])));
     notes.extend(unusable.note(draft, "puzzle", message!(["keep"], " cannot stay")));
     notes.extend(note_on_new_rows(&kept, &rules.recipe));
     Ok(kept)

@@ -174,10 +174,17 @@ impl Puzzles {
             && !self.is_next_kept()
     }
 
+    /// Its position is its row.
     fn next_pair(&mut self) -> Result<Option<Candidate>> {
         let ((entry, queue), remaining) = (self.entry(), self.rules.recipe.rows - self.made);
         if remaining == 0 || self.shortage.is_some() {
-            return Ok(None);
+            // A row that cannot be filled ends the drawing, but loses none of the draft's later ones.
+            let rows = self.rules.recipe.rows;
+            return Ok(self
+                .kept
+                .pop_front()
+                .filter(|it| it.position < rows)
+                .map(|it| self.give(it)));
         }
         let is_kept = self.is_next_kept();
         let Self { rules, schedule, queues, history, kept, .. } = self;
@@ -189,15 +196,19 @@ impl Puzzles {
             Queues::Drawn(queues) => queues[queue].next_pair(rules, history, wanted)?,
             Queues::Supplied(queues) => queues[queue].next_pair(history),
         };
-        if let Some(candidate) = pair {
-            history.record(candidate.pair);
-            self.made += 1;
-            self.given.iter_mut().for_each(|given| given.push(candidate));
-        } else {
+        let Some(candidate) = pair else {
             self.shortage =
                 Some(Shortage::new(&rules.recipe, entry, &schedule.difficulties[queue]));
-        }
-        Ok(pair)
+            return self.next_pair();
+        };
+        history.record(candidate.pair);
+        Ok(Some(self.give(Candidate { position: self.made, ..candidate })))
+    }
+
+    fn give(&mut self, puzzle: Candidate) -> Candidate {
+        self.made += 1;
+        self.given.iter_mut().for_each(|given| given.push(puzzle));
+        puzzle
     }
 
     /// The day of this run's row, from 0.
@@ -205,10 +216,10 @@ impl Puzzles {
         self.rules.recipe.first_date?.plus(row)
     }
 
-    fn puzzle(&self, row: u64, candidate: &Candidate) -> Puzzle {
+    fn puzzle(&self, candidate: &Candidate) -> Puzzle {
         let [start, end] = candidate.pair.map(|word| self.rules.spell(word).to_owned());
         let hops = candidate.hops;
-        Puzzle { start, end, hops, has_ladder: hops > 0, date: self.date(row) }
+        Puzzle { start, end, hops, has_ladder: hops > 0, date: self.date(candidate.position) }
     }
 }
 
@@ -218,7 +229,7 @@ impl Iterator for Puzzles {
     fn next(&mut self) -> Option<Puzzle> {
         let candidate = self.next_pair().ok()??;
         self.rules.recipe.progress.add_rows(1);
-        Some(self.puzzle(self.made - 1, &candidate))
+        Some(self.puzzle(&candidate))
     }
 }
 

@@ -24,7 +24,6 @@ pub(super) enum UnusableReason {
     NoLadder,
     Filter(Filter),
     Repeated,
-    BeforeFirstDay,
 }
 
 impl UnusableReason {
@@ -36,7 +35,6 @@ impl UnusableReason {
             Self::NoLadder => "with no ladder".into(),
             Self::Filter(filter) => message!("ruled out by ", [filter.name()]),
             Self::Repeated => "repeating an earlier pair".into(),
-            Self::BeforeFirstDay => message!("from before ", ["dates"]),
         }
     }
 }
@@ -67,16 +65,16 @@ impl UnusableCounts {
     }
 }
 
-/// The pairs of `list` that pass the filters, in order. `suits` says whether one's hops are wanted.
-pub(super) fn passing_pairs(
-    list: &PairList,
+/// The numbered `rows` that pass the filters, in order. `suits` says whether one's hops are wanted.
+pub(super) fn passing_pairs<'a>(
+    rows: impl Iterator<Item = (u64, [&'a str; 2])>,
     rules: &PuzzleRules,
     suits: impl Fn(&Candidate) -> bool,
     unusable: &mut UnusableCounts,
 ) -> Result<Vec<Candidate>> {
     let mut candidates = Vec::new();
-    for (position, row) in (0..).zip(list.rows()) {
-        let reason = match row.pair.map(|word| rules.read(word)) {
+    for (position, pair) in rows {
+        let reason = match pair.map(|word| rules.read(word)) {
             [None, _] | [_, None] => UnusableReason::NotWords,
             [Some(None), _] | [_, Some(None)] => UnusableReason::Unlisted,
             [start, end] if start == end => UnusableReason::SameWord,
@@ -110,7 +108,8 @@ pub(super) fn usable_pairs(
 ) -> Result<Vec<Candidate>> {
     let suits = |candidate: &Candidate| difficulties.iter().any(|it| it.admits(candidate.hops));
     let (mut unusable, mut seen) = (UnusableCounts::default(), PairSet::default());
-    let mut candidates = passing_pairs(list, rules, suits, &mut unusable)?;
+    let mut candidates =
+        passing_pairs((0..).zip(list.rows().map(|row| row.pair)), rules, suits, &mut unusable)?;
     candidates.retain(|&Candidate { position, pair, .. }| {
         let reason = if history.taken.contains(pair) {
             UnusableReason::Filter(Filter::After)

@@ -56,7 +56,7 @@ impl Puzzles {
         puzzles: &[Candidate],
         table: &mut GeneratedTableWriter<impl Sink>,
     ) -> Result<()> {
-        let (rules, rows_before) = (&self.rules, self.made - puzzles.len() as u64);
+        let rules = &self.rules;
         let (needs, progress) = (self.renderer.needs(), &rules.recipe.progress);
         let are_known = rules.recipe.knows_columns();
         write_answers(
@@ -70,9 +70,8 @@ impl Puzzles {
                 pair => _ = writer.ask(&[pair.map(|word| PaddedStr::from(rules.spell(word)))]),
             },
             |row, answer, cells| {
-                let (Candidate { pair, hops, .. }, date) =
-                    (puzzles[row], self.date(rows_before + row as u64));
-                date.iter().for_each(|date| cells.text(&date.to_string()));
+                let Candidate { position, pair, hops } = puzzles[row];
+                self.date(position).iter().for_each(|date| cells.text(&date.to_string()));
                 pair.iter().for_each(|&word| cells.text(rules.spell(word)));
                 if !are_known {
                     return self.renderer.write(answer, cells);

@@ -116,11 +116,15 @@ proptest! {
 #[track_caller]
 fn agrees_however_it_searches(order: &Order, rows: usize) -> usize {
     let expected = order.deal(rows);
+    let fewer = rows.min(expected.len()) / 3;
+    // A draft's puzzles go on past a row that cannot be filled.
+    let beginning =
+        if order.draft.is_empty() { expected[..fewer].to_vec() } else { order.deal(fewer) };
     for (memory, threads) in [(1 << 30, 3), (22 << 20, 1)] {
         let solver = solver(order, Solver::builder().memory(memory).threads(threads));
-        for rows in [rows, rows.min(expected.len()) / 3] {
+        for (rows, expected) in [(rows, &expected), (fewer, &beginning)] {
             let made = rows_of(&mut solver.generate(&recipe(order, rows)).unwrap());
-            assert!(made == expected[..rows.min(expected.len())], "{rows} rows in {memory} bytes");
+            assert!(made == *expected, "{rows} rows in {memory} bytes");
         }
     }
     expected.len()

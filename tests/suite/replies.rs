@@ -98,7 +98,7 @@ fn a_grading_page_is_the_same_at_any_thread_count_and_memory() {
         let page = folder.read("r.html");
         let (before, facts) = page.split_once("To reproduce").unwrap();
         assert!(facts.contains(&format!("<dt>Threads</dt><dd>{threads}</dd>")), "{facts}");
-        before.split_once("<main>").unwrap().1.to_owned()
+        before.split_once("</time>").unwrap().1.to_owned()
     };
     let first = findings(1, "1G");
     assert!(first.contains("<mark><bdi>xat</bdi></mark>") && first.contains("Leaderboard"));

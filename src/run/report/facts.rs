@@ -115,7 +115,7 @@ impl RunFacts {
         self.dictionary.sounds
     }
 
-    /// The same with its name alone for each absolute path, for a page that will be published.
+    /// The same with each file's name alone, for a page that will be published.
     pub(crate) fn without_folders(&self) -> Self {
         const FILE_OPTIONS: [&str; 6] = ["avoid", "dict", "output", "rarity", "report", "sounds"];
         let mut facts = self.clone();
@@ -133,8 +133,7 @@ impl RunFacts {
             values.filter_map(|it| if let Value::String(path) = it { Some(path) } else { None });
         let of_rows = first_invalid_rows.iter_mut().filter_map(|row| row.file.as_mut());
         for path in of_rows.chain(inputs).chain(named) {
-            let absolute = Some(Path::new(path)).filter(|it| it.is_absolute());
-            let Some(name) = absolute.and_then(Path::file_name) else { continue };
+            let Some(name) = Path::new(path).file_name() else { continue };
             let name =
                 name.to_string_lossy().into_owned() + if path.ends_with('/') { "/" } else { "" };
             notes

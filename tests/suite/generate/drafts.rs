@@ -76,7 +76,7 @@ fn published_days_of_the_draft_are_left_to_after() {
     let old = draft(&folder);
     folder.run(&format!("{GAME} --rows 10 --dates 2027-01-04 -o published.csv"), "").exits(0);
     let ran = mend(&folder, &old, "--after published.csv --rows 74 --dates 2027-01-14");
-    assert_eq!(rows(ran.says("cannot stay: 10 from before --dates")), old[10..]);
+    assert_eq!(rows(ran.says("left out 10 puzzles from before --dates")), old[10..]);
 }
 
 #[test]
@@ -98,4 +98,17 @@ fn a_draft_that_cannot_be_placed_is_refused() {
     let twice = [&old[..], &old[2..3]].concat();
     mend(&folder, &twice, WEEKS).refuses("draft.csv: it has two puzzles for 2027-01-06");
     mend(&folder, &["04/01/2027,cold,warm,4,".into()], WEEKS).refuses("may be 2027-01-04 or");
+}
+
+#[test]
+fn a_day_that_cannot_be_filled_loses_no_later_one() {
+    let folder = Folder::new();
+    let flags = "generate --rows 4 --dates 2027-01-04 --hops 4";
+    let draft = folder.run(flags, "").exits(0).out;
+    let kept = draft.lines().filter(|line| !line.starts_with("2027-01-05"));
+    let kept: String = kept.map(|line| format!("{line}\n")).collect();
+    folder.write("kept.csv", &kept);
+    folder.write("themes.csv", "start,end\ncat,dog\n");
+    let ran = folder.run(&format!("{flags} --keep kept.csv --pairs themes.csv"), "").exits(1);
+    ran.says("made 3 of the 4").prints(&kept);
 }

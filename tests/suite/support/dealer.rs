@@ -174,6 +174,7 @@ impl Order {
                 }
             }
         }
+        let mut has_run_out = false;
         for (row, entry) in entries.take(rows) {
             let (queue, cursor) = (&queues[entry], cursors.entry(entry).or_insert(0));
             let is_allowed = |&at: &usize| {
@@ -181,11 +182,14 @@ impl Order {
             };
             let [a, b] = if let Some(&pair) = kept.get(&row) {
                 pair
+            } else if has_run_out {
+                continue;
             } else if let Some(at) = (*cursor..queue.len()).chain(0..*cursor).find(is_allowed) {
                 *cursor = if self.candidates.is_some() { 0 } else { at + 1 };
                 queue[at]
             } else {
-                break;
+                has_run_out = true;
+                continue;
             };
             given.extend([[a, b], [b, a]]);
             [a, b].into_iter().for_each(|word| uses.entry(word).or_default().push(row));
