@@ -83,12 +83,13 @@ def link(events: list[tuple[str, Task]], threads: int) -> list[Task]:
 
 
 def link_output(tasks: list[Task], before: list[Task], threads: int) -> list[Task]:
-    """A part is written in order, and a chunk waits for one of two buffers for each thread."""
+    """A part is written in order, and a chunk waits for a free buffer."""
+    buffers = threads + min(threads, 8)
     writing = {task.chunk: task for task in tasks if task.stage == "write"}
     formats = [task for task in tasks if task.stage == "format"]
     writes = [writing[task.chunk] for task in formats]
     for number, task in enumerate(formats):
-        task.needs = [writes[number - 2 * threads]] if number >= 2 * threads else before
+        task.needs = [writes[number - buffers]] if number >= buffers else before
         writing[task.chunk].needs = [task]
     for earlier, later in pairwise(sorted(writing)):
         if earlier[0] == later[0]:

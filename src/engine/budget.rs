@@ -173,10 +173,10 @@ impl MemoryBudget {
         let chunk_bytes = (free / 5 / buffers).clamp(4 << 10, CHUNK_BYTES);
         let windows = free.saturating_sub(buffers * chunk_bytes).max(free / 2);
         StreamBudget {
-            // More buffers would fall out of the cache.
-            formatters: 2 * self.threads,
+            // One for each thread, and a few that wait for the writer. More would fall out of the cache.
+            formatters: self.threads + self.threads.min(8),
             chunk_bytes,
-            read_ahead: self.scan_wave().min(1 + (free >> 24)),
+            read_ahead: self.scan_wave().min(1 + (free >> 24)).min(32 + self.threads),
             windows,
         }
     }

@@ -10,9 +10,9 @@ use crate::engine::bulk::sheet_writer::SheetWriter;
 use crate::table::output::{GeneratedTableWriter, OutputBuffer};
 use crate::table::sink::Sink;
 
-/// The sheets that each thread formats while the last wave is written. More would fall out of the
-/// processor's cache, and with fewer the threads would wait for each other.
-const SHEETS_IN_A_WAVE: usize = 4;
+/// A wave has a sheet for each thread and this many more, so that threads seldom wait for each other.
+/// A larger one would fall out of the processor's cache.
+const SPARE_SHEETS: usize = 6;
 
 /// Solves the pair that each of `rows` asks for, and appends its cells to `table`. Both are done on
 /// the pool, while the calling thread writes. `write` is given the row's index.
@@ -36,7 +36,7 @@ pub(crate) fn write_answers<T: Sync>(
     };
     let mut formatted = Ok(Vec::new());
     run.each_window(rows.len(), ask, |window| {
-        window.chunks(SHEETS_IN_A_WAVE * run.solver.threads()).try_for_each(|wave| {
+        window.chunks(run.solver.threads() + SPARE_SHEETS).try_for_each(|wave| {
             let last_wave = std::mem::replace(&mut formatted, Ok(Vec::new()))?;
             run.solver.pool().in_place_scope(|scope| {
                 scope.spawn(|_| formatted = run.read(wave, format));
