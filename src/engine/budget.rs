@@ -16,7 +16,7 @@ const THREAD_OUTPUT: usize = 32 * MIB;
 /// What writing Parquet may always take, which is enough for a few hundred columns.
 pub(crate) const LEAST_FOR_PARQUET: usize = 16 * MIB;
 /// The least in which a run can stream.
-const LEAST_FOR_A_RUN: usize = 12 * MIB;
+pub(crate) const LEAST_FOR_A_RUN: usize = 12 * MIB;
 
 /// What it can take to find the answer in the longest row of a text file.
 const LONGEST_REPLY: usize = 24 * MIB;

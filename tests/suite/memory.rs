@@ -159,7 +159,7 @@ fn a_run_that_is_short_of_memory_says_what_would_help() {
     let folder = Folder::new();
     folder.write("pairs", "cold,warm\n".repeat(20_000));
     let size_in = |text: &str, before: &str| -> String {
-        text.split(before).nth(1).unwrap().split(' ').next().unwrap().into()
+        text.split(before).nth(1).expect(text).split(' ').next().unwrap().into()
     };
     let solve =
         |size: &str| folder.run(&format!("solve pairs -o out -j 2 --memory {size}"), "").err;

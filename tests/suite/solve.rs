@@ -131,7 +131,7 @@ fn an_isolated_word_may_be_the_only_step() {
     let folder = Folder::with_words(&["aaa", "bca", "bcb", "cab", "ccb"]);
     let rows = "bcc,cbb\naab,caa\n".repeat(100_000);
     let ran =
-        folder.run("solve -d words --strategy block --memory 24M", format!("start,end\n{rows}"));
+        folder.run("solve -d words --strategy block --memory 32M", format!("start,end\n{rows}"));
     let answers = "bcc,cbb,found,3,bcc bcb ccb cbb\naab,caa,found,2,aab aaa caa\n";
     assert!(ran.exits(0).out.split_once('\n').unwrap().1 == answers.repeat(100_000));
 }

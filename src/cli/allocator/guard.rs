@@ -15,12 +15,13 @@ use std::time::Duration;
 
 use crate::cli::cleanup::hold_signals;
 use crate::cli::{system, ulimit};
+use crate::engine::budget::LEAST_FOR_A_RUN;
+use crate::engine::memory::PROCESS_BYTES;
 
 const MIB: usize = 1 << 20;
 /// For what threads touch between the last look and the exit. A small cap can spare only less.
 const MARGIN: usize = 2 * MIB;
-/// The program and its built-in words take most of this. Going on so far lets the solver say how
-/// much it would need.
+/// The program and its built-in words take most of this.
 const LEAST_CAP: usize = 24 * MIB;
 /// A thread reports its allocations in steps of this size.
 const STEP: usize = 256 << 10;
@@ -41,7 +42,9 @@ thread_local! {
 
 pub fn keep_under(cap: usize) {
     CAP.store(cap, Relaxed);
-    let cap = cap.max(LEAST_CAP + ulimit::host_bytes());
+    // The solver is sure to refuse so small a cap, and needs room to find how much is enough.
+    let least = if cap < PROCESS_BYTES + LEAST_FOR_A_RUN { 2 * LEAST_CAP } else { LEAST_CAP };
+    let cap = cap.max(least + ulimit::host_bytes());
     LIMIT.store(cap - MARGIN.min(cap / 32), Relaxed);
     // The first look may allocate, so it must not be made from inside the allocator.
     look();

@@ -199,7 +199,10 @@ impl RunFacts {
             let [all, done, skipped] = [all, done, skipped].map(grouped);
             facts.push(("Parts", format!("{done} of {all} done, {skipped} by other runs")));
         }
-        if let Some((rate @ 1.0.., seconds)) = self.pairs_per_second.zip(self.seconds) {
+        // Beside a leaderboard, a speed would be taken for the models'.
+        if let Some((rate @ 1.0.., seconds)) = self.pairs_per_second.zip(self.seconds)
+            && command == "solve"
+        {
             let rate = compact(rate);
             facts.push(("Speed", format!("{rate} pairs a second, {seconds:.2} s in all")));
         }

@@ -110,5 +110,5 @@ fn a_day_that_cannot_be_filled_loses_no_later_one() {
     folder.write("kept.csv", &kept);
     folder.write("themes.csv", "start,end\ncat,dog\n");
     let ran = folder.run(&format!("{flags} --keep kept.csv --pairs themes.csv"), "").exits(1);
-    ran.says("made 3 of the 4").prints(&kept);
+    assert_eq!(ran.says("made 3 of the 4").out, kept);
 }
