@@ -1,8 +1,8 @@
 //! The files on disk behind an [`Input`], in a form that can be read many times and listed again.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
 use super::decode::Encodings;
 use super::folder::{FileId, ListedFile, Listing, real_path};
@@ -89,7 +89,8 @@ impl InputGuard {
     /// The same, but quicker, for an `output` that is no link and whose folder has been checked.
     pub(crate) fn refuse_input_file(&self, output: &Path) -> Result<()> {
         if self.is_input(output, false) {
-            return Err(Error::setting("is also an input; choose another name").in_path(output));
+            let cause = io::Error::other("it is also an input; choose another name");
+            return Err(Error::write(cause).in_path(output));
         }
         Ok(())
     }
