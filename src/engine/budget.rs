@@ -114,7 +114,7 @@ impl MemoryBudget {
         let for_all = memory - left + THREAD_SHARE * threads * (basic + THREAD_BUFFERS);
         let asked = (threads, if threads > wanted { for_all } else { memory });
         let threads = threads.min(share / (basic + THREAD_BUFFERS)).max(at_least);
-        let band_searches = share.saturating_sub(threads * basic) / band_bytes.max(1);
+        let band_searches = share.saturating_sub(threads * basic) / (band_bytes + THREAD_BUFFERS);
         let band_searches = band_searches.clamp(at_least, threads);
         let threads = threads.min(most.saturating_sub(band_searches * band_bytes) / basic).max(1);
         let lacking = wanted * (basic + sizes.max().unwrap_or(0)) - at_least * (basic + band_bytes);

@@ -6,12 +6,15 @@ use std::ops::Range;
 use DataType::*;
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
-use arrow_array::{Array, PrimitiveArray, downcast_integer_array, downcast_temporal_array};
+use arrow_array::{
+    Array, GenericStringArray, OffsetSizeTrait, PrimitiveArray, downcast_integer_array,
+    downcast_temporal_array,
+};
 use arrow_schema::{DataType, TimeUnit};
 
 use super::types::{entry, is_text, items};
-use crate::base::text::TextBuffer;
-use crate::table::json::write::{escape, push_string};
+use crate::base::text::{PaddedStr, TextBuffer};
+use crate::table::json::write::{escape, is_plain, push_string};
 use crate::table::rows::ValueEncoding;
 
 /// Whether [`write_value`] knows this type and all inside it.
@@ -97,7 +100,9 @@ fn json(array: &dyn Array, row: usize, bytes: BytesAs, out: &mut TextBuffer) -> 
             });
         }
         (_, Some((values, rows))) => {
-            between(b"[]", rows, out, |item, out| nested(values, item, bytes, out));
+            if plain_strings(values, rows.clone(), out).is_none() {
+                between(b"[]", rows, out, |item, out| nested(values, item, bytes, out));
+            }
         }
         (DataType::Struct(fields), _) => between(b"{}", 0..fields.len(), out, |field, out| {
             push_string(fields[field].name(), out);
@@ -114,6 +119,43 @@ fn json(array: &dyn Array, row: usize, bytes: BytesAs, out: &mut TextBuffer) -> 
         }
     }
     ValueEncoding::Json
+}
+
+/// Quickly writes a list of strings, such as a ladder's words. Writes nothing and returns `None`
+/// if it is empty, or has a null or anything to escape.
+fn plain_strings(values: &dyn Array, rows: Range<usize>, out: &mut TextBuffer) -> Option<()> {
+    fn write<O: OffsetSizeTrait>(
+        values: &GenericStringArray<O>,
+        rows: Range<usize>,
+        out: &mut TextBuffer,
+    ) -> Option<()> {
+        let (text, ends) = (values.value_data(), &values.value_offsets()[rows.start..=rows.end]);
+        let all = &text[ends[0].as_usize()..ends[rows.len()].as_usize()];
+        if rows.is_empty() || !is_plain(all) {
+            return None;
+        }
+        let (room, mut at) = (out.room(all.len() + 3 * rows.len() + 18), 2);
+        room[..at].copy_from_slice(b"[\"");
+        for item in ends.windows(2) {
+            let item = PaddedStr::within(text, item[0].as_usize()..item[1].as_usize());
+            match item.padded::<16>() {
+                Some(padded) => room[at..at + 16].copy_from_slice(padded),
+                None => room[at..at + item.len()].copy_from_slice(item.bytes()),
+            }
+            at += item.len() + 3;
+            room[at - 3..at].copy_from_slice(b"\",\"");
+        }
+        room[at - 2] = b']';
+        out.keep(at - 1);
+        Some(())
+    }
+    if values.nulls().is_some_and(|nulls| rows.clone().any(|row| nulls.is_null(row))) {
+        return None;
+    }
+    match values.as_string_opt::<i32>() {
+        Some(values) => write(values, rows, out),
+        None => write(values.as_string_opt::<i64>()?, rows, out),
+    }
 }
 
 fn between(

@@ -22,6 +22,12 @@ pub(crate) fn push_string(text: &str, out: &mut TextBuffer) {
     serde_json::to_writer(out, text).ok();
 }
 
+/// Whether it can stand between quotes as it is.
+#[inline]
+pub(crate) fn is_plain(text: &[u8]) -> bool {
+    end_of_plain_text(text, 0) == text.len()
+}
+
 /// Makes the text at the end of `out` fit to stand between quotes.
 pub(crate) fn escape(out: &mut TextBuffer, from: usize) {
     let from = end_of_plain_text(out.as_bytes(), from);
