@@ -3,17 +3,11 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, PAIRS, SOLVED, gzip, zstd};
+use crate::support::{Folder, PAIRS, SOLVED, gzip, with_files, zstd};
 
 pub fn put(folder: &Folder, name: &str, content: impl AsRef<[u8]>) {
     std::fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
     folder.write(name, content);
-}
-
-pub fn with_files(files: &[(&str, &str)]) -> Folder {
-    let folder = Folder::new();
-    files.iter().for_each(|(name, content)| put(&folder, name, content));
-    folder
 }
 
 /// The files of `out`, apart from the records.

@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::folders::with_files;
-use crate::support::Folder;
+use crate::support::{Folder, with_files};
 
 const MIXED: &str = "id,start,end\n1,cat,bay\n2,,bay\n3,cat,ice cream\n4,cat,zzz\n5,cat,bay,x\n\
     6,a b, \n7,a b,c d\n8,mat,lay\n";

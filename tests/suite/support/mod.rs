@@ -205,3 +205,12 @@ impl Ran {
         self.exits(2).says(part)
     }
 }
+
+pub fn with_files(files: &[(&str, &str)]) -> Folder {
+    let folder = Folder::new();
+    for (name, content) in files {
+        std::fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+        folder.write(name, content);
+    }
+    folder
+}
