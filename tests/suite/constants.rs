@@ -1,8 +1,8 @@
 //! Words that are the same in every row: given by `--from` and `--to`, or in a file's path.
 #![cfg(unix)]
 
-use crate::folders::{put, reported};
-use crate::support::{Folder, with_files};
+use crate::folders::reported;
+use crate::support::{Folder, put, with_files};
 
 const HOPS: &str = "solve -d words --columns hops";
 

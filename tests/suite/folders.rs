@@ -3,12 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, PAIRS, SOLVED, gzip, with_files, zstd};
-
-pub fn put(folder: &Folder, name: &str, content: impl AsRef<[u8]>) {
-    std::fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
-    folder.write(name, content);
-}
+use crate::support::{Folder, PAIRS, SOLVED, gzip, put, with_files, zstd};
 
 /// The files of `out`, apart from the records.
 pub fn results(folder: &Folder) -> Vec<String> {

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use wordladder::cli::embed::{Engine, FolderStage, GivenLists, Request};
 use wordladder::{Batch, Dictionary, FolderJob, Input, Solver};
 
-use crate::folders::{put, reported, results};
-use crate::support::{Folder, PAIRS, SOLVED, gzip, with_files};
+use crate::folders::{reported, results};
+use crate::support::{Folder, PAIRS, SOLVED, gzip, put, with_files};
 
 const SOLVE: &str = "solve in -d words -o out/";
 

@@ -206,11 +206,13 @@ impl Ran {
     }
 }
 
+pub fn put(folder: &Folder, name: &str, content: impl AsRef<[u8]>) {
+    std::fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+    folder.write(name, content);
+}
+
 pub fn with_files(files: &[(&str, &str)]) -> Folder {
     let folder = Folder::new();
-    for (name, content) in files {
-        std::fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
-        folder.write(name, content);
-    }
+    files.iter().for_each(|(name, content)| put(&folder, name, content));
     folder
 }
