@@ -52,8 +52,6 @@ impl Engine {
     }
 }
 
-/// The fields of [`SavedWords`].
-type SavedTuple = (String, Option<Vec<u8>>, Option<Vec<(String, f64)>>, Option<String>, bool);
 type Number = Option<u32>;
 /// The fields of the package's `Assessment`.
 type AssessmentTuple =
@@ -68,21 +66,18 @@ impl Engine {
     }
 
     #[staticmethod]
-    fn restore(py: Python<'_>, flags: Vec<OsString>, saved: SavedTuple) -> PyResult<Self> {
-        let (words, rarities, counts, sounds, clean_endpoints) = saved;
-        let saved = SavedWords { words, rarities, counts, sounds, clean_endpoints };
+    fn restore(py: Python<'_>, flags: Vec<OsString>, saved: SavedWords) -> PyResult<Self> {
         let engine = py.detach(|| embed::Engine::restore(&flags, saved));
         Ok(Self(ProcessEngine::new(engine)?.into()))
     }
 
-    fn saved_words(&self) -> SavedTuple {
-        let saved = self.as_it_is().saved_words();
-        (saved.words, saved.rarities, saved.counts, saved.sounds, saved.clean_endpoints)
+    fn saved_words(&self) -> SavedWords {
+        self.as_it_is().saved_words()
     }
 
     /// As JSON.
     fn settings(&self) -> String {
-        serde_json::Value::Object(self.as_it_is().settings()).to_string()
+        self.as_it_is().settings().to_string()
     }
 
     fn notes(&self) -> Vec<String> {

@@ -21,7 +21,7 @@ mod _engine {
     use std::process::Command;
 
     use pyo3::prelude::*;
-    use wordladder::cli::embed;
+    use wordladder::cli::{self, embed};
 
     use crate::values::{Extract, Text, exception};
     #[pymodule_export]
@@ -59,21 +59,18 @@ mod _engine {
         embed::logged_answer(&json.0, extract.0).map_err(exception)
     }
 
-    /// The process's arguments, with wildcards expanded where the shell does not.
+    /// Runs the command, once in a process. `again` is the program and script that start it again.
+    /// Python took the process's first `taken` arguments for itself.
     #[pyfunction]
-    fn process_arguments() -> Vec<OsString> {
-        wordladder::cli::args_os().collect()
-    }
-
-    /// Runs the command, once in a process. `program` and `flags` start it again.
-    #[pyfunction]
-    fn command(py: Python<'_>, args: Vec<OsString>, program: OsString, flags: Vec<OsString>) -> u8 {
+    fn command(py: Python<'_>, args: Vec<OsString>, taken: usize, again: [OsString; 2]) -> u8 {
+        // On Windows, neither the shell nor Python expands wildcards.
+        let args = if cfg!(windows) { cli::args_os().skip(taken).collect() } else { args };
         let restart = || {
-            let mut command = Command::new(&program);
-            command.args(&flags);
+            let mut command = Command::new(&again[0]);
+            command.arg(&again[1]);
             Ok(command)
         };
-        wordladder::cli::measure_host();
-        py.detach(|| wordladder::cli::run(args, &restart))
+        cli::measure_host();
+        py.detach(|| cli::run(args, &restart))
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::channel;
 
 use pyo3::prelude::*;
+use serde_json::json;
 use wordladder::cli::embed::{self, FolderStage};
 use wordladder::{ArrowSink, Input};
 
@@ -57,13 +58,11 @@ pub struct Request {
 pub struct Outcome {
     table: Option<Table>,
     rows: u64,
-    /// For a folder job: all its parts, those that are done, and those that were skipped.
-    parts: Option<(u64, u64, u64)>,
     /// The first invalid row's number, from 1, and its words.
     invalid: Option<(u64, String)>,
     notes: Vec<String>,
-    /// As JSON.
-    report: Option<String>,
+    /// As JSON. If none was asked for, it has only the counts of rows and of any parts.
+    report: String,
 }
 
 impl Request {
@@ -99,7 +98,10 @@ impl Request {
         let embed::Outcome { rows, parts, invalid, notes, report } =
             engine.run(&self.command, &self.flags, request).map_err(exception)?;
         let table = self.output.is_none().then(|| Table::of(batches.try_iter().collect()));
-        let parts = parts.map(|parts| (parts.all, parts.done, parts.skipped));
-        Ok(Outcome { table, rows, parts, invalid, notes, report })
+        let report = report.unwrap_or_else(|| match parts {
+            Some(parts) => json!({ "rows": rows, "parts": parts }).to_string(),
+            None => json!({ "rows": rows }).to_string(),
+        });
+        Ok(Outcome { table, rows, invalid, notes, report })
     }
 }

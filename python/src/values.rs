@@ -42,7 +42,6 @@ impl FromPyObject<'_, '_> for Text {
 }
 
 /// The keyword `extract`, which the package has made a bool or "marked".
-#[derive(Clone, Copy)]
 pub struct Extract(pub AnswerKind);
 
 impl FromPyObject<'_, '_> for Extract {
@@ -65,9 +64,9 @@ impl FromPyObject<'_, '_> for Lists {
         for (flag, list) in lists.extract::<Vec<(String, Bound<PyAny>)>>()? {
             let list = if let Ok(bytes) = list.cast::<PyBytes>() {
                 GivenList::Content(bytes.as_bytes().into())
-            } else if ["after", "keep", "pairs", "sounds"].contains(&&*flag) {
-                let pairs: Vec<(Text, Text)> = list.extract()?;
-                GivenList::Pairs(pairs.into_iter().map(|(one, other)| (one.0, other.0)).collect())
+            } else if flag == "sounds" {
+                let entries: Vec<(Text, Text)> = list.extract()?;
+                GivenList::Sounds(entries.into_iter().map(|(word, it)| (word.0, it.0)).collect())
             } else {
                 GivenList::Words(list.extract::<Vec<Text>>()?.into_iter().map(|it| it.0).collect())
             };

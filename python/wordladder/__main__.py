@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 
-from wordladder._engine import command, process_arguments
+from wordladder._engine import command
 
 
 def main() -> None:
@@ -16,10 +16,8 @@ def main() -> None:
         os.set_inheritable(spare, True)
     os.close(spare)
     arguments = sys.argv[1:]
-    if sys.platform == "win32":
-        # Python expands no wildcards either. Its own arguments come first.
-        arguments = process_arguments()[len(sys.orig_argv) - len(arguments) :]
-    os._exit(command(arguments, sys.executable, [os.path.abspath(__file__)]))
+    taken = max(0, len(sys.orig_argv) - len(arguments))
+    os._exit(command(arguments, taken, (sys.executable, os.path.abspath(__file__))))
 
 
 if __name__ == "__main__":

@@ -50,15 +50,11 @@ class SolverCore:
         # A mapping is passed on as a table, and notes on that layout would only confuse.
         is_mapping = isinstance(rarity, Mapping)
         warn(it for it in engine.notes() if not (is_mapping and it.startswith("rarity: ")))
-        settings = json.loads(engine.settings()) | {"case": keywords.get("case", "lower")}
-        if "memory" not in keywords:
-            # The default depends on the container in which a pickle is opened.
-            settings["memory"] = None
-        self._start(engine, settings, keywords.get("threads", 0))
+        self._start(engine, keywords.get("threads", 0))
         self._files = kw.files_among(itertools.chain(*sources.values()))
 
-    def _start(self, engine: Engine, settings: dict[str, Any], threads: int) -> None:
-        self._engine, self._settings, self._threads = engine, settings, threads
+    def _start(self, engine: Engine, threads: int) -> None:
+        self._engine, self._settings, self._threads = engine, json.loads(engine.settings()), threads
         self._has_slow_pairs = len(engine) > _SLOW_PAIR_WORDS
 
     def _request(self, command: str, given: Mapping[str, Any]) -> tuple[Request, Bar | None]:
@@ -73,12 +69,14 @@ class SolverCore:
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] > _PICKLE_VERSION:
             raise ValueError("this Solver was pickled by a later release of wordladder")
+        settings = state["settings"]
         if state["version"] == 1:
-            state = _from_version_1(state)
+            settings = dict(zip(("moves", "require", "strategy", "memory"), settings, strict=True))
+            settings |= {"plain_words": state["plain_words"], "dict": IN_MEMORY}
         # Earlier versions lack some of these.
         saved = tuple(({"clean_endpoints": False} | state).get(name) for name in _SAVED_WORDS)
-        flags = kw.as_flags("Solver", state["settings"] | {"threads": state["threads"]})
-        self._start(wait(lambda: Engine.restore(flags, saved)), state["settings"], state["threads"])
+        flags = kw.as_flags("Solver", settings | {"threads": state["threads"]})
+        self._start(wait(lambda: Engine.restore(flags, saved)), state["threads"])
         self._files = []
 
     def __repr__(self) -> str:
@@ -88,10 +86,3 @@ class SolverCore:
     def __contains__(self, word: str) -> bool:
         """Whether the word is in the dictionary."""
         return word in self._engine
-
-
-def _from_version_1(state: dict[str, Any]) -> dict[str, Any]:
-    settings = dict(zip(("moves", "require", "strategy", "memory"), state["settings"], strict=True))
-    settings.update(plain_words=state["plain_words"], dict=IN_MEMORY)
-    settings.update(case="lower", prefer="spelling", encoding=None)
-    return state | {"version": 2, "settings": settings, "rarities": None}

@@ -6,23 +6,27 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ._engine import Outcome
+from ._engine import Engine
 from ._job import Job, Request, run
-from ._keywords import is_path, paths
-from ._rows import extend_rows
+from ._keywords import are_paths, is_path, paths
+from ._rows import extend_rows, pairs_of
 from ._streams import extend_dataset, extend_each, extend_stream
 from ._tables import extend_lazy, extender, is_a
+from ._types import GivenList, Path
 from ._waiting import warn, warn_unused
 
-
-def is_spark(value: object) -> bool:
-    return any(kind.__module__.startswith("pyspark.") for kind in type(value).__mro__)
+_COLUMN_KINDS = [
+    ("polars", "Series"),
+    ("pandas", "Series"),
+    ("pyarrow", "Array"),
+    ("pyarrow", "ChunkedArray"),
+]
 
 
 def extend(rows: Any, job: Job) -> Any:
     """The same kind of thing as `rows`, with the job's columns added."""
     if job.request.output is not None:
-        return report_of(run(job.engine, file_request(rows, job), job.bar))
+        return json.loads(run(job.engine, file_request(rows, job), job.bar).report)
     if is_path(rows):
         raise TypeError("a path needs output, the path of the results; or give a table or a list")
     if job.choices.get("by") is not None and not job.request.reports:
@@ -46,12 +50,52 @@ def extend(rows: Any, job: Job) -> Any:
     return extend_each(iter(rows), job)
 
 
+def solve_columns(start: Any, end: Any, job: Job, name: str) -> Any:
+    """The job's one added column, of the kind given. One of the two may be a word or None."""
+    pair = {"start": start, "end": end}
+    columns = {side: it for side, it in pair.items() if not isinstance(it, str | None)}
+    first, *others = columns.values()
+    library = _library(first)
+    for other in others:
+        if _library(other) != library:
+            raise TypeError(f"start is a column of {library}, and end is one of {_library(other)}")
+        if len(other) != len(first):
+            raise ValueError(f"start has {len(first)} rows, and end has {len(other)}")
+        if library == "pandas" and not other.index.equals(first.index):
+            raise ValueError("start and end have different indexes; align them, or reset both")
+    words = {side: word for side, word in pair.items() if side not in columns}
+    if library == "pandas":
+        import pandas as pd
+
+        return extend(pd.DataFrame(pair), job).iloc[:, -1].rename(name)
+    if library == "polars":
+        import polars as pl
+
+        for side, word in words.items():
+            columns[side] = pl.repeat(word, len(first), dtype=pl.String, eager=True)
+        return extend(pl.DataFrame(columns), job).to_series(-1).alias(name)
+    import pyarrow as pa
+
+    for side, word in words.items():
+        columns[side] = pa.repeat(pa.scalar(word, pa.large_string()), len(first))
+    added = extend(pa.table(columns), job).column(-1)
+    return added.combine_chunks() if isinstance(first, pa.Array) else added
+
+
+def _library(column: object) -> str:
+    for library, kind in _COLUMN_KINDS:
+        if is_a(column, library, kind):
+            return library
+    given = type(column).__name__
+    raise TypeError(f"expected a word, or a column of pyarrow, Polars or pandas, not {given}")
+
+
 def file_request(files: Any, job: Job) -> Request:
     """The request that runs the job from these files or folders to its output."""
-    if not (is_path(files) or (isinstance(files, list | tuple) and all(map(is_path, files)))):
-        raise TypeError(f"output goes with a path or a list of paths, not a {type(files).__name__}")
-    if not files:
+    if isinstance(files, list | tuple) and not files:
         raise ValueError("no file was given")
+    if not are_paths(files):
+        raise TypeError(f"output goes with a path or a list of paths, not a {type(files).__name__}")
     request = replace(job.request.given(**job.choices), files=paths(files))
     if (output := request.output) and (os.path.isdir(output) or not os.path.basename(output)):
         return request
@@ -60,11 +104,16 @@ def file_request(files: Any, job: Job) -> Request:
     return request.given(shard=None, overwrite=False, orphans=None)
 
 
-def report_of(outcome: Outcome) -> dict[str, Any]:
-    """The JSON report, or for `words`, which has none, the counts of rows and parts."""
-    report: dict[str, Any] = (
-        json.loads(outcome.report) if outcome.report else {"rows": outcome.rows}
-    )
-    if outcome.parts and not outcome.report:
-        report["parts"] = dict(zip(("all", "done", "skipped"), outcome.parts, strict=True))
-    return report
+def pair_sources(keyword: str, given: Any, engine: Engine, dated: bool) -> list[Path | GivenList]:
+    """The files of puzzles that a keyword of `generate` names, or else its rows."""
+    if given is None or are_paths(given):
+        return [*paths(given)]
+    if is_a(given, "pandas", "DataFrame"):
+        given = given.to_dict("records")
+    elif is_a(given, "polars", "DataFrame"):
+        given = given.to_dicts()
+    elif hasattr(type(given), "to_pylist"):
+        given = given.to_pylist()
+    elif not isinstance(given, Iterable) or isinstance(given, Mapping | bytes):
+        raise TypeError(f"{keyword} takes paths, a table or rows, not a {type(given).__name__}")
+    return [pairs_of(given, engine, dated)]

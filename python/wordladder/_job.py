@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ._engine import Engine, Feed, Outcome, Progress, Table, added_names
-from ._keywords import as_flags
-from ._types import Extract, GivenLists
+from ._keywords import as_flags, as_list
+from ._types import GivenLists
 from ._waiting import GRACE_SECONDS, TICK_SECONDS, Bar, begin, wait, warn, warn_unused
 
 # The cells that each job reads, in the engine's order. All but `words` may read `by` as well.
@@ -62,8 +62,6 @@ class Request:
         return replace(self, keywords=self.keywords | keywords)
 
     def with_report(self, **shown: Any) -> Request:
-        # The solver's own encoding is shown only if the call has none.
-        shown |= {"encoding": self.keywords["encoding"]} if "encoding" in self.keywords else {}
         return replace(self, reported=json.dumps(shown))
 
     def without_report(self) -> Request:
@@ -173,17 +171,6 @@ class Job:
         """If so, a last added column says which rows stay. Each kind of table drops the others."""
         return "only" in self.request.keywords
 
-    @property
-    def extract(self) -> Extract:
-        extract: Extract = self.request.keywords.get("extract", False)
-        return extract
-
-    @property
-    def answers(self) -> list[Hashable]:
-        """The columns or paths that were chosen for the answer."""
-        chosen = self.choices.get("answer")
-        return chosen if isinstance(chosen, list) else [] if chosen is None else [chosen]
-
     def plan(self, labels: Sequence[Hashable]) -> ColumnPlan:
         """Finds the columns by their exact labels, or else as the command does."""
         names = [_name(label) for label in labels]
@@ -193,7 +180,7 @@ class Job:
         def hint(choice: Hashable) -> str:
             return str(labels.index(choice) + 1) if choice in labels else str(choice)
 
-        answers, hints, nested = list(map(hint, self.answers)), {}, {}
+        answers, hints, nested = list(map(hint, as_list(chosen.get("answer")))), {}, {}
         for cell, choice in chosen.items():
             if cell == "answer":
                 continue

@@ -59,15 +59,18 @@ def as_flags(command: str, keywords: Mapping[str, Any]) -> list[str]:
         flag = "--" + name.replace("_", "-")
         if _flags_of(command)[name] or (name == "extract" and value != "marked"):
             flags += [flag] if value else []
-        elif value is not None:
-            flags += [f"{flag}={it}" for it in (value if isinstance(value, list) else [value])]
+        else:
+            flags += [f"{flag}={it}" for it in as_list(value)]
     return flags
 
 
-def without_unused(
-    given: Mapping[str, Any], call: str, reads: bool, writes: bool
-) -> dict[str, Any]:
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def without_unused(given: Mapping[str, Any], call: str, *, reads: bool) -> dict[str, Any]:
     """Warns of the keywords about files for which this `call` has no file, and leaves them out."""
+    writes = given.get("output") is not None
     unused = [
         name
         for name in given
@@ -81,6 +84,12 @@ def without_unused(
 
 def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
+
+
+def are_paths(value: object) -> bool:
+    """Whether it is a path, or a list of at least one."""
+    several = value if isinstance(value, list | tuple) else [value]
+    return len(several) > 0 and all(map(is_path, several))
 
 
 def paths(given: Any) -> list[str]:

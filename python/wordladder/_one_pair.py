@@ -8,12 +8,12 @@ import json
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
 
-from ._columns import solve_columns
 from ._core import SolverCore
+from ._dispatch import solve_columns
 from ._job import Job
 from ._keywords import extract_mode
+from ._rows import answer_text, is_missing, word_text
 from ._types import Column, ColumnT, Extract
-from ._values import answer_text, is_missing, word_text
 from ._waiting import wait
 
 if TYPE_CHECKING:

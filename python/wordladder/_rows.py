@@ -1,18 +1,21 @@
-"""Rows as plain Python values."""
+"""Rows and cells as plain Python values."""
 
 import collections
 import copyreg
 import functools
 import itertools
 import json
+import numbers
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ._engine import Engine, Outcome, Table
+from ._engine import Engine, Outcome, Table, logged_answer
 from ._job import CELLS, ColumnPlan, Job, Request
-from ._types import GivenList
-from ._values import answer_text, is_missing, log_cell, member
+from ._types import Extract
 
+# In a cell, the engine takes what follows this for JSON.
+_JSON_MARK = "\x1e"
 # The values of each column, by its place in the table.
 _Columns = Mapping[int, Sequence[Any]] | Sequence[Sequence[Any]]
 
@@ -53,8 +56,8 @@ def extend_rows(rows: Iterable[Any], job: Job) -> list[Any]:
     return named_tuples([*map(str, names), *plan.adds[: len(added)]], extended)
 
 
-def pairs_of(rows: Iterable[Any], engine: Engine, with_dates: bool) -> GivenList:
-    """The start and end of each row, found as `solve` finds them. A missing word is empty."""
+def pairs_of(rows: Iterable[Any], engine: Engine, with_dates: bool) -> bytes:
+    """JSON Lines with the start and end of each row, found as `solve` finds them."""
     job = Job(engine, Request("solve", {"columns": "status"}), {})
     names, columns = _columns_of(list(rows), CELLS["solve"])
     cells = _text_cells(job.plan(names), columns, job)
@@ -62,8 +65,6 @@ def pairs_of(rows: Iterable[Any], engine: Engine, with_dates: bool) -> GivenList
         if with_dates and name in ("date", "hops"):
             cells.setdefault(name, [None if is_missing(it) else str(it) for it in column])
     table = zip(*cells.values(), strict=True)
-    if "date" not in cells:
-        return [(start or "", end or "") for start, end, *_ in table]
     lines = (json.dumps(dict(zip(cells, row, strict=True))) for row in table)
     return "\n".join(lines).encode()
 
@@ -120,7 +121,7 @@ def _text_cells(plan: ColumnPlan, columns: _Columns, job: Job) -> dict[str, list
         if is_missing(value):
             return None
         if cell == "answer":
-            return answer_text(value, job.extract)
+            return answer_text(value, job.request.keywords.get("extract", False))
         if cell == "by":
             return str(value)
         raise TypeError(f"column {name!r} holds more than text: {value!r:.80}")
@@ -149,3 +150,79 @@ def _members(values: Sequence[Any], column: str, dotted_name: str) -> list[Any]:
     if not (is_found or all(map(is_missing, values))):
         raise ValueError(f"{dotted_name!r} names nothing inside the column {column!r}")
     return members
+
+
+def is_missing(value: object) -> bool:
+    """True for None, for NaN, and for pandas' NA and NaT."""
+    if value is None:
+        return True
+    if isinstance(value, numbers.Real):
+        return value != value
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and (value is pandas.NA or value is pandas.NaT)
+
+
+def word_text(name: str, word: object) -> str:
+    """A missing word becomes empty text, which makes its pair invalid."""
+    if isinstance(word, str):
+        return word
+    if is_missing(word):
+        return ""
+    raise TypeError(f"{name} must be text, not {word!r:.80}")
+
+
+def answer_text(answer: object, extract: Extract) -> str:
+    """Text for an answer. The engine reads any other value as it would in a JSON file."""
+    if isinstance(answer, str):
+        return answer
+    value = _json_value(answer)
+    if value is None or isinstance(value, str):
+        return value or ""
+    items = value if isinstance(value, list) else [value]
+    if isinstance(answer, bytes) or any(isinstance(item, int | float) for item in items):
+        raise TypeError(f"an answer holds more than text: {answer!r:.80}")
+    return logged_answer(json.dumps(value, ensure_ascii=False), extract)
+
+
+def log_cell(value: object) -> str | None:
+    """The cell for a value in which the engine is to follow a path, or to seek a log's marks."""
+    value = _json_value(value)
+    if value is None or isinstance(value, str):
+        return value
+    return _JSON_MARK + json.dumps(value, ensure_ascii=False)
+
+
+def member(value: object, name: str) -> object:
+    """One step of a dotted name such as `pair.0`. Raises LookupError if it is absent."""
+    value = _unwrapped(value)
+    if isinstance(value, Mapping):
+        return value[name]
+    if isinstance(value, list | tuple) and name.isdecimal():
+        return value[int(name)]
+    raise LookupError(name)
+
+
+def _unwrapped(value: Any) -> Any:
+    """The plain value of an array, an Arrow scalar or a model client's pydantic object."""
+    for method in "as_py", "to_pylist", "to_list", "tolist", "model_dump":
+        if hasattr(type(value), method):
+            return getattr(value, method)()
+    return value
+
+
+def _json_value(value: Any) -> Any:
+    if isinstance(value, str):
+        return value
+    value = _unwrapped(value)
+    if is_missing(value):
+        return None
+    if isinstance(value, str | int | float):
+        return value
+    if isinstance(value, BaseException):
+        return {"error": f"{type(value).__name__}: {value}"}
+    if isinstance(value, Mapping):
+        return {str(name): _json_value(item) for name, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray):
+        return [_json_value(item) for item in value]
+    # A log may hold anything beside the reply. The engine refuses this object if it must read it.
+    return {f"Python {type(value).__name__}": True}

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, overload
+import json
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from . import _keywords as kw
-from ._dispatch import extend, is_spark, report_of
-from ._generate import GenerateMethod, Puzzle
+from ._dispatch import extend, pair_sources
+from ._executors import extend_spark, is_from
 from ._job import CELLS, Job, run
 from ._one_pair import Assessment, Grade, OnePairMethods
 from ._rows import rows_of
@@ -15,8 +17,10 @@ from ._types import (
     CheckKeywords,
     Extract,
     FileKeywords,
+    GenerateKeywords,
     Path,
     Paths,
+    PuzzleKeywords,
     SolveKeywords,
     TableT,
     WordsKeywords,
@@ -26,7 +30,7 @@ from ._waiting import warn_unused
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-# Stored pickles name this module for `Grade` and `Puzzle` as well as for `Solver`.
+# Stored pickles name this module for `Grade` too.
 __all__ = ["Assessment", "Grade", "Puzzle", "Solver"]
 
 _USUAL_COLUMNS = {
@@ -36,7 +40,16 @@ _USUAL_COLUMNS = {
 }
 
 
-class Solver(OnePairMethods, GenerateMethod):
+class Puzzle(NamedTuple):
+    """A pair from `Solver.generate`."""
+
+    start: str
+    end: str
+    hops: int
+    """None, despite its type, for a schedule's "none"."""
+
+
+class Solver(OnePairMethods):
     """Finds ladders in one dictionary. It can be shared by threads, used after `fork` and pickled.
 
     Args:
@@ -189,7 +202,7 @@ class Solver(OnePairMethods, GenerateMethod):
         if len(rest) == 2:
             extract = keywords.pop("extract", False)
             if keywords:
-                given = kw.spelt("check", kw.without_unused(keywords, "check", False, False))
+                given = kw.spelt("check", kw.without_unused(keywords, "check", reads=False))
                 names = [name for name, value in given.items() if value]
                 warn_unused(names, "a single answer; assess gives every column of one")
             return Grade._make(self.assess(subject, *rest, extract=extract)[:4])
@@ -260,6 +273,68 @@ class Solver(OnePairMethods, GenerateMethod):
         return self._list("words", "words", keywords)
 
     @overload
+    def generate(self, rows: int, **keywords: Unpack[PuzzleKeywords]) -> list[Puzzle]: ...
+    @overload
+    def generate(
+        self, rows: int, *, output: Path, **keywords: Unpack[GenerateKeywords]
+    ) -> dict[str, Any]: ...
+    @overload
+    def generate(self, rows: int, **keywords: Unpack[GenerateKeywords]) -> list[Any]: ...
+    @overload
+    def generate(
+        self, rows: int, *, output: Path | None, **keywords: Unpack[GenerateKeywords]
+    ) -> Any: ...
+
+    def generate(self, rows: int, **keywords: Any) -> Any:
+        """A list of the pairs that the command draws. If they run out, a warning says why.
+
+        Args:
+            seed: The same seed, filters and words give the same pairs in every release.
+            length, hops: Of both words, and of a shortest ladder: 5, "3-7", (3, 7) or range(3, 8).
+            schedule: The hops of each row in turn. None is a pair with no ladder, and "3x20" is
+                twenty entries of 3.
+            start, end: A word that every puzzle has.
+            endpoints: Both words are in this list as well.
+            unique: Only pairs with exactly one shortest ladder.
+            unique_in, no_shortcut_in: Still unique, or no shorter, with these words allowed too.
+                no_shortcut_in may be several lists, each a `pathlib.Path` or a list of words.
+            no_reuse: No word is an endpoint twice in this many rows running.
+            after: Earlier puzzles to carry on from: a path or several, a table or a list of rows.
+                With `dates`, their column `date` places them.
+            keep: A draft to mend, given in the same way. Each of its puzzles that still passes
+                the filters stays on its row, or with `dates` on its day.
+            pairs: Candidates to take in place of drawn ones, given in the same way.
+            table: The sheet, or the JSON member, that holds the rows in the files of those three.
+            dates: Add a first column `date`, a day for each row from this one, as YYYY-MM-DD.
+            columns: As for `solve`. With the default and no dates, each row is a `Puzzle`.
+            report: Write the puzzles as a book to print (.html), or as its data (.json).
+        """
+        is_dated = keywords.get("dates") is not None
+        sources = {
+            name: pair_sources(name, keywords.get(name), self._engine, is_dated and name != "pairs")
+            for name in ("after", "keep", "pairs")
+        }
+        pair_files = kw.files_among(it for lists in sources.values() for it in lists)
+        sources["no_shortcut_in"] = kw.several_lists(
+            "no_shortcut_in", keywords.get("no_shortcut_in")
+        )
+        for name in "endpoints", "unique_in":
+            if keywords.get(name) is not None:
+                sources[name] = [kw.list_source(name, keywords[name])]
+        # As in the command, these are the only keywords for reading files.
+        table = keywords.pop("table", None) if pair_files else None
+        is_mapped = isinstance(keywords.get("encoding"), Mapping)
+        encoding = keywords.pop("encoding", None) if pair_files or is_mapped else None
+        if isinstance(encoding, str):
+            encoding = dict.fromkeys(pair_files, encoding)
+        keywords = kw.without_unused(keywords, "generate", reads=False)
+        names, in_memory = kw.name_lists(sources)
+        keywords |= {"rows": rows, "table": table, "encoding": encoding, **names}
+        request, bar = self._request("generate", keywords)
+        request = replace(request.with_report() if request.reports else request, lists=in_memory)
+        return rows_of(run(self._engine, request, bar), Puzzle)
+
+    @overload
     def links(
         self, *, progress: bool = ..., output: Path, **files: Unpack[FileKeywords]
     ) -> dict[str, Any]: ...
@@ -275,18 +350,17 @@ class Solver(OnePairMethods, GenerateMethod):
     def describe(self, *, progress: bool = False, report: Paths | None = None) -> dict[str, Any]:
         """The JSON report of `wordladder dict`: words, links, components and longest ladders."""
         request, bar = self._request("dict", {"progress": progress, "report": report})
-        return report_of(run(self._engine, request.with_report(), bar))
+        figures: dict[str, Any] = json.loads(run(self._engine, request.with_report(), bar).report)
+        return figures
 
     def _list(self, call: str, command: str, keywords: dict[str, Any]) -> Any:
         """The rows of a command that reads none."""
-        keywords = kw.without_unused(keywords, call, False, keywords.get("output") is not None)
+        keywords = kw.without_unused(keywords, call, reads=False)
         return rows_of(run(self._engine, *self._request(command, keywords)))
 
     def _extend(self, command: str, rows: Any, keywords: dict[str, Any]) -> Any:
         job = self._job(command, keywords)
-        if is_spark(rows) and job.request.output is None:
-            from ._spark_frames import extend_spark
-
+        if is_from(rows, "pyspark.") and job.request.output is None:
             return extend_spark(rows, job, self)
         return extend(rows, job)
 
@@ -294,18 +368,15 @@ class Solver(OnePairMethods, GenerateMethod):
         cells = CELLS[command] if command == "words" else [*CELLS[command], "by"]
         choices = {cell: keywords.pop(cell, None) for cell in cells}
         has_files = keywords.get("output") is not None
-        keywords = kw.without_unused(keywords, command, has_files, has_files)
+        keywords = kw.without_unused(keywords, command, reads=has_files)
         if keywords.get("columns") is None:
             keywords["columns"] = _USUAL_COLUMNS[command]
         request, bar = self._request(command, keywords)
         if request.reports or (has_files and command != "words"):
             # For a table, the engine is given other values for these.
-            shown = {cell: _shown(choice) for cell, choice in choices.items()}
-            request = request.with_report(**shown, strict=bool(keywords.get("strict")))
+            shown: dict[str, Any] = {"strict": True} if keywords.get("strict") else {}
+            for cell, choice in choices.items():
+                texts = [str(it) for it in kw.as_list(choice)]
+                shown[cell] = texts if cell == "answer" else next(iter(texts), None)
+            request = request.with_report(**shown)
         return Job(self._engine, request, choices, bar)
-
-
-def _shown(choice: object) -> str | list[str] | None:
-    if isinstance(choice, list):
-        return list(map(str, choice))
-    return None if choice is None else str(choice)

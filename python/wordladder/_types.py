@@ -13,7 +13,7 @@ Span = int | str | range | tuple[int, int]
 Columns = str | Sequence[str]
 Extract = bool | Literal["marked"]
 Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "xlsx"]
-# In place of a file: words, pairs of words, or what the file would hold.
+# In place of a file: words, words with their sounds, or what the file would hold.
 GivenList = list[str] | list[tuple[str, str]] | bytes
 # Each after the name of its flag.
 GivenLists = Sequence[tuple[str, GivenList]]
@@ -77,8 +77,15 @@ class SolverKeywords(TypedDict, total=False):
     threads: int | None
 
 
-class InputKeywords(TypedDict, total=False):
-    """The flags for reading a file."""
+class OutputKeywords(TypedDict, total=False):
+    """The flags for writing a file."""
+
+    format: Format
+    verbatim: bool
+
+
+class FileKeywords(OutputKeywords, total=False):
+    """The flags about files and folders, which apply along with `output`."""
 
     input_format: Format
     encoding: Encoding
@@ -87,25 +94,9 @@ class InputKeywords(TypedDict, total=False):
     delimiter: str
     escape: str
     table: str
-
-
-class OutputKeywords(TypedDict, total=False):
-    """The flags for writing a file."""
-
-    format: Format
-    verbatim: bool
-
-
-class FolderKeywords(TypedDict, total=False):
-    """The flags for writing a folder of parts."""
-
     shard: str | tuple[int, int] | None
     overwrite: bool
     orphans: Literal["keep", "remove"] | None
-
-
-class FileKeywords(InputKeywords, OutputKeywords, FolderKeywords, total=False):
-    """The flags about files, which apply along with `output`."""
 
 
 class _RowKeywords(FileKeywords, total=False):
@@ -142,7 +133,7 @@ class WordsKeywords(_RowKeywords, total=False):
     linked: bool
 
 
-class PuzzleKeywords(FileKeywords, total=False):
+class PuzzleKeywords(OutputKeywords, total=False):
     """Those of `generate` that leave each row a `Puzzle`."""
 
     seed: int
@@ -158,6 +149,8 @@ class PuzzleKeywords(FileKeywords, total=False):
     after: object
     keep: object
     pairs: object
+    table: str | None
+    encoding: Encoding | None
     report: Paths | None
     no_reuse: int | Literal["all"]
     separator: str

@@ -6,12 +6,13 @@ The words travel with the job, and each Python worker indexes them once. A task 
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
-from ._dispatch import file_request, report_of
+from ._dispatch import file_request
 from ._engine import Engine, Progress
 from ._executors import PackedSolver, cores, is_connect, run_tasks
 from ._job import Request
@@ -140,7 +141,7 @@ def _absolute(path: str) -> str:
 
 def _run(engine: Engine, request: Request, progress: Progress) -> _Step:
     outcome = engine.run(request, progress)
-    return report_of(outcome), outcome.notes
+    return json.loads(outcome.report), outcome.notes
 
 
 def _run_tasks(spark: Any, packed: PackedSolver, requests: list[Request]) -> list[_Step]:

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 
 use crate::run::folder::FolderStage;
-use crate::{Input, ListSource, Lists, PartCounts, Progress, Sink, Solver};
+use crate::{Input, ListSource, PartCounts, Progress, Sink};
 
 /// The name by which a flag refers to a list in memory.
 pub const IN_MEMORY: &str = "(in memory)";
@@ -14,8 +14,8 @@ pub const IN_MEMORY: &str = "(in memory)";
 /// What Python has in place of a file.
 pub enum GivenList {
     Words(Vec<String>),
-    /// Puzzles, or words with their sounds.
-    Pairs(Vec<(String, String)>),
+    /// Each after its word.
+    Sounds(Vec<(String, String)>),
     /// What the file would hold.
     Content(Vec<u8>),
 }
@@ -35,7 +35,7 @@ impl GivenLists {
         match self.take(flag, name) {
             Some(GivenList::Words(words)) => ListSource::words(words),
             Some(GivenList::Content(bytes)) => Input::new(flag, Cursor::new(bytes)).into(),
-            Some(GivenList::Pairs(_)) | None => name.into(),
+            Some(GivenList::Sounds(_)) | None => name.into(),
         }
     }
 }
@@ -59,13 +59,6 @@ pub struct Request {
     pub stage: FolderStage,
     /// For the last of those: the parts that were done before the first.
     pub skipped: Option<u64>,
-}
-
-/// What a call takes from Python's `Solver`, and not from its own flags.
-pub(super) struct Caller {
-    pub(super) solver: Solver,
-    pub(super) lists: Lists,
-    pub(super) settings: Map<String, Value>,
 }
 
 #[derive(Default)]

@@ -3,44 +3,41 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde::{Serialize, Serializer};
 
-use super::measurement::ChildMeasurement;
-use super::options::{one_of, one_or_list, with_commas};
+use super::options::one_of;
 use super::run::{Ending, Run, is_closed_pipe};
-use super::table::{PairArgs, Rows, summarise};
+use super::table::{PairArgs, summarise};
 use super::terminal::table_within;
 use crate::base::message::printable;
 use crate::run::report::numbers::{counted, grouped, percent};
 use crate::run::settings::BatchSettings;
-use crate::{AnswerKind, Error, GradeColumn, Graded, Prefer, Report, Result, Score, Verdict};
+use crate::{
+    AnswerKind, Batch, Error, GradeColumn, Graded, Prefer, Report, Result, Score, Verdict,
+};
 
 const EXAMPLES: &str = "\
 Examples:
   wordladder check answers.csv -o graded.csv --report graded.html
-  wordladder check answers.csv --answer response --max-rarity 3 --strict
-  wordladder check replies.jsonl --answer reply --by model --report models.html";
+  wordladder check replies.jsonl --answer reply --by model --report models.html
+  wordladder check answers.csv --answer response --max-rarity 3 --strict";
 
 /// The summary lists no more values of `--by`. The JSON report has them all.
 const SCORES_SHOWN: usize = 50;
 
-#[derive(Args, Serialize)]
+#[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct CheckArgs {
     /// Files or folders of pairs and their answers, read in turn as one table [default: standard input]
     #[arg(default_value = "-", hide_default_value = true)]
-    #[serde(skip)]
     answers: Vec<PathBuf>,
 
     /// The column to grade: a name, a nested name, or a number from 1. If repeated, each row's first [default: answer]
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
-    #[serde(serialize_with = "one_or_list")]
     answer: Vec<String>,
 
     /// Read every answer as a whole reply. With =marked, grade only an answer tag, \boxed{} or JSON member
     #[arg(long, value_name = "PLACE", help_heading = "Input", value_parser = ["marked"])]
     #[arg(num_args = 0..=1, require_equals = true)]
-    #[serde(serialize_with = "place_or_switch")]
     extract: Option<Option<String>>,
 
     /// Score each value of this column, such as model or meta.model, in the summary and the reports
@@ -50,41 +47,20 @@ pub struct CheckArgs {
     /// Write only the rows with these verdicts; the summary and the reports still cover every row
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
     #[arg(value_parser = one_of(Verdict::ALL, Verdict::name))]
-    #[serde(serialize_with = "with_commas")]
     only: Vec<Verdict>,
 
     /// The columns to add, in order
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[arg(default_value = "verdict,at,moves,best", help_heading = "Output")]
     #[arg(value_parser = one_of(GradeColumn::ALL, GradeColumn::name))]
-    #[serde(serialize_with = "with_commas")]
     columns: Vec<GradeColumn>,
-
-    /// What stands between the words of read [default: a space]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Output")]
-    separator: Option<String>,
-
-    /// Write word and read in capitals
-    #[arg(long, help_heading = "Output")]
-    upper: bool,
 
     /// Exit with status 1 unless every row is optimal
     #[arg(long, help_heading = "Output")]
     strict: bool,
 
     #[command(flatten)]
-    #[serde(flatten)]
     table: PairArgs,
-}
-
-fn place_or_switch<S: Serializer>(
-    extract: &Option<Option<String>>,
-    out: S,
-) -> Result<S::Ok, S::Error> {
-    match extract {
-        Some(Some(place)) => place.serialize(out),
-        given => given.is_some().serialize(out),
-    }
 }
 
 impl CheckArgs {
@@ -98,8 +74,6 @@ impl CheckArgs {
             },
             by: self.by.clone(),
             grade_columns: Some(self.columns.clone()),
-            separator: self.separator.clone(),
-            upper: self.upper,
             only: (!self.only.is_empty())
                 .then(|| self.only.iter().map(Verdict::to_string).collect()),
             ..self.table.settings()
@@ -115,11 +89,10 @@ impl CheckArgs {
 
     fn grade(&self, run: &mut Run) -> Result<Ending> {
         let (table, solver) = self.table.open(run, &self.answers, Prefer::Spelling)?;
-        let summary = table.work(run, &solver, self.settings(), |batch, rows| match rows {
-            Rows::Stream(answers, out) => batch.check(answers, out),
-            Rows::Folder(job) => batch.check_folder(job),
-        })?;
-        run.report(self, |asked| Ok(Report::check(&solver, &summary, asked)))?;
+        let batch = run.batch(&solver, self.settings());
+        let to_stream = |batch: &Batch, answers, out: &mut _| batch.check(answers, out);
+        let summary = table.work(run, batch, to_stream, Batch::check_folder)?;
+        run.report(|asked| Ok(Report::check(&solver, &summary, asked)))?;
         run.conclude(&summary)?;
         let verdicts = &summary.results.verdicts;
         let counts = Verdict::BEST_FIRST.iter().map(|it| (it.name(), verdicts[it]));
@@ -129,7 +102,6 @@ impl CheckArgs {
             let text = leaderboard(column, &summary.results, width);
             text.trim_end().lines().for_each(|line| run.say(line));
         }
-        ChildMeasurement::print_if_asked(summary.rows, solver.threads());
         let falls_short = self.strict && verdicts[&Verdict::Optimal] < summary.rows;
         Ok(if falls_short { Ending::No } else { Ending::Done })
     }

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use same_file::Handle;
 
-use super::staged::{self, StagedFile};
+use super::cleanup::{hold_signals, obey_signal};
 use super::system::{self, inherited_descriptor, patient};
 use super::terminal::TerminalWriter;
-use crate::run::drafts::Drafts;
+use crate::run::drafts::{Draft, Drafts};
 use crate::table::compress::Compressor;
-use crate::table::storage::{WritebackFile, close, refuse_url, sync};
+use crate::table::storage::{WritebackFile, close, refuse_url, sync, sync_path};
 use crate::{Compression, Error, Result};
 
 /// The files that a command reads or has begun to write, none of which may be written (again).
@@ -69,15 +69,14 @@ impl Destination {
     ) -> Result<Self> {
         path.into_iter().try_for_each(refuse_url)?;
         let name = path.map_or("standard output".into(), |path| path.display().to_string());
-        let failed = |cause| Error::write(cause).in_file(&name);
         let opened = match path {
-            Some(path) => open_path(path, claims),
+            Some(path) => open_path(path, &name, claims),
             None => standard_output(claims),
         };
-        let OpenedOutput { sink, file, staged, is_terminal } = opened.map_err(failed)?;
+        let (sink, file, staged) = opened.map_err(|cause| Error::write(cause).in_file(&name))?;
+        let is_terminal = file.as_ref().is_some_and(File::is_terminal);
         let sink = if is_terminal { Box::new(TerminalWriter::new(sink)) } else { sink };
-        let sink = Compressor::new(sink, compression);
-        Ok(Self { name, is_terminal, sink, file, staged })
+        Ok(Self { name, is_terminal, sink: Compressor::new(sink, compression), file, staged })
     }
 
     /// Whether nobody can see the file until it is whole.
@@ -95,19 +94,16 @@ impl Destination {
 
     /// Finishes every file before any takes its name, so that all appear or none.
     pub fn commit(destinations: impl IntoIterator<Item = Self>) -> Result<()> {
-        let (mut names, mut files) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
         for Self { name, sink, file, staged, .. } in destinations {
             let store =
                 |file| staged.iter().try_for_each(|_| sync(&file)).and_then(|()| close(file));
             // Only the first handle to be closed may be told of a failure, so the sink's must wait.
             let finished = sink.finish().and_then(|_sink| file.map_or(Ok(()), store));
             finished.map_err(|cause| Error::write(cause).in_file(&name))?;
-            if let Some(file) = staged {
-                names.push(name);
-                files.push(file);
-            }
+            files.extend(staged);
         }
-        staged::publish(&files).map_err(|(at, cause)| Error::write(cause).in_file(&names[at]))
+        publish(&files)
     }
 }
 
@@ -122,40 +118,29 @@ impl Write for Destination {
     }
 }
 
-struct OpenedOutput {
-    sink: BoxedWriter,
-    file: Option<File>,
-    staged: Option<StagedFile>,
-    is_terminal: bool,
-}
+/// What becomes the `sink`, the `file` and the `staged` of a [`Destination`].
+type Opened = (BoxedWriter, Option<File>, Option<StagedFile>);
 
-impl OpenedOutput {
-    fn to(file: File, staged: Option<StagedFile>) -> io::Result<Self> {
-        let sink: BoxedWriter = match staged {
-            Some(_) => Box::new(WritebackFile::new(Arc::new(file.try_clone()?))),
-            None => Box::new(patient(file.try_clone()?)),
-        };
-        Ok(Self { is_terminal: file.is_terminal(), sink, file: Some(file), staged })
-    }
-}
-
-fn standard_output(claims: &Claims) -> io::Result<OpenedOutput> {
-    let (handle, out) = (Handle::stdout().ok(), io::stdout());
+fn standard_output(claims: &Claims) -> io::Result<Opened> {
+    let handle = Handle::stdout().ok();
     handle.iter().try_for_each(|handle| claims.refuse_input(handle))?;
     let file = handle.and_then(|handle| handle.as_file().try_clone().ok());
-    let is_terminal = out.is_terminal();
-    Ok(OpenedOutput { sink: Box::new(patient(out)), file, staged: None, is_terminal })
+    Ok((Box::new(patient(io::stdout())), file, None))
 }
 
-fn open_path(path: &Path, claims: &mut Claims) -> io::Result<OpenedOutput> {
+fn written_directly(file: File) -> io::Result<Opened> {
+    Ok((Box::new(patient(file.try_clone()?)), Some(file), None))
+}
+
+fn open_path(path: &Path, name: &str, claims: &mut Claims) -> io::Result<Opened> {
     let links = links_from(std::path::absolute(path)?);
     if let Some(file) = links.iter().find_map(|link| inherited_descriptor(link)).transpose()? {
         claims.refuse_input(&Handle::from_file(file.try_clone()?)?)?;
-        return OpenedOutput::to(file, None);
+        return written_directly(file);
     }
     // Opening without truncating shows that an older file may be replaced, and leaves it whole.
     let older = match OpenOptions::new().write(true).open(path) {
-        Ok(file) if !system::is_regular(&file)? => return OpenedOutput::to(file, None),
+        Ok(file) if !system::is_regular(&file)? => return written_directly(file),
         Ok(file) => Some(Handle::from_file(file)?),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
         Err(cause) => return Err(cause),
@@ -166,8 +151,10 @@ fn open_path(path: &Path, claims: &mut Claims) -> io::Result<OpenedOutput> {
         return Err(io::Error::other("it is named as an output twice"));
     }
     claims.outputs.push(target.clone());
-    let (file, staged) = StagedFile::create(&claims.drafts, target)?;
-    OpenedOutput::to(file, Some(staged))
+    let (file, draft) = claims.drafts.create(&stem_beside(&target), &target)?;
+    let staged =
+        StagedFile { name: name.into(), draft, target, drafts: Arc::clone(&claims.drafts) };
+    Ok((Box::new(WritebackFile::new(Arc::new(file.try_clone()?))), Some(file), Some(staged)))
 }
 
 /// `path`, and then each path that its symbolic links lead to.
@@ -185,4 +172,73 @@ fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
         (Some(folder), Some(name)) if !names_a_folder => Ok(folder.canonicalize()?.join(name)),
         _ => Err(io::ErrorKind::IsADirectory.into()),
     }
+}
+
+struct StagedFile {
+    name: String,
+    draft: Draft,
+    /// Absolute, and no link.
+    target: PathBuf,
+    drafts: Arc<Drafts>,
+}
+
+/// What was at a file's target before.
+enum Older {
+    Nothing,
+    Kept(Draft),
+    Lost,
+}
+
+impl StagedFile {
+    /// Gives the file that will be replaced a second name, by which it can be put back.
+    fn keep_older(&self, is_last: bool) -> io::Result<Older> {
+        let (target, stem) = (&self.target, stem_beside(&self.target));
+        if !target.is_file() {
+            return Ok(Older::Nothing);
+        }
+        match self.drafts.make(&stem, |path| fs::hard_link(target, path)) {
+            Ok(((), link)) => Ok(Older::Kept(link)),
+            // Only a failed sync undoes the last, which is not worth a copy of a large file.
+            Err(_) if is_last => Ok(Older::Lost),
+            Err(_) => {
+                let (_, copy) = self.drafts.create(&stem, target)?;
+                fs::copy(target, copy.path()).map(|_| Older::Kept(copy))
+            }
+        }
+    }
+
+    fn undo(&self, older: &Older) -> io::Result<()> {
+        match older {
+            Older::Nothing => fs::remove_file(&self.target),
+            Older::Kept(older) => older.rename(&self.target),
+            Older::Lost => Ok(()),
+        }
+    }
+
+    fn failed(&self, cause: io::Error) -> Error {
+        Error::write(cause).in_file(&self.name)
+    }
+}
+
+fn stem_beside(target: &Path) -> PathBuf {
+    target.with_file_name(".wordladder")
+}
+
+/// Gives each file its name and syncs its folder, or else none. The last is best the largest.
+fn publish(files: &[StagedFile]) -> Result<()> {
+    let mut olders = Vec::new();
+    for (at, file) in files.iter().enumerate() {
+        olders.push(file.keep_older(at + 1 == files.len()).map_err(|it| file.failed(it))?);
+    }
+    obey_signal();
+    let _held = hold_signals();
+    let undo = |count| files.iter().zip(&olders).take(count).for_each(|it| drop(it.0.undo(it.1)));
+    for (at, file) in files.iter().enumerate() {
+        file.draft.rename(&file.target).inspect_err(|_| undo(at)).map_err(|it| file.failed(it))?;
+    }
+    for file in files {
+        let synced = file.target.parent().map_or(Ok(()), sync_path);
+        synced.inspect_err(|_| undo(files.len())).map_err(|it| file.failed(it))?;
+    }
+    Ok(())
 }

@@ -8,7 +8,8 @@ use super::options::OutputArgs;
 use super::run::{Ending, Run};
 use super::terminal::table_within;
 use crate::run::report::numbers::grouped;
-use crate::{Batch, Dictionary, Report, Result, Shape, Survey};
+use crate::run::settings::BatchSettings;
+use crate::{Dictionary, Report, Result, Shape, Survey};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,30 +56,26 @@ impl DictArgs {
         run.open_reports(&self.report)?;
         let has_table = !run.wants_report() || run.common.output.is_some();
         let out = has_table.then(|| run.open_text(false)).transpose()?;
-        let (solver, progress) = (run.solver(run.common.builder(), &[])?, run.progress());
-        let survey = run.watch(None, || solver.survey(&progress))?;
-        run.report(&(), |asked| Ok(Report::dict(&solver, &survey, asked)))?;
-        let Some(mut out) = out else { return run.commit() };
+        let solver = run.solver(run.common.builder(), &[])?;
+        let survey = run.watch(None, || solver.survey(run.progress()))?;
+        run.report(|asked| Ok(Report::dict(&solver, &survey, asked)))?;
+        let Some(out) = out else { return run.commit() };
         let width = console::Term::stdout().size_checked().map_or(80, |(_, width)| width.min(80));
-        out.put(survey_table(&survey, solver.dictionary(), width.into()))?;
-        run.commit_with(out)
+        run.commit_text(out, &survey_table(&survey, solver.dictionary(), width.into()))
     }
 
     fn write_links(&self, run: &mut Run) -> Result<()> {
         let (out, format) = run.open_rows(&self.rows_out)?;
         let solver = run.solver(run.common.builder(), &[])?;
-        let mut batch = Batch::new(&solver).format(format).progress(&run.progress());
-        batch.settings.style = run.style();
+        let batch = run.batch(&solver, BatchSettings { format, ..BatchSettings::default() });
         let summary = run.write_rows("links", out, |out| batch.links(out))?;
         run.conclude(&summary)
     }
 }
 
 fn write_words(run: &mut Run) -> Result<()> {
-    let mut out = run.open_text(false)?;
-    let (words, _) = run.dictionary(&[])?;
-    out.put(words.words().flat_map(|word| [word, "\n"]).collect::<String>())?;
-    run.commit_with(out)
+    let (out, words) = (run.open_text(false)?, run.dictionary(&[])?);
+    run.commit_text(out, &String::from_iter(words.words().flat_map(|word| [word, "\n"])))
 }
 
 /// The figures by word length, in lines no wider than `width`.

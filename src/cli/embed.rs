@@ -6,131 +6,117 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use clap::error::{ContextKind, ErrorKind as ParseErrorKind};
-use clap::{ArgAction, Args, FromArgMatches};
-use serde::Serialize;
+use clap::{ArgAction, ArgMatches, Args, FromArgMatches, Subcommand};
 
 use super::allocator::Allocator;
-use super::call::Caller;
 pub use super::call::{GivenList, GivenLists, IN_MEMORY, Outcome, Request};
-use super::check::CheckArgs;
-use super::dict::DictArgs;
-use super::generate::GenerateArgs;
-use super::options::{Flags, PreferArgs, RequireArgs, StrategyArgs, settings_of};
-use super::run::{Ending, Run};
-use super::solve::SolveArgs;
-use super::words::WordsArgs;
+use super::commands::{Command, with_common_flags};
+use super::options::{CommonArgs, PreferArgs, RequireArgs, StrategyArgs};
+use super::run::{Caller, Run};
 use crate::base::message::SettingStyle;
 pub use crate::check::cell::logged_answer;
 pub use crate::run::folder::FolderStage;
 use crate::run::settings::BatchSettings;
 use crate::table::column_names::InputRowKind;
 pub use crate::table::column_names::added_names;
-use crate::{Dictionary, Error, ListSource, Lists, Result, Solution, Solver};
+use crate::{Dictionary, Error, ListSource, Lists, Result, Solution, Solver, SolverBuilder};
 
 /// The flags that belong to Python's `Solver`, besides those that every command takes.
-#[derive(Args, Serialize)]
+#[derive(Args)]
 struct SolverArgs {
     #[command(flatten)]
-    #[serde(flatten)]
     endpoints: RequireArgs,
 
     #[command(flatten)]
-    #[serde(flatten)]
     preference: PreferArgs,
 
     #[command(flatten)]
-    #[serde(flatten)]
     search: StrategyArgs,
 }
 
-/// A dictionary as a pickle holds it.
-pub struct SavedWords {
-    /// Each word and a line feed.
-    pub words: String,
-    pub rarities: Option<Vec<u8>>,
-    pub counts: Option<Vec<(String, f64)>>,
-    pub sounds: Option<String>,
-    pub clean_endpoints: bool,
-}
+/// The name that stands for a command's where the flags are the `Solver`'s.
+const SOLVER: &str = "Solver";
 
-/// A solver, and the flags that it was made with.
+/// A dictionary as a pickle holds it: each word and a line feed, the rarities, the counts, the
+/// sounds, and whether offensive endpoints are left out of puzzles.
+pub type SavedWords = (String, Option<Vec<u8>>, Option<Vec<(String, f64)>>, Option<String>, bool);
+
+/// A solver, and all that is needed to make it again.
 #[derive(Clone)]
 pub struct Engine {
-    flags: Arc<Flags<SolverArgs>>,
-    solver: Solver,
+    caller: Caller,
+    builder: SolverBuilder,
 }
 
 impl Engine {
     pub fn load(flags: &[OsString], mut given: GivenLists) -> Result<Self> {
-        let flags: Flags<SolverArgs> = parse(flags)?;
-        let common = &flags.common;
-        let lists = common.lists().encodings(common.encodings(&[], &[])?);
-        let listed = common.listed_words(&lists, &mut given)?;
-        let words = common.words_in_force(listed, &lists, &mut given)?;
-        Self::new(Arc::new(flags), words)
+        Self::new(flags, |common| {
+            let lists = common.lists().encodings(common.encodings(&[], &[])?);
+            common.words_in_force(common.listed_words(&lists, &mut given)?, &lists, &mut given)
+        })
     }
 
     /// Reads none of the files that the flags name.
     pub fn restore(flags: &[OsString], saved: SavedWords) -> Result<Self> {
-        let flags: Flags<SolverArgs> = parse(flags)?;
-        let lists = Lists::default().case(flags.common.case());
-        let mut words = lists.dictionary(ListSource::words(saved.words.split('\n')))?;
-        if let Some(rarities) = saved.rarities {
-            words = words.with_rarities(rarities)?;
-        }
-        if let Some(counts) = saved.counts {
-            words = words.with_counts(counts)?;
-        }
-        if let Some(sounds) = saved.sounds {
-            words = words.with_saved_sounds(&sounds)?;
-        }
-        if saved.clean_endpoints {
-            words = words.with_clean_endpoints();
-        }
-        Self::new(Arc::new(flags), words)
+        let (words, rarities, counts, sounds, has_clean_endpoints) = saved;
+        Self::new(flags, |common| {
+            let lists = Lists::default().case(common.case());
+            let mut words = lists.dictionary(ListSource::words(words.split('\n')))?;
+            words = rarities.into_iter().try_fold(words, |words, it| words.with_rarities(it))?;
+            words = counts.into_iter().try_fold(words, |words, it| words.with_counts(it))?;
+            words = sounds.iter().try_fold(words, |words, it| words.with_saved_sounds(it))?;
+            Ok(if has_clean_endpoints { words.with_clean_endpoints() } else { words })
+        })
     }
 
     pub fn saved_words(&self) -> SavedWords {
-        let words = self.solver.dictionary();
-        SavedWords {
-            words: words.words().flat_map(|word| [word, "\n"]).collect(),
-            rarities: words.rarities().map(Vec::from),
-            counts: words.counts().map(|counts| counts.map(|(word, n)| (word.into(), n)).collect()),
-            sounds: words.saved_sounds(),
-            clean_endpoints: words.has_clean_endpoints(),
-        }
+        let words = self.caller.solver.dictionary();
+        let text = words.words().flat_map(|word| [word, "\n"]).collect();
+        let counts = words.counts().map(|all| all.map(|(word, n)| (word.into(), n)).collect());
+        let rarities = words.rarities().map(Vec::from);
+        (text, rarities, counts, words.saved_sounds(), words.has_clean_endpoints())
     }
 
     /// The same with threads of its own, for a process that has been forked.
     pub fn rebuilt(&self) -> Result<Self> {
-        Self::new(Arc::clone(&self.flags), self.solver.dictionary().clone())
+        let solver = self.builder.build(self.solver().dictionary().clone())?;
+        Ok(Self { caller: Caller { solver, ..self.caller.clone() }, ..self.clone() })
     }
 
-    fn new(flags: Arc<Flags<SolverArgs>>, words: Dictionary) -> Result<Self> {
-        let Flags { own, common } = &*flags;
+    fn new(
+        flags: &[OsString],
+        read: impl FnOnce(&CommonArgs) -> Result<Dictionary>,
+    ) -> Result<Self> {
+        let (own, mut common) = parse(SOLVER, flags, |matches| {
+            SolverArgs::from_arg_matches(matches.subcommand_matches(SOLVER).unwrap_or(matches))
+        })?;
+        // The default is read from the machine, which is too slow for each call.
+        common.memory = Some(common.memory());
+        let words = read(&common)?;
         Allocator::keep_under(common.memory());
         let builder = common.builder().require(own.endpoints.require).prefer(own.preference.prefer);
-        let solver = builder.strategy(own.search.strategy).build(words)?;
-        Ok(Self { flags, solver })
+        let builder = builder.strategy(own.search.strategy);
+        let solver = builder.build(words)?;
+        Ok(Self { caller: Caller { solver, common: Arc::new(common) }, builder })
     }
 
     /// The solver, with the allocator set for its work.
     pub fn solver(&self) -> &Solver {
-        Allocator::keep_under(self.flags.common.memory());
-        &self.solver
+        Allocator::keep_under(self.caller.common.memory());
+        &self.caller.solver
     }
 
     /// The flags by name, as a report shows them.
-    pub fn settings(&self) -> serde_json::Map<String, serde_json::Value> {
-        settings_of(&self.flags.common).into_iter().chain(settings_of(&self.flags.own)).collect()
+    pub fn settings(&self) -> serde_json::Value {
+        self.caller.common.options.settings().into()
     }
 
     pub fn notes(&self) -> Vec<String> {
-        self.solver.dictionary().notes_in(SettingStyle::Keywords)
+        self.caller.solver.dictionary().notes_in(SettingStyle::Keywords)
     }
 
     pub fn solve(&self, start: &str, end: &str, upper: bool) -> Result<Solution> {
-        self.solver.dictionary().case().check_upper(upper)?;
+        self.caller.solver.dictionary().case().check_upper(upper)?;
         Ok(self.solver().solve(start, end).upper(upper))
     }
 
@@ -153,49 +139,28 @@ impl Engine {
             "check" => InputRowKind::Answers,
             _ => InputRowKind::Pairs,
         };
-        settings.read_options(&self.solver, reads)?.all_columns(names)
+        settings.read_options(&self.caller.solver, reads)?.all_columns(names)
     }
 
-    /// Runs `solve`, `check`, `words`, `generate` or `dict` on this solver.
+    /// Runs a command on this solver.
     pub fn run(&self, command: &str, flags: &[OsString], request: Request) -> Result<Outcome> {
-        match command {
-            "solve" => self.call(flags, request, SolveArgs::run),
-            "check" => self.call(flags, request, CheckArgs::run),
-            "words" => self.call(flags, request, WordsArgs::run),
-            "generate" => self.call(flags, request, GenerateArgs::run),
-            _ => self.call(flags, request, DictArgs::run),
-        }
-    }
-
-    fn call<T: Args>(
-        &self,
-        flags: &[OsString],
-        request: Request,
-        command: fn(&T, &mut Run) -> Result<Ending>,
-    ) -> Result<Outcome> {
-        let flags: Flags<T> = parse(flags)?;
-        let (solver, lists) = (self.solver().clone(), self.flags.common.lists());
-        let caller = Caller { solver, lists, settings: self.settings() };
-        let mut run = Run::new(&flags.common, Some(&caller), request);
-        run.perform(|run| command(&flags.own, run)).map(|_| run.outcome)
+        let (command, mut common) = parse(command, flags, Command::from_arg_matches)?;
+        common.memory = self.caller.common.memory;
+        common.options.inherit(&self.caller.common.options.given);
+        Allocator::keep_under(common.memory());
+        let mut run = Run::new(common, Some(self.caller.clone()), request);
+        command.run(&mut run).map(|_| run.outcome)
     }
 }
 
-/// The keywords of a command that [`Engine::run`] takes, or else of the `Solver`, and whether each
-/// is a switch.
+/// The keywords of a command or of the `Solver`, and whether each is a switch.
 pub fn keywords(command: &str) -> BTreeMap<String, bool> {
-    let parser = match command {
-        "solve" => parser::<SolveArgs>(),
-        "check" => parser::<CheckArgs>(),
-        "words" => parser::<WordsArgs>(),
-        "generate" => parser::<GenerateArgs>(),
-        "dict" => parser::<DictArgs>(),
-        _ => parser::<SolverArgs>(),
-    };
     let keyword = |flag: &clap::Arg| {
         Some((flag.get_long()?.replace('-', "_"), matches!(flag.get_action(), ArgAction::SetTrue)))
     };
-    parser.get_arguments().filter_map(keyword).collect()
+    let parser = parser(command);
+    let flags = parser.find_subcommand(command).into_iter().flat_map(|it| it.get_arguments());
+    flags.filter_map(keyword).collect()
 }
 
 /// The error's message, with settings named as keywords.
@@ -203,13 +168,21 @@ pub fn message(error: &Error) -> String {
     error.in_style(SettingStyle::Keywords)
 }
 
-fn parser<T: Args>() -> clap::Command {
-    Flags::<T>::augment_args(clap::Command::new("wordladder").no_binary_name(true))
+fn parser(command: &str) -> clap::Command {
+    let parser =
+        Command::augment_subcommands(clap::Command::new("wordladder").no_binary_name(true));
+    let parser = parser.subcommand(SolverArgs::augment_args(clap::Command::new(SOLVER)));
+    parser.mut_subcommand(command, with_common_flags)
 }
 
-fn parse<T: Args>(flags: &[OsString]) -> Result<Flags<T>> {
-    let matches = parser::<T>().try_get_matches_from(flags);
-    let parsed = matches.and_then(|mut matches| Flags::from_arg_matches_mut(&mut matches));
+fn parse<T>(
+    command: &str,
+    flags: &[OsString],
+    own: fn(&ArgMatches) -> Result<T, clap::Error>,
+) -> Result<(T, CommonArgs)> {
+    let mut parser = parser(command);
+    let matches = parser.try_get_matches_from_mut([command.into()].iter().chain(flags));
+    let parsed = matches.and_then(|it| Ok((own(&it)?, CommonArgs::of(&parser, &it)?)));
     parsed.map_err(|error| Error::setting(in_keywords(&error)))
 }
 

@@ -6,21 +6,18 @@ mod bench;
 mod call;
 mod check;
 mod cleanup;
+mod commands;
 mod destination;
 mod dict;
 pub mod embed;
 mod generate;
-mod help;
 mod measurement;
 mod options;
 mod path;
 mod run;
 mod solve;
-mod staged;
 mod system;
 mod table;
-#[cfg(unix)]
-mod task_log;
 mod terminal;
 mod ulimit;
 mod words;
@@ -28,25 +25,21 @@ mod words;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::iter;
+use std::sync::Arc;
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use clap_complete::Shell;
 
 pub use self::allocator::Allocator;
-use self::bench::{BenchFlags, Restart};
+use self::bench::{BenchArgs, Restart};
 use self::call::Request;
-use self::check::CheckArgs;
+use self::commands::{Command, SHORT_HELP, with_common_flags, with_short_help};
 use self::destination::{Claims, Destination};
-use self::dict::DictArgs;
-use self::generate::GenerateArgs;
-use self::options::{CommonArgs, Flags};
-use self::path::PathArgs;
+use self::options::CommonArgs;
 use self::run::{Ending, Run, is_closed_pipe};
-use self::solve::SolveArgs;
 pub use self::system::args_os;
 use self::terminal::say;
 pub use self::ulimit::measure_host;
-use self::words::WordsArgs;
 use crate::base::message::printable;
 use crate::{Error, Result};
 
@@ -65,29 +58,11 @@ Exit status: 0 done, 1 the answer is no, 2 error.";
 /// Shortest word ladders, for one pair or for millions
 #[derive(Parser)]
 #[command(name = "wordladder", version, after_help = EXAMPLES, max_term_width = 100)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Add the shortest ladder to each row of a table of start and end words
-    Solve(Flags<SolveArgs>),
-    /// Print the shortest ladder between two words
-    #[command(mut_arg("dict_sheet", |flag| flag.visible_alias("table")))]
-    Path(Flags<PathArgs>),
-    /// Grade submitted ladders, adding verdict, at, moves and best to each row
-    Check(Flags<CheckArgs>),
-    /// Draw distinct pairs for puzzles, uniformly and repeatably
-    Generate(Flags<GenerateArgs>),
-    /// Measure each word: its neighbours, how far it reaches, or its next step towards one word
-    Words(Flags<WordsArgs>),
-    /// Describe a dictionary: its words, links, components and longest ladders
-    #[command(mut_arg("dict_sheet", |flag| flag.visible_alias("table")))]
-    Dict(Flags<DictArgs>),
+enum Cli {
+    #[command(flatten)]
+    Command(Box<Command>),
     /// Time solve on this machine: its speed, what more threads buy, and whether that has changed
-    Bench(BenchFlags),
+    Bench(BenchArgs),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  wordladder completions bash > ~/.local/share/bash-completion/completions/wordladder"
@@ -101,8 +76,11 @@ enum Command {
     Man,
 }
 
-fn command() -> clap::Command {
-    help::with_short_help(Cli::command())
+fn parser() -> clap::Command {
+    SHORT_HELP.iter().fold(Cli::command(), |cli, &(name, flags)| {
+        let complete = if name == "bench" { bench::with_solve_flags } else { with_common_flags };
+        cli.mut_subcommand(name, |command| with_short_help(complete(command), flags))
+    })
 }
 
 /// Runs the command that `args` give, without the program's name, and returns its exit status.
@@ -112,9 +90,10 @@ fn command() -> clap::Command {
 /// to only if the global allocator is [`Allocator`].
 pub fn run(args: impl IntoIterator<Item = OsString>, restart: Restart) -> u8 {
     allocator::prepare();
-    let matches = command().try_get_matches_from(iter::once("wordladder".into()).chain(args));
-    let status = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
-        Ok(cli) => conclude(dispatch(cli.command, restart)),
+    let mut parser = parser();
+    let matches = parser.try_get_matches_from_mut(iter::once("wordladder".into()).chain(args));
+    let status = match matches {
+        Ok(matches) => conclude(dispatch(&parser, &matches, restart)),
         Err(help_or_error) => {
             print_usage(&help_or_error);
             if help_or_error.use_stderr() { 2 } else { 0 }
@@ -140,45 +119,26 @@ fn print_usage(help_or_error: &clap::Error) {
     }
 }
 
-fn dispatch(command: Command, restart: Restart) -> Result<Ending> {
+fn dispatch(cli: &clap::Command, matches: &ArgMatches, restart: Restart) -> Result<Ending> {
     let cannot_watch = |cause| Error::setting(format!("cannot watch for signals: {cause}"));
     cleanup::watch_signals().map_err(cannot_watch)?;
-    match command {
-        Command::Solve(flags) => {
-            flags.own.refuse_typed_pair()?;
-            start(flags, SolveArgs::run)
-        }
-        Command::Path(flags) => start(flags, PathArgs::run),
-        Command::Check(flags) => start(flags, CheckArgs::run),
-        Command::Generate(flags) => start(flags, GenerateArgs::run),
-        Command::Words(flags) => start(flags, WordsArgs::run),
-        Command::Dict(flags) => start(flags, DictArgs::run),
-        Command::Bench(BenchFlags(bench, mut common)) => {
-            if bench.pairs.is_empty() {
-                common.keep_encoding_for_dict();
-            }
-            start_run(common, |run| bench.run(run, restart))
-        }
-        Command::Completions { shell } => print(|script| {
-            clap_complete::generate(shell, &mut self::command(), "wordladder", script);
+    let refuse = |cause: clap::Error| Error::setting(cause.to_string());
+    let start = || {
+        let mut common = CommonArgs::of(cli, matches).map_err(refuse)?;
+        common.fit_to_ulimit();
+        let run = Run::new(common, None, Request::default());
+        cleanup::hold_signals().drafts = Some(Arc::clone(&run.claims.drafts));
+        Ok(run)
+    };
+    match Cli::from_arg_matches(matches).map_err(refuse)? {
+        Cli::Command(command) => command.run(&mut start()?),
+        Cli::Bench(bench) => bench.run(&mut start()?, restart),
+        Cli::Completions { shell } => print(|script| {
+            clap_complete::generate(shell, &mut parser(), "wordladder", script);
             Ok(())
         }),
-        Command::Man => print(write_manual),
+        Cli::Man => print(write_manual),
     }
-}
-
-fn start<T: Args>(flags: Flags<T>, command: fn(&T, &mut Run) -> Result<Ending>) -> Result<Ending> {
-    start_run(flags.common, |run| command(&flags.own, run))
-}
-
-fn start_run(
-    mut common: CommonArgs,
-    command: impl FnOnce(&mut Run) -> Result<Ending>,
-) -> Result<Ending> {
-    common.fit_to_ulimit();
-    let mut run = Run::new(&common, None, Request::default());
-    cleanup::hold_signals().drafts = Some(run.drafts());
-    run.perform(command)
 }
 
 fn conclude(result: Result<Ending>) -> u8 {
@@ -208,7 +168,7 @@ fn print(render: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<Ending> 
 
 /// One page, with a section for each command, as there is only one file to install.
 fn write_manual(page: &mut Vec<u8>) -> io::Result<()> {
-    let mut cli = command().disable_help_subcommand(true);
+    let mut cli = parser().disable_help_subcommand(true);
     cli.build();
     let manual = clap_mangen::Man::new(cli.clone());
     manual.render_title(page)?;
@@ -226,4 +186,30 @@ fn write_manual(page: &mut Vec<u8>) -> io::Result<()> {
 fn write_verbatim(page: &mut Vec<u8>, heading: &str, text: &str) -> io::Result<()> {
     let escape = |line: &str| format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-"));
     writeln!(page, ".SH {heading}\n.nf\n{}.fi", text.lines().map(escape).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn short_help_fits_a_screen_and_has_its_flags_in_order() {
+        for (name, flags) in SHORT_HELP {
+            let cli = parser().mut_subcommand(name, |it| it.term_width(80));
+            let help =
+                cli.try_get_matches_from(["wordladder", name, "-h"]).unwrap_err().to_string();
+            assert!(help.lines().count() <= 40, "{help}");
+            assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
+            let labels = help.lines().filter_map(|line| line.get(6..)?.strip_prefix("--"));
+            let shown = labels.filter_map(|label| label.split([' ', '[']).next());
+            assert_eq!(Vec::from_iter(shown).join(" "), format!("{flags} help"));
+            let (options, examples) = help.split_once("Examples:").unwrap();
+            let mut used = examples.split_whitespace().filter(|word| word.starts_with("--"));
+            assert!(
+                examples.contains("wordladder") && used.all(|it| options.contains(it)),
+                "{help}"
+            );
+        }
+    }
 }

@@ -1,15 +1,15 @@
 //! The flags that several commands share.
 //!
 //! A flag is a field of a struct here or in its command's file. From that one declaration clap makes
-//! the flag, its help and Python's keyword, and serde makes its entry in a report's `options`.
+//! the flag and its help, and from those come Python's keyword and the entry in a report's `options`.
 
+use std::ffi::OsStr;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
-use serde::{Serialize, Serializer};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 use serde_json::{Map, Value};
 
 use super::call::{GivenList, GivenLists};
@@ -20,27 +20,11 @@ use crate::{
     Require, Result, Solver, SolverBuilder, Strategy, WordListFormat,
 };
 
-/// A command's own flags, and those that every command takes.
 #[derive(Args)]
-pub struct Flags<T: Args> {
-    #[command(flatten)]
-    pub own: T,
-
-    #[command(flatten)]
-    pub common: CommonArgs,
-}
-
-#[derive(Args, Serialize)]
 pub struct CommonArgs {
     /// A word list, or a built-in one: english-clean, english, english-common or english-base
-    #[arg(
-        short,
-        long,
-        value_name = "FILE|NAME",
-        default_value = "english-clean",
-        help_heading = "Words"
-    )]
-    #[serde(serialize_with = "lossy")]
+    #[arg(short, long, value_name = "FILE|NAME", help_heading = "Words")]
+    #[arg(default_value = "english-clean")]
     pub dict: PathBuf,
 
     /// How the word list is laid out [default: guessed]
@@ -67,12 +51,10 @@ pub struct CommonArgs {
 
     /// Take a list's words, such as the built-in `offensive`, out of the dictionary; they can still be endpoints
     #[arg(long, value_name = "FILE|NAME", help_heading = "Words")]
-    #[serde(serialize_with = "each_lossy")]
     avoid: Vec<PathBuf>,
 
     /// Take each word's rarity from this list of counts or rarities, or from the built-in `english`
     #[arg(long, value_name = "FILE|NAME", help_heading = "Words")]
-    #[serde(serialize_with = "lossy_if_given")]
     rarity: Option<PathBuf>,
 
     /// The column of --rarity that holds the counts: a name, or a number from 1
@@ -87,11 +69,10 @@ pub struct CommonArgs {
     /// Take the words that are rarer than this, from 0 to 16, out of the dictionary, as --avoid would
     #[arg(long, value_name = "N", help_heading = "Words")]
     #[arg(value_parser = clap::value_parser!(u8).range(0..=16))]
-    max_rarity: Option<u8>,
+    pub max_rarity: Option<u8>,
 
     /// Move by sounds instead of letters, with the pronunciations in this file, such as CMUdict
     #[arg(long, value_name = "FILE", help_heading = "Words")]
-    #[serde(serialize_with = "lossy_if_given")]
     sounds: Option<PathBuf>,
 
     /// The column of --sounds that holds the pronunciations: a name, or a number from 1 [default: 2]
@@ -109,27 +90,26 @@ pub struct CommonArgs {
 
     /// Write the results here, whole or not at all; for rows, the name chooses the form, and .gz or .zst compresses
     #[arg(short, long, value_name = "FILE", help_heading = "Running")]
-    #[serde(skip)]
     pub output: Option<PathBuf>,
 
     /// A cap on peak memory, such as 256M [default: 1G and 64M for each thread past eight, within 3/4 of the machine's]
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Running")]
-    memory: Option<usize>,
+    pub memory: Option<usize>,
 
     /// The number of threads [default: one for each core]
     #[arg(short = 'j', long, value_name = "N", help_heading = "Running")]
-    #[serde(skip)]
     threads: Option<usize>,
 
     /// When to show a progress bar; auto is only on a terminal
     #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Running")]
-    #[serde(skip)]
     progress: ShowProgress,
 
     /// Print nothing on standard error but errors
     #[arg(short, long, help_heading = "Running")]
-    #[serde(skip)]
     pub quiet: bool,
+
+    #[arg(skip)]
+    pub options: Options,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -140,6 +120,13 @@ enum ShowProgress {
 }
 
 impl CommonArgs {
+    /// Those of the subcommand that `parser` has found.
+    pub fn of(parser: &Command, matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let (name, matches) = matches.subcommand().unwrap_or(("", matches));
+        let options = Options::of(parser.find_subcommand(name).unwrap_or(parser), matches);
+        Ok(Self { options, ..Self::from_arg_matches(matches)? })
+    }
+
     pub fn fit_to_ulimit(&mut self) {
         self.threads = Some(ulimit::fit_threads(self.threads.unwrap_or(0)));
         self.memory = Some(ulimit::fit_memory(self.memory()));
@@ -237,17 +224,8 @@ impl CommonArgs {
         }
         let Some(list) = &self.sounds else { return Ok(words) };
         match given.take("sounds", list) {
-            Some(GivenList::Pairs(entries)) => words.with_sounds(entries),
+            Some(GivenList::Sounds(entries)) => words.with_sounds(entries),
             _ => lists.pronounce(&words, list),
-        }
-    }
-
-    /// Says why an endpoint that was typed is not among the words in force.
-    pub fn note_on_endpoint(&self, word: &str, is_listed: bool) -> String {
-        let why = if self.max_rarity.is_some() { "avoided or too rare" } else { "avoided" };
-        match is_listed {
-            true => format!("{word} is {why}, so it can only be an endpoint"),
-            false => format!("{word} is not listed in {}", self.dict.display()),
         }
     }
 
@@ -261,7 +239,7 @@ impl CommonArgs {
     }
 }
 
-#[derive(Args, Serialize)]
+#[derive(Args)]
 pub struct PreferArgs {
     /// Which ladder: the first shortest by spelling, the shortest in the commonest words, or the
     /// one in the commonest words however long
@@ -270,7 +248,7 @@ pub struct PreferArgs {
     pub prefer: Prefer,
 }
 
-#[derive(Args, Serialize)]
+#[derive(Args)]
 pub struct RequireArgs {
     /// Which endpoints must be in the dictionary
     #[arg(long, default_value = "none", help_heading = "Words")]
@@ -278,7 +256,7 @@ pub struct RequireArgs {
     pub require: Require,
 }
 
-#[derive(Args, Serialize)]
+#[derive(Args)]
 pub struct StrategyArgs {
     /// For measuring: one search for each pair, or for each block of end words
     #[arg(long, default_value = "auto", help_heading = "Running")]
@@ -286,7 +264,18 @@ pub struct StrategyArgs {
     pub strategy: Strategy,
 }
 
-#[derive(Args, Serialize)]
+#[derive(Args)]
+pub struct SpellingArgs {
+    /// What stands between the words in one cell, such as a ladder's [default: a space]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Output")]
+    pub separator: Option<String>,
+
+    /// Write words in capitals, apart from the input's own
+    #[arg(long, help_heading = "Output")]
+    pub upper: bool,
+}
+
+#[derive(Args)]
 pub struct OutputArgs {
     /// The form of the results [default: by the name of -o, else csv, or jsonl if rows came as JSON]
     #[arg(long, value_name = "FORMAT", help_heading = "Output")]
@@ -317,33 +306,57 @@ where
     PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|name| name.parse::<T>())
 }
 
-/// The flags of a struct by name, as a report shows them.
-pub fn settings_of(flags: &impl Serialize) -> Map<String, Value> {
-    match serde_json::to_value(flags) {
-        Ok(Value::Object(settings)) => settings,
-        _ => Map::new(),
+/// A command's flags by name, with `_` for `-`, as a report shows them.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Every flag's default.
+    pub usual: Map<String, Value>,
+    /// The flags that differ from that.
+    pub given: Map<String, Value>,
+}
+
+impl Options {
+    fn of(command: &Command, matches: &ArgMatches) -> Self {
+        let mut options = Self::default();
+        for flag in command.get_arguments() {
+            let name = flag.get_long().unwrap_or_default().replace('-', "_");
+            if ["", "help", "overwrite", "progress", "quiet"].contains(&&*name) {
+                continue;
+            }
+            let defaults = Vec::from_iter(flag.get_default_values().iter().map(AsRef::as_ref));
+            let usual = value_of(flag, Some(defaults).filter(|it| !it.is_empty()));
+            let given = value_of(flag, matches.get_raw(flag.get_id().as_str()).map(Vec::from_iter));
+            options.given.extend((given != usual).then(|| (name.clone(), given)));
+            options.usual.insert(name, usual);
+        }
+        options
+    }
+
+    /// Takes those of the `settings` that this command has, and has not been given.
+    pub fn inherit(&mut self, settings: &Map<String, Value>) {
+        for (name, value) in settings.iter().filter(|it| self.usual.contains_key(it.0)) {
+            self.given.entry(name).or_insert_with(|| value.clone());
+        }
+    }
+
+    /// Every flag but those that say where the results go and who works on them.
+    pub fn settings(&self) -> Map<String, Value> {
+        let all = self.usual.clone().into_iter().chain(self.given.clone());
+        all.filter(|(name, _)| !["output", "report", "shard", "threads"].contains(&&**name))
+            .collect()
     }
 }
 
-/// A path need not be Unicode, and serde would fail on such a one.
-fn lossy<S: Serializer>(path: &Path, out: S) -> Result<S::Ok, S::Error> {
-    path.to_string_lossy().serialize(out)
-}
-
-pub fn lossy_if_given<S: Serializer>(path: &Option<PathBuf>, out: S) -> Result<S::Ok, S::Error> {
-    path.as_deref().map(Path::to_string_lossy).serialize(out)
-}
-
-pub fn each_lossy<S: Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
-}
-
-pub fn with_commas<S: Serializer>(items: &[impl ToString], out: S) -> Result<S::Ok, S::Error> {
-    Vec::from_iter(items.iter().map(ToString::to_string)).join(",").serialize(out)
-}
-
-/// A list only if the flag was repeated.
-pub fn one_or_list<S: Serializer>(values: &[impl AsRef<Path>], out: S) -> Result<S::Ok, S::Error> {
-    let texts = Vec::from_iter(values.iter().map(|value| value.as_ref().to_string_lossy()));
-    if texts.len() > 1 { texts.serialize(out) } else { texts.first().serialize(out) }
+/// A list if the flag may be repeated, a number for an `N`, true for a switch, and otherwise text.
+fn value_of(flag: &Arg, values: Option<Vec<&OsStr>>) -> Value {
+    let texts = Vec::from_iter(values.iter().flatten().map(|value| value.to_string_lossy()));
+    let takes_number =
+        matches!(flag.get_value_names(), Some([name]) if name == "N" || name == "N|all");
+    match (flag.get_action(), &texts[..]) {
+        (ArgAction::SetTrue, _) => (texts == ["true"]).into(),
+        (ArgAction::Append, _) if flag.get_value_delimiter().is_none() => texts.into(),
+        (_, []) => values.map(|_| true).into(),
+        (_, [text]) if takes_number => text.parse::<u64>().map_or(text.clone().into(), Value::from),
+        _ => texts.join(",").into(),
+    }
 }

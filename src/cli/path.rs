@@ -11,8 +11,8 @@ use crate::{Dictionary, Error, Moves, Prefer, Result, Solution, Solver, Status};
 const EXAMPLES: &str = "\
 Examples:
   wordladder path cold warm
-  wordladder path cold warm --all --limit 10
-  wordladder path at planet --moves edit --count";
+  wordladder path at planet --moves edit --count
+  wordladder path cold warm --all --limit 10";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
@@ -58,15 +58,14 @@ impl PathArgs {
         }
         run.will_read(&[], &[])?;
         let mut out = run.open_text(false)?;
-        let (words, notes) = run.dictionary(&[&self.start, &self.end])?;
+        let words = run.dictionary(&[&self.start, &self.end])?;
         let builder = run.common.builder().require(self.endpoints.require).prefer(prefer);
         let solver = run.common.solver_of(self.useful(words, run.common.moves), builder)?;
         let solution =
             solver.solve(&self.start, &self.end).upper(self.upper || self.is_in_capitals());
-        let reason = self.reason_for_none(run.common, &solver, solution.status())?;
-        run.note(notes);
+        let reason = self.reason_for_none(&run.common, &solver, solution.status())?;
         self.print(&solution, BufWriter::new(&mut out)).map_err(|cause| out.failed(cause))?;
-        run.commit_with(out)?;
+        run.commit_text(out, "")?;
         let Some(reason) = reason else { return Ok(Ending::Done) };
         run.say(&format!("no ladder from {} to {}: {reason}", self.start, self.end));
         Ok(Ending::No)

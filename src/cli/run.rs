@@ -4,23 +4,21 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-use serde::Serialize;
+use std::time::Instant;
 
 use super::allocator::Allocator;
-use super::call::{Caller, Outcome, Request};
+use super::call::{Outcome, Request};
 use super::destination::{Claims, Destination};
-use super::options::{CommonArgs, OutputArgs, is_standard_stream, settings_of};
+use super::options::{CommonArgs, OutputArgs, is_standard_stream};
 use super::{system, terminal};
 use crate::base::message::{SettingStyle, message};
-use crate::run::drafts::Drafts;
+use crate::run::settings::BatchSettings;
 use crate::table::options::promised_form;
 use crate::table::sink::SinkTarget;
 use crate::table::storage::refuse_url;
 use crate::{
-    Compression, Dictionary, Encodings, Error, ErrorKind, Format, Input, Lists, OutputFormat,
-    Progress, Provenance, Report, Result, Sink, Solver, SolverBuilder, Summary,
+    Batch, Compression, Dictionary, Encodings, Error, ErrorKind, Format, Input, Lists,
+    OutputFormat, Progress, Provenance, Report, Result, Sink, Solver, SolverBuilder, Summary,
 };
 
 /// How a command that ran to its end turned out.
@@ -54,70 +52,50 @@ impl Sink for &mut RowOutput {
 /// A report's file, and what makes its text.
 type ReportFile = (Destination, fn(&Report) -> String);
 
-pub struct Run<'a> {
-    pub common: &'a CommonArgs,
-    caller: Option<&'a Caller>,
+/// Python's `Solver`, and the flags that it was made with.
+#[derive(Clone)]
+pub struct Caller {
+    pub solver: Solver,
+    pub common: Arc<CommonArgs>,
+}
+
+pub struct Run {
+    pub common: CommonArgs,
+    caller: Option<Caller>,
     /// Empty without a caller.
     pub request: Request,
     pub outcome: Outcome,
-    /// Whether someone is to type the rows.
-    pub is_typed: bool,
-    /// The sheet of the dictionary, where `--table` can mean nothing else.
-    pub dict_sheet: Option<String>,
-    /// From the start to the end of the work, once that is done.
-    pub elapsed: Duration,
-    /// The flags that say where results go, for the command that a page shows.
-    pub destinations: serde_json::Value,
     pub began: Instant,
     /// An error that ends the run only once its other results and its reports have appeared.
     pub failure: Option<Error>,
     /// The files of rows, for a report.
     inputs: Vec<PathBuf>,
     encodings: Encodings,
-    claims: Claims,
+    pub claims: Claims,
     is_standard_input_taken: bool,
-    /// Whether the results go to a terminal.
-    is_shown: bool,
+    /// Whether rows are typed or shown on a terminal.
+    has_rows_on_terminal: bool,
     reports: Vec<ReportFile>,
     /// The files that are written, and appear when the run is committed.
     written: Vec<Destination>,
 }
 
-impl<'a> Run<'a> {
-    pub(super) fn new(
-        common: &'a CommonArgs,
-        caller: Option<&'a Caller>,
-        request: Request,
-    ) -> Self {
+impl Run {
+    pub fn new(common: CommonArgs, caller: Option<Caller>, request: Request) -> Self {
         Self {
             common,
             caller,
             request,
             outcome: Outcome::default(),
-            is_typed: false,
-            dict_sheet: None,
-            elapsed: Duration::ZERO,
-            destinations: serde_json::Value::Null,
             began: Instant::now(),
             failure: None,
             inputs: Vec::new(),
             encodings: Encodings::default(),
             claims: Claims::default(),
             is_standard_input_taken: false,
-            is_shown: false,
+            has_rows_on_terminal: false,
             reports: Vec::new(),
             written: Vec::new(),
-        }
-    }
-
-    pub(super) fn perform(
-        &mut self,
-        command: impl FnOnce(&mut Self) -> Result<Ending>,
-    ) -> Result<Ending> {
-        let ending = command(self);
-        match self.failure.take() {
-            Some(failure) => Err(failure.and(ending.err())),
-            None => ending,
         }
     }
 
@@ -139,9 +117,11 @@ impl<'a> Run<'a> {
         self.outcome.notes.push(line);
     }
 
-    pub fn note(&mut self, notes: Vec<String>) {
-        notes.iter().for_each(|note| self.say(&format!("note: {note}")));
-        self.outcome.notes.extend(notes);
+    pub fn note(&mut self, notes: impl IntoIterator<Item = String>) {
+        for note in notes {
+            self.say(&format!("note: {note}"));
+            self.outcome.notes.push(note);
+        }
     }
 
     /// Every command begins by naming the files that it reads besides the common lists, so that
@@ -173,7 +153,10 @@ impl<'a> Run<'a> {
         if let Some(rows) = self.request.rows.take() {
             return Ok(rows);
         }
-        self.is_typed = io::stdin().is_terminal();
+        if io::stdin().is_terminal() {
+            self.has_rows_on_terminal = true;
+            self.say("Reading rows from the terminal. Ctrl-D ends them.");
+        }
         match self.claims.add_standard_input() {
             Some(file) => Input::from_file("standard input", file),
             None => Ok(Input::new("standard input", system::patient(io::stdin()))),
@@ -188,7 +171,7 @@ impl<'a> Run<'a> {
             return Ok((RowOutput::Caller(sink), format));
         }
         let out = Destination::open(path, None, &mut self.claims)?;
-        self.is_shown = out.is_terminal;
+        self.has_rows_on_terminal |= out.is_terminal;
         if out.is_terminal && flags.format.is_some_and(Format::is_binary) {
             return Err(Error::setting(
                 "Parquet and workbooks are not for a terminal: give -o FILE",
@@ -231,31 +214,31 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// The run's temporary files.
-    pub(super) fn drafts(&self) -> Arc<Drafts> {
-        Arc::clone(&self.claims.drafts)
-    }
-
     fn lists(&self) -> Lists {
-        let lists = self.caller.map_or_else(|| self.common.lists(), |it| it.lists.clone());
-        let lists = self.dict_sheet.iter().fold(lists, |lists, sheet| lists.dict_sheet(&**sheet));
-        lists.encodings(self.encodings.clone())
+        let common = self.caller.as_ref().map_or(&self.common, |caller| &caller.common);
+        common.lists().encodings(self.encodings.clone())
     }
 
-    /// The words in force, and a note on each of the typed `endpoints` that is not among them.
-    pub fn dictionary(&mut self, endpoints: &[&String]) -> Result<(Dictionary, Vec<String>)> {
-        let (common, lists) = (self.common, self.lists());
-        Allocator::keep_under(common.memory());
-        let listed = common.listed_words(&lists, &mut self.request.lists)?;
+    /// The words in force, with a note on each of the typed `endpoints` that is not among them.
+    pub fn dictionary(&mut self, endpoints: &[&String]) -> Result<Dictionary> {
+        Allocator::keep_under(self.common.memory());
+        let lists = self.lists();
+        let listed = self.common.listed_words(&lists, &mut self.request.lists)?;
         let mut endpoints = Vec::from_iter(endpoints.iter().map(|it| (it, listed.contains(it))));
-        let words = common.words_in_force(listed, &lists, &mut self.request.lists)?;
+        let words = self.common.words_in_force(listed, &lists, &mut self.request.lists)?;
         self.note(words.notes_in(self.style()));
         // A word with no pronunciation cannot be an endpoint at all, which the command says itself.
         let is_usable = |word: &str| !words.has_sounds() || words.sounds(word).is_some();
         endpoints.retain(|(word, _)| !words.contains(word) && is_usable(word));
         endpoints.dedup();
-        let note = |(word, is_listed): (&&String, bool)| common.note_on_endpoint(word, is_listed);
-        Ok((words, endpoints.into_iter().map(note).collect()))
+        let why = if self.common.max_rarity.is_some() { "avoided or too rare" } else { "avoided" };
+        for (word, is_listed) in endpoints {
+            self.note([match is_listed {
+                true => format!("{word} is {why}, so it can only be an endpoint"),
+                false => format!("{word} is not listed in {}", self.common.dict.display()),
+            }]);
+        }
+        Ok(words)
     }
 
     /// The list that another flag, such as `no-shortcut-in`, names.
@@ -267,30 +250,32 @@ impl<'a> Run<'a> {
 
     /// The caller's solver, or else a new one, with notes on the typed `endpoints`.
     pub fn solver(&mut self, builder: SolverBuilder, endpoints: &[&String]) -> Result<Solver> {
-        if let Some(caller) = self.caller {
+        if let Some(caller) = &self.caller {
             return Ok(caller.solver.clone());
         }
-        let (words, notes) = self.dictionary(endpoints)?;
+        let words = self.dictionary(endpoints)?;
         let solver = self.common.solver_of(words, builder)?;
-        self.note(notes);
-        let idle = solver.budget().note_on_idle_threads();
-        self.note(Vec::from_iter(idle.map(|note| note.spelt(self.style()))));
+        self.note(solver.budget().note_on_idle_threads().map(|note| note.spelt(self.style())));
         Ok(solver)
     }
 
-    pub fn progress(&self) -> Progress {
-        self.request.progress.clone()
+    pub fn progress(&self) -> &Progress {
+        &self.request.progress
+    }
+
+    /// A batch with these settings, which tells this run of its progress.
+    pub fn batch<'s>(&self, solver: &'s Solver, settings: BatchSettings) -> Batch<'s> {
+        let (details, style, is_chunk) = (self.wants_report(), self.style(), self.request.is_chunk);
+        let settings = BatchSettings { details, style, is_chunk, ..settings };
+        Batch { solver, settings, progress: self.progress().clone() }
     }
 
     /// Does the work, under a bar if one is wanted. `unit` is what its rows are called.
-    pub fn watch<T>(&mut self, unit: Option<&str>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn watch<T>(&self, unit: Option<&str>, work: impl FnOnce() -> Result<T>) -> Result<T> {
         #[cfg(unix)]
-        super::task_log::start_if_wanted(&self.progress());
-        let has_bar =
-            self.caller.is_none() && self.common.shows_bar(self.is_typed || self.is_shown);
-        let done = if has_bar { terminal::under_bar(&self.progress(), unit, work) } else { work() };
-        self.elapsed = self.began.elapsed();
-        done
+        super::measurement::log_tasks_if_asked(self.progress());
+        let has_bar = self.caller.is_none() && self.common.shows_bar(self.has_rows_on_terminal);
+        if has_bar { terminal::under_bar(self.progress(), unit, work) } else { work() }
     }
 
     /// The same for work that writes to `out`.
@@ -311,45 +296,34 @@ impl<'a> Run<'a> {
     }
 
     pub fn wants_report(&self) -> bool {
-        if self.caller.is_some() {
-            self.request.reported.is_some()
-        } else {
-            !self.reports.is_empty()
-        }
+        self.request.reported.is_some() || self.caller.is_none() && !self.reports.is_empty()
     }
 
-    /// Writes the reports, if any is wanted. `flags` are the command's own.
-    pub fn report(
-        &mut self,
-        flags: &impl Serialize,
-        make: impl FnOnce(&Provenance) -> Result<Report>,
-    ) -> Result<()> {
+    /// Writes the reports, if any is wanted.
+    pub fn report(&mut self, make: impl FnOnce(&Provenance) -> Result<Report>) -> Result<()> {
         if !self.wants_report() {
             return Ok(());
         }
-        let report = make(&self.provenance(flags))?;
+        let report = make(&self.provenance())?;
         for (mut file, text) in self.reports.drain(..).rev() {
             file.put(text(&report))?;
             // The results are committed last, as they are likely to be the largest.
             self.written.insert(0, file);
         }
-        self.outcome.report = self.caller.map(|_| report.json());
+        self.outcome.report = self.caller.is_some().then(|| report.json());
         Ok(())
     }
 
-    fn provenance(&self, flags: &impl Serialize) -> Provenance {
-        let mut options = settings_of(self.common);
-        options.extend(settings_of(flags));
-        let of_solver = self.caller.into_iter().flat_map(|caller| &caller.settings);
-        for (name, value) in of_solver.chain(self.request.reported.iter().flatten()) {
-            // A solver has settings that some commands lack.
-            options.entry(name).and_modify(|shown| *shown = value.clone());
+    pub fn provenance(&self) -> Provenance {
+        let mut options = self.common.options.clone();
+        options.given.extend(self.request.reported.clone().unwrap_or_default());
+        Provenance {
+            inputs: self.inputs.iter().map(|path| path.to_string_lossy().into()).collect(),
+            options: options.settings().into(),
+            flags: options.given.into(),
+            elapsed: self.began.elapsed(),
+            style: self.style(),
         }
-        let provenance =
-            Provenance { destinations: self.destinations.clone(), ..Provenance::default() };
-        let provenance = provenance.options(options).elapsed(self.elapsed);
-        let names = self.inputs.iter().map(|path| path.to_string_lossy());
-        names.fold(provenance.style(self.style()), Provenance::input)
     }
 
     /// Lets every file that has been written appear, or none.
@@ -357,7 +331,9 @@ impl<'a> Run<'a> {
         Destination::commit(self.written.drain(..))
     }
 
-    pub fn commit_with(&mut self, out: Destination) -> Result<()> {
+    /// The same with `text` as the results.
+    pub fn commit_text(&mut self, mut out: Destination, text: &str) -> Result<()> {
+        out.put(text)?;
         self.written.push(out);
         self.commit()
     }

@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde::Serialize;
 
 use super::measurement::ChildMeasurement;
-use super::options::{PreferArgs, one_of, with_commas};
+use super::options::{PreferArgs, one_of};
 use super::run::{Ending, Run};
-use super::table::{PairArgs, Rows, summarise};
+use super::table::{PairArgs, summarise};
 use crate::base::error::excerpt;
 use crate::run::report::numbers::counted;
 use crate::run::settings::BatchSettings;
-use crate::{Column, Error, Report, Result, Status};
+use crate::{Batch, Column, Report, Result, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,37 +24,26 @@ Examples:
 /// The summary names no more values of `--by` that stand out.
 const OUTLIERS_SHOWN: usize = 3;
 
-#[derive(Args, Serialize)]
+#[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct SolveArgs {
     /// Files or folders of pairs, read in turn as one table [default: standard input]
     #[arg(default_value = "-", hide_default_value = true)]
-    #[serde(skip)]
     pairs: Vec<PathBuf>,
 
     /// Write only the rows with these statuses; the summary and the reports still cover every row
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
     #[arg(value_parser = one_of(Status::ALL, Status::name))]
-    #[serde(serialize_with = "with_commas")]
     only: Vec<Status>,
 
     /// The columns to add, in order
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "status,hops,path")]
     #[arg(value_parser = one_of(Column::ALL, Column::name), help_heading = "Output")]
-    #[serde(serialize_with = "with_commas")]
     columns: Vec<Column>,
 
     /// What hops and length hold where there is no ladder [default: nothing]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Output")]
     none_as: Option<String>,
-
-    /// What stands between the words of path [default: a space]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Output")]
-    separator: Option<String>,
-
-    /// Write ladders in capitals
-    #[arg(long, help_heading = "Output")]
-    upper: bool,
 
     /// Count the statuses for each value of this column, such as a folder's day, in the reports
     #[arg(long, value_name = "COLUMN", help_heading = "Output")]
@@ -66,11 +54,9 @@ pub struct SolveArgs {
     strict: bool,
 
     #[command(flatten)]
-    #[serde(flatten)]
     preference: PreferArgs,
 
     #[command(flatten)]
-    #[serde(flatten)]
     table: PairArgs,
 }
 
@@ -79,8 +65,6 @@ impl SolveArgs {
         BatchSettings {
             columns: Some(self.columns.clone()),
             none_as: self.none_as.clone().unwrap_or_default(),
-            separator: self.separator.clone(),
-            upper: self.upper,
             only: (!self.only.is_empty())
                 .then(|| self.only.iter().map(Status::to_string).collect()),
             strict: self.strict,
@@ -91,11 +75,10 @@ impl SolveArgs {
 
     pub fn run(&self, run: &mut Run) -> Result<Ending> {
         let (table, solver) = self.table.open(run, &self.pairs, self.preference.prefer)?;
-        let summary = table.work(run, &solver, self.settings(), |batch, rows| match rows {
-            Rows::Stream(pairs, out) => batch.solve(pairs, out),
-            Rows::Folder(job) => batch.solve_folder(job),
-        })?;
-        run.report(self, |asked| Ok(Report::solve(&solver, &summary, asked)))?;
+        let batch = run.batch(&solver, self.settings());
+        let to_stream = |batch: &Batch, pairs, out: &mut _| batch.solve(pairs, out);
+        let summary = table.work(run, batch, to_stream, Batch::solve_folder)?;
+        run.report(|asked| Ok(Report::solve(&solver, &summary, asked)))?;
         run.conclude(&summary)?;
         let statuses = summary.results.statuses.iter().rev();
         summarise(run, &solver, &summary, statuses.map(|(status, rows)| (status.name(), *rows)));
@@ -109,21 +92,5 @@ impl SolveArgs {
         }
         ChildMeasurement::print_if_asked(summary.rows, solver.threads());
         Ok(Ending::Done)
-    }
-
-    /// Points to `path` if what should name files is two words, and there are no such files.
-    pub fn refuse_typed_pair(&self) -> Result<()> {
-        let names: Vec<_> = self.pairs.iter().map(|path| path.to_string_lossy()).collect();
-        let words: Vec<_> = names.iter().flat_map(|name| name.split(',')).collect();
-        let is_word = |word: &str| !matches!(word, "" | "-") && !word.contains(['.', '/', '\\']);
-        let are_missing = self.pairs.iter().all(|path| path.symlink_metadata().is_err());
-        match words[..] {
-            [start, end] if is_word(start) && is_word(end) && are_missing => {
-                let advice = format!("to solve one pair, run: wordladder path {start} {end}");
-                let problem = format!("cannot read: there is no such file; {advice}");
-                Err(Error::setting(problem).in_file(&names[0]))
-            }
-            _ => Ok(()),
-        }
     }
 }

@@ -3,12 +3,11 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use clap::Args;
-use serde::Serialize;
 
-use super::options::{OutputArgs, RequireArgs, StrategyArgs, one_of};
+use super::options::{OutputArgs, RequireArgs, SpellingArgs, StrategyArgs, one_of};
 use super::run::{RowOutput, Run};
 use super::terminal::table;
 use crate::base::message::message;
@@ -23,7 +22,7 @@ use crate::{
 /// Fewer rows than this are quick under any memory cap, so they get no advice about memory.
 const MANY_ROWS: u64 = 20_000;
 
-#[derive(Args, Serialize)]
+#[derive(Args)]
 pub struct TableArgs {
     /// What the files hold [default: known by content]
     #[arg(long, value_name = "FORMAT", help_heading = "Input")]
@@ -55,23 +54,22 @@ pub struct TableArgs {
     prefix: Option<String>,
 
     #[command(flatten)]
-    #[serde(flatten)]
+    spelling: SpellingArgs,
+
+    #[command(flatten)]
     rows_out: OutputArgs,
 
     /// With -o FOLDER/: do every part afresh, and replace or remove what is in the way
     #[arg(long, help_heading = "Folders")]
-    #[serde(skip)]
     overwrite: bool,
 
     /// With -o FOLDER/: keep the parts whose input is gone, as when it expires, or remove them
     #[arg(long, value_name = "ACTION", help_heading = "Folders")]
     #[arg(value_parser = one_of(Orphans::ALL, Orphans::name))]
-    #[serde(skip_serializing_if = "Option::is_none")]
     orphans: Option<Orphans>,
 
     /// With -o FOLDER/: do only part K and every Nth after it, so that N runs can share the job
     #[arg(long, value_name = "K/N", value_parser = parse_shard, help_heading = "Folders")]
-    #[serde(skip)]
     shard: Option<(usize, usize)>,
 }
 
@@ -100,6 +98,8 @@ impl TableArgs {
             delimiter: self.delimiter,
             escape: self.escape,
             prefix: self.prefix.clone().unwrap_or_default(),
+            separator: self.spelling.separator.clone(),
+            upper: self.spelling.upper,
             ..BatchSettings::default()
         }
     }
@@ -107,18 +107,14 @@ impl TableArgs {
     /// Opens the input, the output and the reports, and keeps the last two out of any input folder.
     pub fn open(&self, run: &mut Run, files: &[PathBuf], reports: &[PathBuf]) -> Result<OpenTable> {
         run.will_read(files, &[])?;
-        run.destinations = serde_json::json!({
-            "output": run.common.output_path().map(Path::to_string_lossy),
-            "report": Vec::from_iter(reports.iter().map(|it| it.to_string_lossy())),
-            "shard": self.shard.map(|(number, count)| format!("{number}/{count}")),
-        });
         let has_one_table = |file: &PathBuf| {
             matches!(Format::named_by(file), Some(Format::Csv | Format::Tsv | Format::Parquet))
         };
         if Format::named_by(&run.common.dict) == Some(Format::Xlsx)
+            && self.table.is_some()
             && files.iter().all(has_one_table)
         {
-            run.dict_sheet.clone_from(&self.table);
+            run.common.dict_sheet.clone_from(&self.table);
         }
         let input = match files {
             [] => Input::new("the dictionary", io::empty()),
@@ -142,12 +138,12 @@ impl TableArgs {
         // The shell may have sent standard output to a new file in an input folder.
         input.refuse_output(run.common.output_path().unwrap_or(Path::new("/dev/stdout")))?;
         let (out, format) = run.open_rows(&self.rows_out)?;
-        Ok(OpenTable { target: Target::Stream(Box::new(input), out), format })
+        Ok(OpenTable::Stream(Box::new(input), out, format))
     }
 
     fn open_folder(
         &self,
-        run: &mut Run,
+        run: &Run,
         input: Input,
         folder: &Path,
         reports: &[PathBuf],
@@ -159,12 +155,13 @@ impl TableArgs {
         }
         let lists = run.common.list_names().chain(&run.request.claimed).filter(|it| it.is_file());
         job.protected = lists.chain(reports).cloned().collect();
-        (job.stage, job.drafts, job.began) = (run.request.stage, run.drafts(), Some(run.began));
+        (job.stage, job.began) = (run.request.stage, Some(run.began));
+        job.drafts = Arc::clone(&run.claims.drafts);
         // Reports are opened before the work, and so before the job has made its folder.
         if reports.iter().any(|report| report.starts_with(folder)) {
             create_folders(folder).map_err(|cause| Error::write(cause).in_path(folder))?;
         }
-        Ok(OpenTable { target: Target::Folder(job), format: self.rows_out.for_file(None)? })
+        Ok(OpenTable::Folder(job, self.rows_out.for_file(None)?))
     }
 }
 
@@ -173,7 +170,7 @@ fn names_a_folder(output: &Path) -> bool {
 }
 
 /// The flags of the commands whose rows are pairs.
-#[derive(Args, Serialize)]
+#[derive(Args)]
 pub struct PairArgs {
     /// The column of start words: a name, a nested name such as task.from, or a number from 1
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
@@ -192,20 +189,16 @@ pub struct PairArgs {
     to: Option<String>,
 
     #[command(flatten)]
-    #[serde(flatten)]
     endpoints: RequireArgs,
 
     #[command(flatten)]
-    #[serde(flatten)]
     search: StrategyArgs,
 
     #[command(flatten)]
-    #[serde(flatten)]
     table: TableArgs,
 
     /// Also write a report, .html or .json; may be repeated
     #[arg(long, value_name = "FILE", help_heading = "Output")]
-    #[serde(skip)]
     report: Vec<PathBuf>,
 }
 
@@ -229,58 +222,36 @@ impl PairArgs {
     ) -> Result<(OpenTable, Solver)> {
         let table = self.table.open(run, files, &self.report)?;
         let builder = run.common.builder().require(self.endpoints.require).prefer(prefer);
-        let solver = run.solver(builder.strategy(self.search.strategy), &[])?;
-        if run.is_typed {
-            run.say("Reading rows from the terminal, such as cold,warm. Ctrl-D ends them.");
-        }
-        Ok((table, solver))
+        Ok((table, run.solver(builder.strategy(self.search.strategy), &[])?))
     }
 }
 
 /// A table's input and output, ready for the work.
-pub struct OpenTable {
-    target: Target,
-    format: OutputFormat,
-}
-
-enum Target {
-    Stream(Box<Input>, RowOutput),
-    Folder(FolderJob),
-}
-
-/// What a command is to run on.
-pub enum Rows<'a> {
-    Stream(Input, &'a mut RowOutput),
-    Folder(&'a FolderJob),
+pub enum OpenTable {
+    Stream(Box<Input>, RowOutput, OutputFormat),
+    Folder(FolderJob, OutputFormat),
 }
 
 impl OpenTable {
-    /// Runs `job` on a batch with these settings. A file appears only when the run is committed.
-    pub fn work<T>(
+    /// Runs whichever method of the `batch` suits. A file appears only when the run is committed.
+    pub fn work<'s, T>(
         self,
         run: &mut Run,
-        solver: &Solver,
-        mut settings: BatchSettings,
-        job: impl FnOnce(&Batch, Rows) -> Result<Summary<T>>,
+        batch: Batch<'s>,
+        to_stream: impl FnOnce(&Batch<'s>, Input, &mut RowOutput) -> Result<Summary<T>>,
+        to_folder: fn(&Batch<'s>, &FolderJob) -> Result<Summary<T>>,
     ) -> Result<Summary<T>> {
-        settings.format = self.format;
-        settings.details = run.wants_report();
-        settings.style = run.style();
-        settings.is_chunk = run.request.is_chunk;
-        let mut batch = Batch::new(solver).progress(&run.request.progress);
-        batch.settings = settings;
-        let mut summary = match self.target {
-            Target::Stream(input, out) => {
-                run.write_rows("rows", out, |out| job(&batch, Rows::Stream(*input, out)))?
+        let (mut job, batch) = match self {
+            Self::Stream(input, out, format) => {
+                let batch = batch.format(format);
+                return run.write_rows("rows", out, |out| to_stream(&batch, *input, out));
             }
-            Target::Folder(mut folder) => {
-                let (failure, failures) = mpsc::channel();
-                folder.failure = Some(failure);
-                let summary = run.watch(Some("rows"), || job(&batch, Rows::Folder(&folder)))?;
-                run.failure = failures.try_recv().ok();
-                summary
-            }
+            Self::Folder(job, format) => (job, batch.format(format)),
         };
+        let (failure, failures) = mpsc::channel();
+        job.failure = Some(failure);
+        let mut summary = run.watch(Some("rows"), || to_folder(&batch, &job))?;
+        run.failure = failures.try_recv().ok();
         // Spark's last step finds its tasks' parts done, but they do not count as skipped.
         if let (Some(parts), Some(skipped)) = (&mut summary.parts, run.request.skipped) {
             parts.skipped = parts.skipped.min(skipped);
@@ -313,9 +284,13 @@ pub fn summarise<T>(
         let first = first.map(|row| format!("the first on {}", place_of(row)));
         vec![format!("  {name}"), grouped(rows), share, first.unwrap_or_default()]
     };
-    let speed = summary.seconds(run.elapsed).filter(|&seconds| seconds > 0.0).map(|seconds| {
-        format!(" in {seconds:.2} s, {} pairs/s", grouped((summary.rows as f64 / seconds) as u64))
-    });
+    let speed =
+        summary.seconds(run.began.elapsed()).filter(|&seconds| seconds > 0.0).map(|seconds| {
+            format!(
+                " in {seconds:.2} s, {} pairs/s",
+                grouped((summary.rows as f64 / seconds) as u64)
+            )
+        });
     run.say(&(counted(summary.rows, "row") + &speed.unwrap_or_default()));
     table("lrrl", &Vec::from_iter(counts.into_iter().map(line))).lines().for_each(|it| run.say(it));
 }

@@ -1,9 +1,9 @@
 //! Fits `--memory` and `--threads` to `ulimit -v` and `ulimit -d`, which count memory that is only
 //! reserved as well as memory that is used.
 
-use std::num::NonZero;
 use std::sync::{LazyLock, OnceLock};
 
+use crate::engine::machine::threads_for;
 use crate::{Error, Result};
 
 const MIB: usize = 1 << 20;
@@ -60,9 +60,7 @@ pub fn fit_memory(asked: usize) -> usize {
 
 /// Stacks get an eighth of the room. Zero asks for a thread for each core.
 pub fn fit_threads(asked: usize) -> usize {
-    let Some(room) = room() else { return asked };
-    let asked = NonZero::new(asked).or_else(|| std::thread::available_parallelism().ok());
-    asked.map_or(1, NonZero::get).min(room / 8 / THREAD_BYTES).max(1)
+    room().map_or(asked, |room| threads_for(asked).min(room / 8 / THREAD_BYTES).max(1))
 }
 
 /// What to add to an error about memory or threads, if the limit is behind it.

@@ -6,15 +6,15 @@ use clap::Args;
 
 use super::options::{PreferArgs, one_of};
 use super::run::{Ending, Run};
-use super::table::{Rows, TableArgs, place_of, say_what_was_read};
+use super::table::{TableArgs, place_of, say_what_was_read};
 use crate::run::report::numbers::{counted, grouped};
 use crate::run::settings::BatchSettings;
-use crate::{Measured, Result, Summary, WordColumn};
+use crate::{Batch, Measured, Result, Summary, WordColumn};
 
 const EXAMPLES: &str = "\
 Examples:
   wordladder words -d words.txt -o measures.csv
-  wordladder words stimuli.csv --word item --columns listed,neighbours,clustering
+  wordladder words stimuli.csv --word item --columns listed,clustering
   wordladder words stimuli.csv -d counts.tsv --rarity counts.tsv --columns old20,frequency
   wordladder words --to warm --linked --max-rarity 3 -o hints.json";
 
@@ -41,14 +41,6 @@ pub struct WordsArgs {
     #[arg(long, help_heading = "Output")]
     linked: bool,
 
-    /// What stands between the words of neighbour_words [default: a space]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Output")]
-    separator: Option<String>,
-
-    /// Write words in capitals, apart from the input's own
-    #[arg(long, help_heading = "Output")]
-    upper: bool,
-
     #[command(flatten)]
     preference: PreferArgs,
 
@@ -63,8 +55,6 @@ impl WordsArgs {
             word_columns: self.columns.clone(),
             to: self.to.clone(),
             linked: self.linked,
-            separator: self.separator.clone(),
-            upper: self.upper,
             ..self.table.settings()
         }
     }
@@ -73,17 +63,15 @@ impl WordsArgs {
         let table = self.table.open(run, &self.files, &[])?;
         let builder = run.common.builder().prefer(self.preference.prefer);
         let solver = run.solver(builder, &Vec::from_iter(&self.to))?;
-        if run.is_typed {
-            run.say("Reading words from the terminal, one a line. Ctrl-D ends them.");
-        }
-        let summary = table.work(run, &solver, self.settings(), |batch, rows| match rows {
-            Rows::Stream(_, out) if self.files.is_empty() => batch.listed_words(out),
-            Rows::Stream(words, out) => batch.words(words, out),
-            Rows::Folder(job) => batch.words_folder(job),
-        })?;
+        let to_stream = |batch: &Batch, words, out: &mut _| match self.files.is_empty() {
+            true => batch.listed_words(out),
+            false => batch.words(words, out),
+        };
+        let batch = run.batch(&solver, self.settings());
+        let summary = table.work(run, batch, to_stream, Batch::words_folder)?;
         run.conclude(&summary)?;
         say_what_was_read(run, &solver, &summary);
-        run.say(&closing_line(&summary, summary.seconds(run.elapsed)));
+        run.say(&closing_line(&summary, summary.seconds(run.began.elapsed())));
         Ok(Ending::Done)
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::terms::Prefer;
 use crate::run::report::facts::DictionaryFacts;
 use crate::run::report::numbers::counted;
 use crate::run::report::page::{self, is_polite};
-use crate::run::report::provenance::{Provenance, arguments};
+use crate::run::report::provenance::Provenance;
 use crate::run::report::{Page, Report};
 use crate::words::moves::Moves;
 use crate::words::spelling::{letter_count, letters};
@@ -36,7 +36,7 @@ impl Report {
     /// # Ok::<(), wordladder::Error>(())
     /// ```
     pub fn generate(puzzles: &Puzzles, provenance: &Provenance) -> Result<Self> {
-        Ok(Self::of(BookReport::new(puzzles, provenance.options.clone())?))
+        Ok(Self::of(BookReport::new(puzzles, provenance)?))
     }
 }
 
@@ -44,6 +44,8 @@ impl Report {
 struct BookReport {
     version: &'static str,
     options: Value,
+    #[serde(skip)]
+    command: Vec<String>,
     dictionary: DictionaryFacts,
     puzzles: Vec<BookPuzzle>,
     #[serde(skip)]
@@ -78,14 +80,14 @@ impl Page for BookReport {
                 header { h1 { "Word Ladders" } p { (self.instructions()) } }
                 main style={ "--columns:" (columns) } { (self.ladders()) }
                 @if !self.puzzles.is_empty() { (self.answers()) }
-                aside { (page::provenance(&arguments("generate", &[], &self.options), &self.dictionary.rows())) }
+                aside { (page::provenance(&self.command, &self.dictionary.rows())) }
             },
         )
     }
 }
 
 impl BookReport {
-    fn new(puzzles: &Puzzles, options: Value) -> Result<Self> {
+    fn new(puzzles: &Puzzles, provenance: &Provenance) -> Result<Self> {
         let no_details = || Error::setting("a book needs puzzles from a recipe with details");
         let (given, solver) =
             (puzzles.given.as_ref().ok_or_else(no_details)?, puzzles.rules.solver());
@@ -105,7 +107,8 @@ impl BookReport {
         }
         Ok(Self {
             version: env!("CARGO_PKG_VERSION"),
-            options,
+            options: provenance.options.clone(),
+            command: provenance.command("generate"),
             dictionary: DictionaryFacts::of(solver),
             puzzles: entries,
             moves: solver.index().moves,

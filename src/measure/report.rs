@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Shape, Survey};
 use crate::engine::solver::Solver;
@@ -11,7 +11,7 @@ use crate::run::report::chart::{self, AxisScale, ChartBar};
 use crate::run::report::facts::Object;
 use crate::run::report::numbers::{compact, counted, grouped, percent};
 use crate::run::report::page::{self, beside, card, card_if, cell, is_polite};
-use crate::run::report::provenance::{Provenance, arguments};
+use crate::run::report::provenance::Provenance;
 use crate::run::report::{Page, Report};
 
 const HEADINGS: [&str; 8] =
@@ -20,15 +20,15 @@ const HEADINGS: [&str; 8] =
 impl Report {
     /// The report of [`Solver::survey`].
     pub fn dict(solver: &Solver, survey: &Survey, provenance: &Provenance) -> Self {
-        let (words, options) = (solver.dictionary(), provenance.options.clone());
+        let (words, provenance) = (solver.dictionary(), provenance.clone());
         let (sha256, sounds) = (words.sha256(), words.has_sounds());
-        Self::of(DictReport { survey: survey.clone(), options, sha256, sounds })
+        Self::of(DictReport { survey: survey.clone(), provenance, sha256, sounds })
     }
 }
 
 struct DictReport {
     survey: Survey,
-    options: Value,
+    provenance: Provenance,
     sha256: String,
     /// Whether moves work on sounds.
     sounds: bool,
@@ -38,7 +38,7 @@ impl Serialize for DictReport {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (survey, mut map) = (&self.survey, serializer.serialize_map(None)?);
         map.serialize_entry("version", env!("CARGO_PKG_VERSION"))?;
-        map.serialize_entry("options", &self.options)?;
+        map.serialize_entry("options", &self.provenance.options)?;
         map.serialize_entry("sha256", &self.sha256)?;
         if self.sounds {
             map.serialize_entry("sounds", &true)?;
@@ -106,7 +106,7 @@ impl Page for DictReport {
             (grouped(diameter(total)), "hops in the longest ladder".into()),
         ];
         let best_linked = total.best_linked.iter().map(|(word, links)| (&**word, *links as u64));
-        let name = self.options["dict"].as_str().unwrap_or_default();
+        let name = self.provenance.options["dict"].as_str().unwrap_or_default();
         page::page(
             "Dictionary",
             name,
@@ -126,7 +126,7 @@ impl Page for DictReport {
                     }
                     @if total.links == 0 { p { "No two words are linked." } }
                 }))
-                (page::provenance(&arguments("dict", &[], &self.options), &[("SHA-256", self.sha256.clone())]))
+                (page::provenance(&self.provenance.command("dict"), &[("SHA-256", self.sha256.clone())]))
             },
         )
     }

@@ -42,6 +42,24 @@ use crate::table::rows::{JobCells, ScannedRowBytes};
 use crate::table::sink::Sink;
 use crate::table::text_rows::TextRowBuffer;
 
+/// The settings that the fast way obeys. Any other turns it off, so a new one needs no code there.
+const FAST_SETTINGS: [&str; 14] = [
+    "by",
+    "delimiter",
+    "end",
+    "escape",
+    "from",
+    "header",
+    "none-as",
+    "only",
+    "prefix",
+    "separator",
+    "start",
+    "table",
+    "to",
+    "upper",
+];
+
 impl Batch<'_> {
     /// Writes each row of `pairs` with its answer added. On an error in the input, the rows before
     /// it have been written.
@@ -71,7 +89,7 @@ pub(crate) struct SolveJob<'a> {
     has_too_many_values: AtomicBool,
     /// By status: whether such rows are written.
     writes: [bool; Status::ALL.len()],
-    /// Only tests turn it off, so that every row takes the general way.
+    /// Without it, every row takes the general way.
     has_fast_way: bool,
     /// Made when the first rows are written, once the output's format is known.
     row_writer: OnceLock<Option<FastRowWriter<'a>>>,
@@ -90,7 +108,7 @@ impl<'a> SolveJob<'a> {
             by: settings.by.clone(),
             has_too_many_values: false.into(),
             writes: std::array::from_fn(|at| only.contains(&Status::ALL[at])),
-            has_fast_way: true,
+            has_fast_way: settings.changed().keys().all(|name| FAST_SETTINGS.contains(&&**name)),
             row_writer: OnceLock::new(),
             column_writer: FastColumnWriter::new(ladder_writer, &renderer.choice),
             renderer,
@@ -277,7 +295,8 @@ mod tests {
             let batch = Batch::new(&solver).details(true).by("end");
             let batch = if only.is_empty() { batch } else { batch.only(only) };
             let batch = batch.format(OutputFormat::default().format(format)).prefix("new_");
-            let job = SolveJob { has_fast_way, ..SolveJob::new(&solver, &batch.settings).unwrap() };
+            let mut job = SolveJob::new(&solver, &batch.settings).unwrap();
+            job.has_fast_way &= has_fast_way;
             std::fs::write(&file, pairs).unwrap();
             let (pairs, mut out) = (Input::open_table(file.path()).unwrap(), Vec::new());
             let solved = batch.run(job, InputRowKind::Pairs, pairs, &mut out).unwrap().results;

@@ -1,7 +1,7 @@
 //! `--sounds`: its files, and what each command does with them. [`properties`](crate::properties)
 //! has the random cases.
 
-use wordladder::cli::embed::{Engine, GivenLists, SavedWords};
+use wordladder::cli::embed::{Engine, GivenLists};
 use wordladder::{Dictionary, Input, Lists, Result, Solver};
 
 use crate::support::{Folder, input};
@@ -156,7 +156,8 @@ fn saved_sounds_come_back_the_same() {
     assert_eq!(restored.solver().dictionary().sha256(), spoken.sha256());
     assert_eq!(restored.solver().solve("cat", "cheat").hops(), Some(2));
     for damaged in ["", "spaced\ncat", "spaced\ncat\tK\ncat\tK\n", "later\ncat\tK\n"] {
-        let saved = SavedWords { sounds: Some(damaged.into()), ..engine.saved_words() };
+        let mut saved = engine.saved_words();
+        saved.3 = Some(damaged.into());
         assert!(Engine::restore(&[], saved).is_err(), "{damaged}");
     }
 }

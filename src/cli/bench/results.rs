@@ -1,15 +1,19 @@
-//! What `bench` measured, how it compares with a baseline, and its table.
+//! What `bench` measured, how it compares with a baseline, and its table and page.
 
 use std::path::Path;
 
+use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, System};
 
 use crate::cli::measurement::ChildMeasurement;
 use crate::cli::terminal::table;
 use crate::engine::machine::cores;
-use crate::run::report::numbers::{counted, grouped};
-use crate::{Error, Result, Strategy};
+use crate::run::report::Page;
+use crate::run::report::chart::{self, AxisScale, ChartBar};
+use crate::run::report::numbers::{compact, counted, grouped};
+use crate::run::report::page::{self, card, card_if, cell};
+use crate::{Error, Result};
 
 /// A median must grow by more than this factor to count as slower.
 const TOLERANCE: f64 = 1.1;
@@ -18,8 +22,8 @@ const GIB: f64 = (1 << 30) as f64;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Machine {
-    pub(super) cpu: String,
-    pub(super) cores: usize,
+    cpu: String,
+    cores: usize,
     /// In bytes.
     memory: u64,
     vector_instructions: String,
@@ -40,7 +44,7 @@ impl Machine {
         }
     }
 
-    pub(super) fn describe(&self) -> String {
+    fn describe(&self) -> String {
         let (cores, memory) = (counted(self.cores as u64, "core"), self.memory as f64 / GIB);
         format!("{}, {cores}, {memory:.1} GiB, {}", self.cpu, self.vector_instructions)
     }
@@ -62,18 +66,18 @@ pub(super) struct Timing {
     pub(super) strategy: String,
     pub(super) threads: usize,
     threads_used: usize,
-    pub(super) samples: Vec<f64>,
-    pub(super) seconds: f64,
-    pub(super) pairs_per_second: f64,
-    pub(super) speedup: f64,
+    samples: Vec<f64>,
+    seconds: f64,
+    pairs_per_second: f64,
+    speedup: f64,
     peak_memory_bytes: Option<usize>,
-    pub(super) baseline_seconds: Option<f64>,
+    baseline_seconds: Option<f64>,
     slower_than_baseline: Option<bool>,
 }
 
 impl Timing {
-    pub(super) fn new(strategy: Strategy, threads: usize) -> Self {
-        Self { strategy: strategy.name().into(), threads, ..Self::default() }
+    pub(super) fn new(strategy: &str, threads: usize) -> Self {
+        Self { strategy: strategy.into(), threads, ..Self::default() }
     }
 
     pub(super) fn add(&mut self, seconds: f64, child: &ChildMeasurement) {
@@ -83,7 +87,7 @@ impl Timing {
     }
 
     /// The least of the seconds, their median and the most. There must be some.
-    pub(super) fn spread(&self) -> [f64; 3] {
+    fn spread(&self) -> [f64; 3] {
         let (mut sorted, last) = (self.samples.clone(), self.samples.len() - 1);
         sorted.sort_by(f64::total_cmp);
         [sorted[0], sorted[last / 2].midpoint(sorted[last.div_ceil(2)]), sorted[last]]
@@ -95,55 +99,15 @@ impl Timing {
         self.slower_than_baseline = Some(least > old_most && median > TOLERANCE * old_median);
     }
 
-    fn name(&self) -> String {
+    pub(super) fn name(&self) -> String {
         let threads = counted(self.threads as u64, "thread");
         if self.strategy == "auto" { threads } else { format!("{threads} ({})", self.strategy) }
     }
 }
 
-/// What is read from the JSON of an earlier `bench`.
-#[derive(Deserialize)]
-pub(super) struct Baseline {
-    #[serde(default)]
-    machine: Machine,
-    workload: Workload,
-    runs: Vec<Timing>,
-}
-
-impl Baseline {
-    pub(super) fn read(path: &Path) -> Result<Self> {
-        let text = std::fs::read(path).map_err(|cause| Error::read(cause).in_path(path))?;
-        serde_json::from_slice(&text).map_err(|cause| {
-            Error::input(format!("this is not what bench --json writes: {cause}")).in_path(path)
-        })
-    }
-
-    fn like(&self, run: &Timing) -> Option<&Timing> {
-        let has_times = |it: &&Timing| it.samples.iter().any(|&seconds| seconds > 0.0);
-        let is_alike = |it: &&Timing| (&it.strategy, it.threads) == (&run.strategy, run.threads);
-        self.runs.iter().filter(has_times).find(is_alike)
-    }
-
-    pub(super) fn check_fits(&self, workload: &Workload, runs: &[Timing]) -> Result<()> {
-        let earlier = &self.workload;
-        let problem = if earlier.words_sha256 != workload.words_sha256 {
-            "another workload: give the same words".into()
-        } else if earlier.pairs_sha256 != workload.pairs_sha256 {
-            "another workload: give the same --rows and --seed, or the same --pairs".into()
-        } else if earlier.flags != workload.flags {
-            format!("another workload: its flags for solve were {:?}", earlier.flags.join(" "))
-        } else if !runs.iter().any(|run| self.like(run).is_some()) {
-            "other runs: give one of its thread counts with -j, and the same --strategy".into()
-        } else {
-            return Ok(());
-        };
-        Err(Error::setting(format!("the baseline timed {problem}")))
-    }
-}
-
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct BenchResults {
-    pub(super) version: &'static str,
+    pub(super) version: String,
     pub(super) started: String,
     /// The arguments, quoted for a shell.
     #[serde(skip)]
@@ -157,8 +121,38 @@ pub(super) struct BenchResults {
 }
 
 impl BenchResults {
+    /// Reads a baseline.
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        let text = std::fs::read(path).map_err(|cause| Error::read(cause).in_path(path))?;
+        serde_json::from_slice(&text).map_err(|cause| {
+            Error::input(format!("this is not what bench --json writes: {cause}")).in_path(path)
+        })
+    }
+
+    fn like(&self, run: &Timing) -> Option<&Timing> {
+        let has_times = |it: &&Timing| it.samples.iter().any(|&seconds| seconds > 0.0);
+        let is_alike = |it: &&Timing| (&it.strategy, it.threads) == (&run.strategy, run.threads);
+        self.runs.iter().filter(has_times).find(is_alike)
+    }
+
+    pub(super) fn check_baseline(&self, baseline: &Self) -> Result<()> {
+        let (earlier, workload) = (&baseline.workload, &self.workload);
+        let problem = if earlier.words_sha256 != workload.words_sha256 {
+            "another workload: give the same words".into()
+        } else if earlier.pairs_sha256 != workload.pairs_sha256 {
+            "another workload: give the same --rows and --seed, or the same --pairs".into()
+        } else if earlier.flags != workload.flags {
+            format!("another workload: its flags for solve were {:?}", earlier.flags.join(" "))
+        } else if !self.runs.iter().any(|run| baseline.like(run).is_some()) {
+            "other runs: give one of its thread counts with -j, and the same --strategy".into()
+        } else {
+            return Ok(());
+        };
+        Err(Error::setting(format!("the baseline timed {problem}")))
+    }
+
     /// Works out each run's figures from its samples, and the notes.
-    pub(super) fn complete(&mut self, baseline: Option<&Baseline>) {
+    pub(super) fn complete(&mut self, baseline: Option<&Self>) {
         for runs in self.runs.chunk_by_mut(|a, b| a.strategy == b.strategy) {
             let [_, with_fewest, _] = runs[0].spread();
             for run in runs {
@@ -184,7 +178,7 @@ impl BenchResults {
         }
     }
 
-    pub(super) fn fastest(&self) -> &Timing {
+    fn fastest(&self) -> &Timing {
         self.runs.iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap_or(&self.runs[0])
     }
 
@@ -193,7 +187,7 @@ impl BenchResults {
     }
 
     /// `None` without a baseline.
-    pub(super) fn verdict(&self) -> Option<String> {
+    fn verdict(&self) -> Option<String> {
         self.runs.iter().find_map(|run| run.baseline_seconds)?;
         let slower = self.runs.iter().filter(|run| run.slower_than_baseline == Some(true));
         Some(match &Vec::from_iter(slower.map(Timing::name))[..] {
@@ -209,7 +203,7 @@ impl BenchResults {
     }
 
     /// The headings, and then a row for each run.
-    pub(super) fn table(&self) -> Vec<Vec<String>> {
+    fn table(&self) -> Vec<Vec<String>> {
         let headings =
             ["threads", "pairs/s", "seconds", "spread", "speed-up", "MiB", "vs baseline"];
         let row = |run: &Timing| {
@@ -236,7 +230,7 @@ impl BenchResults {
     }
 
     /// What was timed, and how to read the table.
-    pub(super) fn method(&self) -> [String; 2] {
+    fn method(&self) -> [String; 2] {
         let (pairs, words) =
             (counted(self.rows, "pair"), counted(self.workload.words as u64, "word"));
         let runs = counted(self.runs[0].samples.len() as u64, "run");
@@ -253,6 +247,37 @@ impl BenchResults {
             self.headlines().join("\n"),
             self.machine.describe()
         )
+    }
+}
+
+impl Page for BenchResults {
+    fn html(&self) -> Markup {
+        let fastest = self.fastest();
+        let figures = [
+            (compact(fastest.pairs_per_second), "pairs a second".into()),
+            (counted(fastest.threads as u64, "thread"), "for that speed".into()),
+            (format!("{:.2}×", fastest.speedup), "speed-up over the fewest".into()),
+        ];
+        let rows = self.table();
+        let bar = |(run, cells): (&Timing, &Vec<String>)| ChartBar {
+            label: cells[0].clone(),
+            value: run.pairs_per_second,
+            detail: format!("{} with {}", cells[1], run.name()),
+        };
+        let bars = Vec::from_iter(self.runs.iter().zip(&rows[1..]).map(bar));
+        let chart = chart::columns(&bars, &AxisScale::Count, "threads");
+        let headings = Vec::from_iter(rows[0].iter().map(String::as_str));
+        let cells = rows[1..].iter().map(|row| row.iter().map(cell).collect());
+        let facts = [("Machine", self.machine.describe()), ("Started", self.started.clone())];
+        let body = html! {
+            @if let Some(verdict) = self.verdict() { p.warning { (verdict) } }
+            @for note in &self.notes { p.warning { "Note: " (note) "." } }
+            (card_if("Speed against threads", "Pairs a second.", chart))
+            (card("Runs", &self.method().join(" "), page::table(&headings, cells)))
+            (page::provenance(&self.command, &facts))
+        };
+        let subject = format!("on {}", self.machine.cpu);
+        page::page_with_footer("Benchmark", &subject, &figures, body, html! {})
     }
 }
 

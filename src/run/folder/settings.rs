@@ -2,7 +2,6 @@
 //! settings must not end up in one folder.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use sha2::{Digest, Sha256};
 
@@ -12,7 +11,6 @@ use crate::engine::solver::Solver;
 use crate::run::settings::BatchSettings;
 use crate::table::column_names::InputRowKind;
 use crate::table::input::Input;
-use crate::words::dictionary::Dictionary;
 
 /// A command's name, and a number that goes up in any release where it gives other rows for the same
 /// input and settings.
@@ -23,10 +21,6 @@ fn command_and_rows_revision(reads: InputRowKind) -> (&'static str, u32) {
         InputRowKind::Words => ("words", 1),
     }
 }
-
-/// The digest of the list that a job from an earlier release used by default.
-static ENGLISH: LazyLock<String> =
-    LazyLock::new(|| Dictionary::built_in("english").map(|it| it.sha256()).unwrap_or_default());
 
 /// Most names are those of flags. A setting at its default is left out, so that a record stays
 /// valid when a later release adds a setting.
@@ -96,14 +90,13 @@ impl ResultSettings {
                 message!("by another command, {other}")
             }
             "revision" => message!("by a release of wordladder that gives other rows"),
-            "words" if stored.get(name) == Some(&*ENGLISH) => {
+            "words" => {
                 message!(
-                    "with the word list english (to go on with it, give ",
+                    "with other words (the default of release 0.1 was ",
                     ["dict", "english"],
                     ")"
                 )
             }
-            "words" => message!("with other words in the dictionary"),
             "rarities" | "counts" => message!("with other rarities (", ["rarity"], ")"),
             "sounds" => message!("with other sounds (", ["sounds"], ")"),
             _ => message!("with ", [name.to_owned()], " {then}, and now it is {now}"),

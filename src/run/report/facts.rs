@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::numbers::{compact, counted, grouped};
 use super::page::{self, card, masked};
-use super::provenance::{Provenance, arguments, flags_of, shell_quoted};
+use super::provenance::Provenance;
 use crate::engine::solver::Solver;
 use crate::run::counts::WordCounts;
 use crate::run::pipeline::summary::{PartCounts, Summary};
@@ -22,7 +22,7 @@ pub(crate) struct RunFacts {
     /// `-` for standard input.
     input: String,
     #[serde(skip)]
-    inputs: Vec<String>,
+    provenance: Provenance,
     pub(crate) rows: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     dropped_rows: Option<u64>,
@@ -40,8 +40,6 @@ pub(crate) struct RunFacts {
     threads: usize,
     dictionary: DictionaryFacts,
     options: Value,
-    #[serde(skip)]
-    destinations: Value,
     notes: Vec<String>,
     #[serde(serialize_with = "serialize_rows")]
     first_invalid_rows: Vec<InvalidRow>,
@@ -77,6 +75,10 @@ fn serialize_rows<S: Serializer>(rows: &[InvalidRow], serializer: S) -> Result<S
     }))
 }
 
+fn input_name(Provenance { inputs, .. }: &Provenance) -> String {
+    if inputs.is_empty() { "-".into() } else { inputs.join(", ") }
+}
+
 /// In UTC, to the second.
 pub(crate) fn rfc_3339(time: SystemTime) -> String {
     let seconds = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
@@ -86,13 +88,13 @@ pub(crate) fn rfc_3339(time: SystemTime) -> String {
 
 impl RunFacts {
     pub(crate) fn new<T>(solver: &Solver, summary: &Summary<T>, provenance: &Provenance) -> Self {
-        let Provenance { inputs, options, destinations, elapsed, style } = provenance.clone();
+        let &Provenance { elapsed, style, .. } = provenance;
         let seconds = summary.seconds(elapsed);
         let words = solver.dictionary();
         Self {
             version: env!("CARGO_PKG_VERSION"),
-            input: if inputs.is_empty() { "-".into() } else { inputs.join(", ") },
-            inputs,
+            input: input_name(provenance),
+            provenance: provenance.clone(),
             rows: summary.rows,
             dropped_rows: summary.dropped_rows,
             columns: summary.columns.clone(),
@@ -104,8 +106,7 @@ impl RunFacts {
                 .map(|it| if it > 0.0 { summary.rows as f64 / it } else { 0.0 }),
             threads: solver.threads(),
             dictionary: DictionaryFacts::of(solver),
-            options,
-            destinations,
+            options: provenance.options.clone(),
             notes: [words.notes_in(style), summary.notes.clone()].concat(),
             first_invalid_rows: summary.invalid_rows.clone(),
         }
@@ -117,22 +118,10 @@ impl RunFacts {
 
     /// The same with each file's name alone, for a page that will be published.
     pub(crate) fn without_folders(&self) -> Self {
-        const FILE_OPTIONS: [&str; 6] = ["avoid", "dict", "output", "rarity", "report", "sounds"];
         let mut facts = self.clone();
-        let Self { inputs, options, destinations, notes, unreadable, first_invalid_rows, .. } =
-            &mut facts;
-        let options =
-            [options, destinations].into_iter().filter_map(Value::as_object_mut).flatten();
-        let values = options.filter(|(name, _)| FILE_OPTIONS.contains(&name.as_str())).flat_map(
-            |(_, value)| match value {
-                Value::Array(values) => &mut values[..],
-                value => std::slice::from_mut(value),
-            },
-        );
-        let named =
-            values.filter_map(|it| if let Value::String(path) = it { Some(path) } else { None });
+        let Self { provenance, notes, unreadable, first_invalid_rows, .. } = &mut facts;
         let of_rows = first_invalid_rows.iter_mut().filter_map(|row| row.file.as_mut());
-        for path in of_rows.chain(inputs).chain(named) {
+        for path in of_rows.chain(provenance.paths()) {
             let Some(name) = Path::new(path).file_name() else { continue };
             let name =
                 name.to_string_lossy().into_owned() + if path.ends_with('/') { "/" } else { "" };
@@ -142,8 +131,7 @@ impl RunFacts {
                 .for_each(|note| *note = note.replace(&**path, &name));
             *path = name;
         }
-        let input = if facts.inputs.is_empty() { facts.input } else { facts.inputs.join(", ") };
-        Self { input, ..facts }
+        Self { input: input_name(&facts.provenance), ..facts }
     }
 
     pub(crate) fn subject(&self) -> &str {
@@ -207,13 +195,11 @@ impl RunFacts {
             facts.push(("Speed", format!("{rate} pairs a second, {seconds:.2} s in all")));
         }
         facts.push(("Threads", self.threads.to_string()));
-        let mut line = arguments(command, &self.inputs, &self.options);
-        line.extend(flags_of(&self.destinations).into_iter().map(shell_quoted));
         html! {
             @if !self.notes.is_empty() {
                 (card("Notes", "", html! { ul { @for note in &self.notes { li { (masked(note)) } } } }))
             }
-            (page::provenance(&line, &facts))
+            (page::provenance(&self.provenance.command(command), &facts))
         }
     }
 }

@@ -24,8 +24,8 @@ use crate::base::message::SettingStyle;
 pub struct Provenance {
     pub(crate) inputs: Vec<String>,
     pub(crate) options: Value,
-    /// The flags that say where results go, which a page shows and `options` lacks.
-    pub(crate) destinations: Value,
+    /// Those that a page shows: no defaults, but also where the results go.
+    pub(crate) flags: Value,
     pub(crate) elapsed: Duration,
     pub(crate) style: SettingStyle,
 }
@@ -40,7 +40,8 @@ impl Provenance {
     /// The settings: a map or struct keyed by the command's flags, with `_` for `-`. A sequence
     /// stands for a repeated flag. Anything that is not JSON counts as no settings.
     pub fn options(self, options: impl Serialize) -> Self {
-        Self { options: serde_json::to_value(options).unwrap_or_default(), ..self }
+        let options = serde_json::to_value(options).unwrap_or_default();
+        Self { flags: options.clone(), options, ..self }
     }
 
     /// How long the run took.
@@ -48,37 +49,30 @@ impl Provenance {
         Self { elapsed, ..self }
     }
 
-    /// How the report's notes name a setting.
-    pub(crate) fn style(self, style: SettingStyle) -> Self {
-        Self { style, ..self }
+    /// The arguments that repeat the run, quoted for a shell.
+    pub(crate) fn command(&self, name: &str) -> Vec<String> {
+        let inputs = self.inputs.iter().filter(|_| self.inputs != ["-"]);
+        let inputs = inputs.map(|name| match name.as_bytes() {
+            [b'-', _, ..] => format!("./{name}"),
+            _ => name.clone(),
+        });
+        let words = [name.to_owned()].into_iter().chain(inputs).chain(flags_of(&self.flags));
+        words.map(shell_quoted).collect()
     }
-}
 
-/// What goes without saying.
-const DEFAULTS: [&str; 8] = [
-    "--case=lower",
-    "--dict=english-clean",
-    "--memory=1G",
-    "--moves=change",
-    "--prefer=spelling",
-    "--require=none",
-    "--separator= ",
-    "--strategy=auto",
-];
-
-/// The arguments that repeat a run, quoted for a shell.
-pub(crate) fn arguments(command: &str, inputs: &[String], options: &Value) -> Vec<String> {
-    let inputs = inputs.iter().filter(|_| inputs != ["-"]).map(|name| match name.as_bytes() {
-        [b'-', _, ..] => format!("./{name}"),
-        _ => name.clone(),
-    });
-    let words = [command.to_owned()].into_iter().chain(inputs);
-    let is_default = |flag: &str| match (command, flag.strip_prefix("--columns=")) {
-        ("solve", Some("status,hops,path")) | ("check", Some("verdict,at,moves,best")) => true,
-        _ => DEFAULTS.contains(&flag),
-    };
-    let flags = flags_of(options).into_iter().filter(|flag| !is_default(flag));
-    words.chain(flags).map(shell_quoted).collect()
+    /// Each file's name among the inputs and the flags.
+    pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut String> {
+        const FILE_FLAGS: [&str; 6] = ["avoid", "dict", "output", "rarity", "report", "sounds"];
+        let flags = self.flags.as_object_mut().into_iter().flatten();
+        let values = flags.filter(|(name, _)| FILE_FLAGS.contains(&name.as_str()));
+        let values = values.flat_map(|(_, value)| match value {
+            Value::Array(values) => &mut values[..],
+            value => std::slice::from_mut(value),
+        });
+        let named =
+            values.filter_map(|it| if let Value::String(it) = it { Some(it) } else { None });
+        self.inputs.iter_mut().chain(named)
+    }
 }
 
 /// Turns named settings back into flags.
@@ -91,23 +85,13 @@ fn flags((name, value): (&String, &Value)) -> Vec<String> {
     match value {
         Value::Null | Value::Bool(false) => Vec::new(),
         Value::Bool(true) => vec![flag],
-        Value::String(text) if text.is_empty() && name != "separator" => Vec::new(),
         Value::String(text) => vec![format!("{flag}={text}")],
         Value::Array(values) => values.iter().flat_map(|value| flags((name, value))).collect(),
-        _ => match value.as_u64().filter(|_| name == "memory") {
-            Some(bytes) => vec![format!("{flag}={}", size(bytes))],
-            None => vec![format!("{flag}={value}")],
-        },
+        _ => vec![format!("{flag}={value}")],
     }
 }
 
-/// In the largest unit that is exact.
-fn size(bytes: u64) -> String {
-    let power = (bytes.trailing_zeros() / 10).min(3);
-    format!("{}{}", bytes >> (10 * power), ["", "K", "M", "G"][power as usize])
-}
-
-pub(crate) fn shell_quoted(word: String) -> String {
+fn shell_quoted(word: String) -> String {
     match word.chars().all(|c| c.is_alphanumeric() || "-_=./,:+".contains(c)) {
         true => word,
         false => format!("'{}'", word.replace('\'', r"'\''")),
@@ -120,14 +104,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_what_differs_from_the_defaults_is_repeated() {
-        let options = serde_json::json!({
-            "avoid": ["a b", "c"], "dict": "english-clean", "memory": 64 << 20, "upper": true,
-            "end": null,
-        });
-        assert_eq!(
-            arguments("solve", &["-x".into()], &options).join(" "),
-            "solve ./-x '--avoid=a b' --avoid=c --memory=64M --upper"
-        );
+    fn the_command_is_safe_for_a_shell() {
+        let options = serde_json::json!({ "avoid": ["a b", "c"], "upper": true, "end": null });
+        let command = Provenance::default().input("-x").options(options).command("solve");
+        assert_eq!(command.join(" "), "solve ./-x '--avoid=a b' --avoid=c --upper");
     }
 }
