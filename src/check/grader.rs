@@ -1,12 +1,10 @@
 //! Reads answers into an [`AnswerStore`]. Plain chains take the fast way, and every other answer
 //! the general one.
 
-use super::bare::{AnswerWords, is_bare, list_item};
-use super::cell::{may_be_json, read_cell};
+use super::bare::{bare_words, is_bare, list_item};
 use super::extract::{self, Extracted, Extractor, Pair, ReplyTerms};
 use super::fast::{PlainChainReader, RowMarks};
-use super::json::{JsonValue, is_word_list};
-use super::logged::LoggedAnswer;
+use super::logged::{LoggedAnswer, is_word_list, may_be_json, read_cell};
 use super::outcome::AnswerOutcome::{
     self, ClaimsNone, Empty, Failed, Faulty, Invalid, Sound, Truncated, Unreadable,
 };
@@ -16,9 +14,8 @@ use crate::base::message::{Message, message};
 use crate::base::text::{JSON_MARK, PaddedStr};
 use crate::engine::memory::MemoryQuota;
 use crate::engine::solver::Solver;
-use crate::index::{Index, Word};
 use crate::run::choices::AnswerKind;
-use crate::table::answer_paths::PathFinding;
+use crate::table::json::values::Json;
 use crate::table::log_marks::CallEnding;
 
 /// A shorter reply is taken apart in a thread's own memory.
@@ -36,9 +33,8 @@ pub(crate) struct Grader<'a> {
     solver: &'a Solver,
     kind: AnswerKind,
     keep_words: KeepWords,
-    /// Whether a listed word may hold anything but letters and digits, and whether a comma.
+    /// Whether a listed word may hold anything but letters and digits.
     has_signs: bool,
-    has_commas: bool,
     fast: Option<PlainChainReader<'a>>,
     for_long_replies: MemoryQuota,
     /// The answers' column, for a refusal.
@@ -54,7 +50,6 @@ impl<'a> Grader<'a> {
             kind,
             keep_words,
             has_signs: true,
-            has_commas: true,
             fast: None,
             for_long_replies: MemoryQuota::new(solver.budget().for_long_replies()),
             column: "answer",
@@ -62,13 +57,8 @@ impl<'a> Grader<'a> {
     }
 
     pub(crate) fn with_fast_way(self) -> Self {
-        let listed = self.solver.dictionary().text();
-        Self {
-            has_signs: extract::has_signs(listed),
-            has_commas: listed.contains(','),
-            fast: PlainChainReader::new(self.solver.index()),
-            ..self
-        }
+        let has_signs = extract::has_signs(self.solver.dictionary().text());
+        Self { has_signs, fast: PlainChainReader::new(self.solver.index()), ..self }
     }
 
     /// Adds rows of a start, an end and an answer to the store, and says how many
@@ -129,8 +119,9 @@ impl<'a> Grader<'a> {
     fn read(&self, row: [PaddedStr; 3], has_types: bool, store: &mut AnswerStore) -> AnswerOutcome {
         let ([start, end, answer], index) = (row, self.solver.index());
         let (Some(start), Some(end)) = (index.read(start), index.read(end)) else { return Invalid };
-        let found =
-            RowReader { grader: self, index, pair: &[start, end], store }.cell(answer, has_types);
+        let words = [start, end];
+        let pair = &Pair::new(index, &words, self.has_signs);
+        let found = RowReader { grader: self, pair, store }.cell(answer.text(), has_types);
         found.unwrap_or_else(|why| {
             store.refusal.get_or_insert((store.outcomes.len(), why));
             Unreadable
@@ -141,22 +132,25 @@ impl<'a> Grader<'a> {
 /// The general way, for one valid row.
 struct RowReader<'a> {
     grader: &'a Grader<'a>,
-    index: &'a Index,
-    pair: &'a [Word; 2],
+    pair: &'a Pair<'a>,
     store: &'a mut AnswerStore,
 }
 
 impl RowReader<'_> {
-    fn cell(&mut self, cell: PaddedStr, has_types: bool) -> Result<AnswerOutcome, Message> {
-        if !may_be_json(cell.bytes()) {
+    fn cell(&mut self, cell: &str, has_types: bool) -> Result<AnswerOutcome, Message> {
+        if !may_be_json(cell.as_bytes()) {
             let outcome = self.text(cell);
             return Ok(self.quote(outcome, cell));
         }
-        let found = read_cell(cell.text(), has_types, self.grader.kind, self.grader.column);
-        if PathFinding::split(cell.text()).0 != Some(PathFinding::Missed) {
+        let (on_path, cell) = CallEnding::split(cell);
+        if on_path == CallEnding::Failed {
+            return Ok(self.quote(Failed, cell));
+        }
+        let found = read_cell(cell, has_types, self.grader.kind, self.grader.column);
+        if on_path != CallEnding::Missed {
             let (answer, ending) = found?;
-            let outcome = self.log(&answer, ending);
-            return Ok(self.quote(outcome, answer.text().into()));
+            let outcome = self.log(&answer, ending.max(on_path));
+            return Ok(self.quote(outcome, answer.text()));
         }
         match found.map_or(Empty, |(answer, ending)| self.log(&answer, ending)) {
             // It would be unfair to score the row as if the model had said nothing.
@@ -171,9 +165,9 @@ impl RowReader<'_> {
     }
 
     /// Keeps what was said in place of a ladder.
-    fn quote(&mut self, outcome: AnswerOutcome, said: PaddedStr) -> AnswerOutcome {
+    fn quote(&mut self, outcome: AnswerOutcome, said: &str) -> AnswerOutcome {
         if self.grader.keep_words != KeepWords::None && !matches!(outcome, Sound(_) | Faulty(..)) {
-            self.store.push_said(said.text());
+            self.store.push_said(said);
         }
         outcome
     }
@@ -198,7 +192,7 @@ impl RowReader<'_> {
             Text(text) | Reply(text) if !is_cut && !terms.needs_mark && is_word_list(text) => {
                 self.list(text.trim_ascii())
             }
-            Text(text) if !is_cut => self.text(text.as_str().into()),
+            Text(text) if !is_cut => self.text(text),
             Text(text) | Reply(text) => self.reply(text, terms),
         }
     }
@@ -208,25 +202,24 @@ impl RowReader<'_> {
     }
 
     /// Reads text that has no log around it.
-    fn text(&mut self, text: PaddedStr) -> AnswerOutcome {
+    fn text(&mut self, text: &str) -> AnswerOutcome {
         let bare = if self.grader.kind == AnswerKind::Auto { self.bare(text) } else { None };
-        bare.unwrap_or_else(|| self.reply(text.text(), self.terms()))
+        bare.unwrap_or_else(|| self.reply(text, self.terms()))
     }
 
     /// `None` if the answer is not bare.
-    fn bare(&mut self, answer: PaddedStr) -> Option<AnswerOutcome> {
-        let Self { index, pair, .. } = *self;
-        let is_start = |word: &str| word.eq_ignore_ascii_case(index.text(&pair[0]));
-        let words = AnswerWords::new(index, pair, answer, self.grader.has_commas);
-        let outcome = AnswerOutcome::of(self.grader.solver, pair, words.clone());
+    fn bare(&mut self, answer: &str) -> Option<AnswerOutcome> {
+        let pair = self.pair;
+        let words = bare_words(pair, answer).map(|word| read_word(pair.index, word.text.into()));
+        let outcome = AnswerOutcome::of(self.grader.solver, pair.words, words.clone());
         match outcome {
             // Text that is a ladder and nothing else needs no second look.
             Sound(_) => {}
             // A claim does not begin with the start word, so it has no later fault.
-            Empty | Faulty(_, 1) if extract::is_only_claim(answer.text(), is_start) => {
+            Empty | Faulty(_, 1) if extract::is_only_claim(answer, |word| pair.is_start(word)) => {
                 return Some(ClaimsNone);
             }
-            _ if is_bare(index, pair, without_guard(answer.text())) => {}
+            _ if is_bare(pair, answer) => {}
             _ => return None,
         }
         self.keep(words);
@@ -234,13 +227,11 @@ impl RowReader<'_> {
     }
 
     fn reply(&mut self, reply: &str, terms: ReplyTerms) -> AnswerOutcome {
-        let Self { grader, index, .. } = *self;
+        let Self { grader, pair, .. } = *self;
         let most_bytes = reply.len() * Extractor::MOST_BYTES_PER_BYTE;
         let _share = (reply.len() > LONG_REPLY).then(|| grader.for_long_replies.take(most_bytes));
-        let (pair, mut extractor) =
-            (Pair::new(index, self.pair, grader.has_signs), Extractor::default());
-        let word = |&text: &&str| read_word(index, text.into());
-        match extractor.extract(without_guard(reply), terms, &pair) {
+        let word = |&text: &&str| read_word(pair.index, text.into());
+        match Extractor::default().extract(without_guard(reply), terms, pair) {
             Extracted::Other(outcome) => outcome,
             Extracted::List(json) => self.list(json),
             Extracted::Ladder(ladder) => self.judge(ladder.iter().map(word)),
@@ -248,13 +239,13 @@ impl RowReader<'_> {
     }
 
     fn list(&mut self, json: &str) -> AnswerOutcome {
-        let Self { index, pair, .. } = *self;
-        self.judge(JsonValue(json).items().map(|item| list_item(index, pair, &item.text())))
+        let pair = self.pair;
+        self.judge(Json(json).items().map(|item| list_item(pair, &item.text())))
     }
 
     fn judge(&mut self, words: impl Iterator<Item = AnswerWord> + Clone) -> AnswerOutcome {
         self.keep(words.clone());
-        AnswerOutcome::of(self.grader.solver, self.pair, words)
+        AnswerOutcome::of(self.grader.solver, self.pair.words, words)
     }
 
     fn keep(&mut self, words: impl Iterator<Item = AnswerWord>) {

@@ -21,14 +21,6 @@ const MOST_SCORES_BY_HOPS: usize = 20_000;
 /// Rows by their pair's fewest hops.
 pub(crate) type RowsByHops = BTreeMap<u32, RowCounts>;
 
-/// The groups, from the best.
-pub(crate) struct Ranking {
-    pub(crate) scores: Vec<(String, Score)>,
-    /// Empty if they were too many to keep.
-    pub(crate) by_hops: Vec<RowsByHops>,
-    pub(crate) shared_pairs: Option<u64>,
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct GroupTotals {
     /// Groups are numbered in the order in which their values came.
@@ -41,24 +33,15 @@ pub(crate) struct GroupTotals {
 }
 
 impl GroupTotals {
-    /// Counts rows, given each one's value, its pair unless it is invalid, and its grade.
-    pub(crate) fn of<'a>(
-        rows: impl ExactSizeIterator<Item = (&'a str, Option<[&'a str; 2]>, Grade)>,
-    ) -> Self {
-        let mut totals = Self { pairs: PairTotals::for_rows(rows.len()), ..Self::default() };
-        for (value, pair, Grade { verdict, best, .. }) in rows {
-            let (group, row) = (totals.number(value), RowCounts::of(verdict, 1));
-            if totals.counts.len() > MOST_GROUPS {
-                // Merging these totals will give the error.
-                break;
-            }
-            totals.counts[group as usize].add(verdict, best, 1);
-            if let Some(pair) = pair.filter(|_| row.rows > 0) {
-                totals.pairs.push(pair, group, row);
-                best.inspect(|&hops| totals.add_by_hops(hops, group, row));
-            }
+    /// Counts a row of one chunk. An invalid one has no pair.
+    #[inline]
+    pub(crate) fn add(&mut self, value: &str, pair: Option<[&str; 2]>, grade: Grade) {
+        let (group, row) = (self.number(value), RowCounts::of(grade.verdict, 1));
+        self.counts[group as usize].add(grade.verdict, grade.best, 1);
+        if let Some(pair) = pair.filter(|_| row.rows > 0) {
+            self.pairs.push(pair, group, row);
+            grade.best.inspect(|&hops| self.add_by_hops(hops, group, row));
         }
-        totals
     }
 
     /// Adds the totals of the rows that follow these, keeping at most `most_pairs` over all groups.
@@ -104,17 +87,9 @@ impl GroupTotals {
         *self.by_hops.entry(hops).or_default().entry(group).or_default() += rows;
     }
 
-    /// The score of the only group, if its pairs were kept. They must have been folded.
-    pub(crate) fn into_only_score(self) -> Option<Score> {
-        let [counts] = self.counts[..] else { return None };
-        let mut scores = [Score::new(counts)];
-        self.pairs.set_figures(&mut scores);
-        scores[0].shared_optimal = None;
-        (!self.pairs.is_dropped).then_some(scores[0])
-    }
-
-    /// The pairs must have been folded.
-    pub(crate) fn into_ranking(self) -> Ranking {
+    /// Each value and its score, from the best; their rows by hops, unless those were too many; and
+    /// the number of shared pairs. The pairs must have been folded.
+    pub(crate) fn into_ranking(self) -> (Vec<(String, Score)>, Vec<RowsByHops>, Option<u64>) {
         let mut values = vec![String::new(); self.counts.len()];
         for (value, group) in self.numbers {
             values[group as usize] = value.into();
@@ -135,11 +110,8 @@ impl GroupTotals {
         }
         let ranked = || ranking.iter().map(|&group| group as usize);
         let with_hops = ranked().filter(|_| !self.are_hops_dropped);
-        Ranking {
-            scores: ranked().map(|at| (take(&mut values[at]), scores[at])).collect(),
-            by_hops: with_hops.map(|at| take(&mut by_hops[at])).collect(),
-            shared_pairs,
-        }
+        let by_hops = with_hops.map(|at| take(&mut by_hops[at])).collect();
+        (ranked().map(|at| (take(&mut values[at]), scores[at])).collect(), by_hops, shared_pairs)
     }
 }
 

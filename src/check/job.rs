@@ -1,17 +1,20 @@
 //! The job of `check`: adds each answer's verdict.
 
+use std::mem::take;
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::grader::{Grader, KeepWords};
-use super::groups::GroupTotals;
-use super::kept::CheckedRows;
-use super::outcome::AnswerStore;
+use super::outcome::{AnswerStore, TextList};
 use super::pairs::PairTotals;
-use super::terms::Verdict;
-use super::totals::Graded;
+use super::terms::{Grade, Verdict};
+use super::totals::{FailedRow, Graded};
 use crate::base::cells::{AddedColumn, CellType, CellWriter, needs_no_escape};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
+use crate::base::progress::Progress;
+use crate::engine::bulk::answer_reader::AnswerReader;
 use crate::engine::bulk::answers::Answer;
 use crate::engine::bulk::columns::refuse_repeats;
 use crate::engine::bulk::sheet::Sheet;
@@ -23,7 +26,7 @@ use crate::run::batch::Batch;
 use crate::run::choices::GradeColumn;
 use crate::run::folder::FolderJob;
 use crate::run::folder::run::run_folder;
-use crate::run::pipeline::job::{Job, UnwrittenRows};
+use crate::run::pipeline::job::{Job, KeptRows, UnwrittenRows};
 use crate::run::pipeline::summary::Summary;
 use crate::run::settings::BatchSettings;
 use crate::search::graph::Id;
@@ -37,6 +40,8 @@ use crate::words::spelling::bare;
 
 /// So many pairs, counted once for each group, take 2 MB in a part's record.
 const MOST_RECORDED_PAIRS: usize = 1 << 16;
+/// The words that are shown before a fault, and from it on.
+const WORDS_AROUND: [usize; 2] = [11, 6];
 
 impl Batch<'_> {
     /// Writes each row of `answers` with its grade added: `verdict`, `at`, `moves` and `best`,
@@ -61,6 +66,53 @@ impl Batch<'_> {
         run_folder(&batch, job, InputRowKind::Answers, || {
             CheckJob::new(self.solver, &batch.settings)
         })
+    }
+}
+
+/// What is kept about a chunk's rows between reading and writing them.
+#[derive(Default)]
+pub(crate) struct CheckedRows {
+    answers: AnswerStore,
+    has_types: bool,
+    groups: TextList,
+    /// By row, the hops of its follow-up pair.
+    searched: OnceLock<Vec<Option<u32>>>,
+    /// The thread that formats the rows counts them, which leaves only merging to be done in order.
+    totals: Mutex<Graded>,
+}
+
+impl CheckedRows {
+    /// The follow-up pairs come after the chunk's own rows on its sheet.
+    fn read_follow_ups(
+        &self,
+        solver: &Solver,
+        sheet: &Sheet,
+        progress: &Progress,
+    ) -> Vec<Option<u32>> {
+        let own_rows = self.answers.outcomes.len();
+        let (mut hops, mut reader) = (vec![None; own_rows], AnswerReader::default());
+        let mut asked = (0..own_rows).filter(|&row| self.answers.follow_up(row).is_some());
+        reader.open(solver, sheet, sheet.rows());
+        reader.skip_to(own_rows);
+        reader.read(solver, sheet, progress, |_, answer| {
+            asked.next().inspect(|&row| hops[row] = answer.hops());
+            ControlFlow::Continue(())
+        });
+        hops
+    }
+
+    fn left(&self, row: usize, best: Option<u32>) -> Option<u32> {
+        self.answers.left(row, best, |_| self.searched.get()?[row])
+    }
+}
+
+impl KeptRows for CheckedRows {
+    fn reset(&mut self, has_types: bool) {
+        *self = Self { has_types, ..Self::default() };
+    }
+
+    fn bytes(&self) -> usize {
+        self.answers.bytes() + self.groups.bytes()
     }
 }
 
@@ -120,6 +172,60 @@ impl<'a> CheckJob<'a> {
         }
     }
 
+    #[inline(never)]
+    fn count_details(
+        &self,
+        kept: &CheckedRows,
+        row: usize,
+        answer: &Answer,
+        grade: Grade,
+        tally: &mut Graded,
+    ) {
+        if self.counts_groups.load(Relaxed) {
+            let pair = (grade.verdict != Verdict::Invalid).then(|| answer.endpoints().texts());
+            tally.groups.add(kept.groups.get(row), pair, grade);
+        }
+        let is_fault =
+            !matches!(grade.verdict, Verdict::Optimal | Verdict::Longer | Verdict::Invalid);
+        if is_fault && self.settings.details {
+            tally.faults.push((row, grade));
+        }
+    }
+
+    /// Offers a row of the chunk that follows those in the `tally` as an example of its verdict.
+    fn show_fault(
+        &self,
+        sheet: &Sheet,
+        kept: &CheckedRows,
+        row: usize,
+        grade: Grade,
+        tally: &mut Graded,
+    ) {
+        let (index, store, number) =
+            (self.solver.index(), &kept.answers, tally.rows + row as u64 + 1);
+        if let (Verdict::UnknownWord, &[word]) = (grade.verdict, store.faulty_word(row)) {
+            tally.unknown_words.add(store.spell(index, word));
+        }
+        let pair = || sheet.pair(index, row).unwrap_or_default();
+        tally.offer_failure(grade.verdict, kept.groups.get(row), pair, || {
+            let (words, fault) = (store.words(row), grade.at.map_or(0, |at| at as usize - 1));
+            let shown =
+                fault.saturating_sub(WORDS_AROUND[0])..words.len().min(fault + WORDS_AROUND[1]);
+            FailedRow {
+                row: number,
+                group: kept.groups.get(row).to_owned(),
+                start: pair()[0].to_owned(),
+                end: pair()[1].to_owned(),
+                at: grade.at,
+                best: grade.best,
+                said: store.said.get(row).to_owned(),
+                words_before: shown.start,
+                words_after: words.len() - shown.end,
+                words: words[shown].iter().map(|&word| excerpt(store.spell(index, word))).collect(),
+            }
+        });
+    }
+
     fn write_words(&self, store: &AnswerStore, words: &[Id], out: &mut impl CellWriter) {
         if words.is_empty() {
             return out.null();
@@ -177,9 +283,6 @@ impl Job for CheckJob<'_> {
         // This looks the pairs up together, which brings them into the cache for the grader.
         let invalid = writer.ask(rows);
         self.grader.read_all(rows, kept.has_types, &mut kept.answers);
-        if self.has_groups || self.settings.details {
-            kept.expect_best();
-        }
         invalid
     }
 
@@ -222,8 +325,10 @@ impl Job for CheckJob<'_> {
                 },
             }
         }
-        kept.set_best(row, grade.best);
         tally.count(grade);
+        if self.has_groups || self.settings.details {
+            self.count_details(kept, row, answer, grade, tally);
+        }
     }
 
     #[inline]
@@ -232,51 +337,30 @@ impl Job for CheckJob<'_> {
         self.only.as_ref().is_none_or(|only| only.contains(&verdict()))
     }
 
-    fn write_rows(&self, rows: UnwrittenRows<Self>, out: &mut OutputBuffer, tally: &mut Graded) {
-        let (kept, sheet) = (rows.kept(), rows.sheet());
+    fn write_rows(&self, rows: UnwrittenRows<Self>, out: &mut OutputBuffer, _: &mut Graded) {
+        let kept = rows.kept();
         if self.needs_left {
-            kept.read_follow_ups(self.solver, sheet, rows.progress());
+            kept.searched
+                .get_or_init(|| kept.read_follow_ups(self.solver, rows.sheet(), rows.progress()));
         }
-        rows.write_each(out, tally);
-        if self.counts_groups.load(Relaxed) && kept.is_written() {
-            // Counting here leaves the in-order tally only the merging.
-            kept.count_groups(self.solver.index(), sheet);
-        }
+        rows.write_each(out, &mut kept.totals.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
     fn tally_in_order(&self, sheet: &Sheet, kept: &CheckedRows, tally: &mut Graded) -> Result<()> {
-        let (index, store, rows_before) = (self.solver.index(), &kept.answers, tally.rows);
-        tally.rows += store.outcomes.len() as u64;
-        if self.counts_groups.load(Relaxed) {
-            tally
-                .groups
-                .merge(kept.swap_group_totals(GroupTotals::default()), self.most_pairs())?;
-            if !self.has_groups && tally.groups.pairs.is_dropped {
-                self.counts_groups.store(false, Relaxed);
-            }
-        } else if self.settings.details {
-            tally.groups.pairs.drop_all();
-        }
-        if !self.settings.details {
-            return Ok(());
-        }
-        for row in 0..store.outcomes.len() {
-            let verdict = kept.grade(row).verdict;
-            if matches!(verdict, Verdict::Optimal | Verdict::Longer | Verdict::Invalid) {
-                continue;
-            }
-            if let (Verdict::UnknownWord, &[word]) = (verdict, store.faulty_word(row)) {
-                tally.unknown_words.add(store.spell(index, word));
-            }
-            let pair = || sheet.pair(index, row).unwrap_or_default();
-            let failure = || kept.failure(index, pair(), rows_before, row);
-            tally.offer_failure(verdict, kept.groups.get(row), pair, failure);
+        let mut own = take(&mut *kept.totals.lock().unwrap_or_else(PoisonError::into_inner));
+        own.rows = kept.answers.outcomes.len() as u64;
+        own.groups.pairs.is_dropped = !self.counts_groups.load(Relaxed);
+        own.faults.iter().for_each(|&(row, grade)| self.show_fault(sheet, kept, row, grade, tally));
+        tally.merge(own, self.most_pairs())?;
+        if !self.has_groups && tally.groups.pairs.is_dropped {
+            self.counts_groups.store(false, Relaxed);
         }
         Ok(())
     }
 
+    /// Only the tally that saw the chunks in order has any rows.
     fn sum(&self, tallies: Vec<Graded>) -> Graded {
-        Graded::sum(tallies)
+        tallies.into_iter().max_by_key(|it| it.rows).unwrap_or_default()
     }
 
     fn shrink_for_record(&self, totals: &mut Graded) {

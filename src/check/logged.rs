@@ -1,16 +1,16 @@
-//! Finds the answer in a JSON value, as chat services and evaluation harnesses log it.
+//! Finds the answer in a cell that may hold JSON, as chat services and evaluation harnesses log it.
 //!
 //! Every format comes through here: JSON and Arrow hand over a nested value as JSON, Python dumps
 //! its objects, and a CSV cell may hold JSON. A shape that is not understood is refused, because
 //! read as text it would give credit for a ladder in the prompt or in the reasoning.
 
-use super::json::{JsonValue, are_texts, validated};
-use crate::base::error::excerpt;
+use crate::base::error::{Error, excerpt};
+use crate::base::message::{Message, message};
+use crate::base::text::JSON_MARK;
 use crate::run::choices::AnswerKind;
-use crate::table::log_marks::{CallEnding, LogMarks};
+use crate::table::json::values::Json;
+use crate::table::log_marks::{CallEnding, LogMarks, MOST_LEVELS};
 
-/// No log nests a reply deeper. The limit bounds the stack and the time.
-const MOST_LEVELS: usize = 16;
 /// The `type`s of the model's own messages and of their text.
 const TEXT_TYPES: [&str; 7] =
     ["text", "output_text", "message", "model_output", "ai", "assistant", "model"];
@@ -114,7 +114,7 @@ impl LoggedAnswer {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum ShapeError {
+enum ShapeError {
     SeveralChoices,
     Unknown,
 }
@@ -123,6 +123,73 @@ type Found = Result<LoggedAnswer, ShapeError>;
 
 const NOTHING: LoggedAnswer = LoggedAnswer::Reply(String::new());
 
+#[inline(always)]
+pub(super) fn may_be_json(cell: &[u8]) -> bool {
+    matches!(cell.trim_ascii_start(), [JSON_MARK | b'[' | b'{', ..])
+}
+
+/// The answer in a cell and how the log in it says that it ended, or else why it cannot be graded, to
+/// follow the words "the answer". Unless the input `has_types`, text that is valid JSON counts as
+/// a nested value. `column` is the cell's name.
+pub(super) fn read_cell(
+    cell: &str,
+    has_types: bool,
+    kind: AnswerKind,
+    column: &str,
+) -> Result<(LoggedAnswer, CallEnding), Message> {
+    let nested = cell.strip_prefix(char::from(JSON_MARK));
+    let text = nested.unwrap_or(cell);
+    // CSV cannot tell an empty list from the text `[]`, which is a claim.
+    let is_json = nested.is_some()
+        || !has_types && may_be_json(text.as_bytes()) && !Json(text.trim_ascii()).is_empty_array();
+    match is_json.then(|| Json::parse(text)).flatten() {
+        Some(json) => match answer_in(json, kind) {
+            Ok((LoggedAnswer::Text(text), _)) => Ok(read_string(text, kind)),
+            Ok(found) => Ok(found),
+            Err(error) => {
+                let (problem, path) = error.explain(json, kind);
+                let as_text = match has_types {
+                    true => "",
+                    false => "to grade it as text, save the rows as JSON Lines; otherwise ",
+                };
+                Err(message!(
+                    "{problem}; {as_text}name the part that is meant with ",
+                    ["answer"],
+                    ", such as {column}{path}"
+                ))
+            }
+        },
+        None if is_json && looks_like_log(text) => Err(message!(
+            "looks like a log but is not valid JSON; write it with a JSON library, or save the rows \
+             as JSON Lines, where a string is graded as text"
+        )),
+        None => Ok(read_string(text.into(), kind)),
+    }
+}
+
+/// A string is the model's text, unless it is a log that was saved as one. Nothing that a model may
+/// have written stops a run.
+fn read_string(text: String, kind: AnswerKind) -> (LoggedAnswer, CallEnding) {
+    if !looks_like_log(&text) {
+        return (LoggedAnswer::Text(text), CallEnding::Whole);
+    }
+    let found = Json::parse(&text).and_then(|json| answer_in(json, kind).ok());
+    found.unwrap_or((LoggedAnswer::Broken(text), CallEnding::Whole))
+}
+
+/// Turns a logged value, given as JSON, into an answer for [`assess`](crate::Solver::assess) and its
+/// kin. Several choices, and an object of an unknown shape, are an error.
+pub fn logged_answer(json: &str, kind: AnswerKind) -> Result<String, Error> {
+    let json = Json::parse(json).ok_or_else(|| Error::input("the answer is not valid JSON"))?;
+    let Err(error) = answer_in(json, kind) else {
+        return Ok(format!("{}{}", char::from(JSON_MARK), json.0));
+    };
+    let (problem, path) = error.explain(json, kind);
+    Err(Error::input(format!(
+        "the answer {problem}; give the part that is meant, such as answer{path}"
+    )))
+}
+
 /// The members of an object that tell what it is. Arrow gives a struct every field that any row
 /// has, so a null member counts as absent, apart from showing that the shape is known.
 #[derive(Default)]
@@ -130,14 +197,14 @@ struct LogObject<'a> {
     /// In lower case.
     role: Option<String>,
     kind: Option<String>,
-    content: Option<JsonValue<'a>>,
-    text: Option<JsonValue<'a>>,
+    content: Option<Json<'a>>,
+    text: Option<Json<'a>>,
     /// A list of alternative replies.
-    choices: Option<JsonValue<'a>>,
+    choices: Option<Json<'a>>,
     /// What a response or a line of a batch is wrapped around.
-    inner: Option<JsonValue<'a>>,
+    inner: Option<Json<'a>>,
     /// The last member `ladder`, `path` or `answer` of those that say the most.
-    answer: Option<JsonValue<'a>>,
+    answer: Option<Json<'a>>,
     marks: LogMarks<'a>,
     is_reasoning: bool,
     has_index: bool,
@@ -149,11 +216,11 @@ struct LogObject<'a> {
 }
 
 impl<'a> LogObject<'a> {
-    fn new(object: JsonValue<'a>) -> Self {
+    fn new(object: Json<'a>) -> Self {
         let (mut it, mut completion, mut steps, mut has_status) =
             (Self::default(), None, None, false);
         for (name, value) in object.members() {
-            it.marks.add(name.as_bytes(), value.0.as_bytes());
+            it.marks.add(&name, value);
             it.is_known |= WITHOUT_TEXT.contains(&&*name);
             if is_answer_name(&name) && it.answer.is_none_or(|it| worth(value) >= worth(it)) {
                 it.answer = Some(value);
@@ -164,8 +231,8 @@ impl<'a> LogObject<'a> {
                 continue;
             }
             it.has_values = true;
-            let holds_objects = value.is_array() && value.items().take(1).all(JsonValue::is_object);
-            let has_ended = |item: JsonValue| LogMarks::of(item.0.as_bytes()).has_ended;
+            let holds_objects = value.is_array() && value.items().take(1).all(Json::is_object);
+            let has_ended = |item: Json| LogMarks::of(item).has_ended;
             match &*name {
                 "role" => it.role = Some(value.text().to_lowercase()),
                 "type" => it.kind = Some(value.text().to_lowercase()),
@@ -227,7 +294,7 @@ impl<'a> LogObject<'a> {
         self.role.is_none()
             && (self.kind.is_none() && (self.marks.has_ended || self.has_index || wraps)
                 || self.choices.is_some()
-                || self.content.is_some_and(JsonValue::is_object)
+                || self.content.is_some_and(Json::is_object)
                 || self.content.is_none() && self.answer.is_some_and(|it| !it.is_null()))
     }
 }
@@ -239,10 +306,7 @@ struct LogReader {
 }
 
 /// The answer that `value` holds, and how the log says that it ended.
-pub(super) fn answer_in(
-    value: JsonValue,
-    kind: AnswerKind,
-) -> Result<(LoggedAnswer, CallEnding), ShapeError> {
+fn answer_in(value: Json, kind: AnswerKind) -> Result<(LoggedAnswer, CallEnding), ShapeError> {
     let mut reader = LogReader { kind, ending: CallEnding::Whole };
     let answer = match value.is_empty_array() && kind == AnswerKind::Auto {
         true => LoggedAnswer::Claim,
@@ -252,7 +316,7 @@ pub(super) fn answer_in(
 }
 
 impl LogReader {
-    fn value(&mut self, value: JsonValue, level: usize) -> Found {
+    fn value(&mut self, value: Json, level: usize) -> Found {
         if level > MOST_LEVELS {
             return Err(ShapeError::Unknown);
         } else if value.is_scalar() {
@@ -264,7 +328,7 @@ impl LogReader {
         match (items.next(), items.next()) {
             (None, _) => Ok(NOTHING),
             (Some(only), None) if !only.is_null() => self.value(only, level + 1),
-            _ if !value.items().all(JsonValue::is_scalar) => self.among(value, false, level + 1),
+            _ if !value.items().all(Json::is_scalar) => self.among(value, false, level + 1),
             _ if self.kind != AnswerKind::Auto && are_texts(value) => {
                 Err(ShapeError::SeveralChoices)
             }
@@ -275,13 +339,12 @@ impl LogReader {
     fn object(&mut self, object: &LogObject, level: usize) -> Found {
         if level > MOST_LEVELS {
             return Err(ShapeError::Unknown);
-        } else if object.marks.ending() == CallEnding::Failed {
-            let cause = str::from_utf8(object.marks.cause).unwrap_or_default();
-            return Ok(LoggedAnswer::Failed(error_message(cause)));
+        } else if object.marks.ending == CallEnding::Failed {
+            return Ok(LoggedAnswer::Failed(object.marks.error_message()));
         } else if object.is_never_read() {
             return Ok(NOTHING);
         }
-        self.ending = self.ending.max(object.marks.ending());
+        self.ending = self.ending.max(object.marks.ending);
         let member = object.answer.filter(|it| !it.is_null() && object.role.is_none());
         let found = match (member, self.reply(object, level + 1)) {
             // The member beside a logged reply may well be the answer key.
@@ -302,7 +365,7 @@ impl LogReader {
     /// `None` if the object has none of the members in which services keep a reply.
     fn reply(&mut self, object: &LogObject, level: usize) -> Option<Found> {
         let found = if let Some(content) = object.content {
-            let is_words = content.items().all(JsonValue::is_scalar) && !are_texts(content);
+            let is_words = content.items().all(Json::is_scalar) && !are_texts(content);
             match content.is_array() && !is_words {
                 true => self.among(content, true, level),
                 false => self.value(content, level),
@@ -343,7 +406,7 @@ impl LogReader {
 
     /// The answer of a conversation, or of a list of parts. In a message's content, an item that is
     /// not understood is a part that holds no text.
-    fn among(&mut self, array: JsonValue, is_content: bool, level: usize) -> Found {
+    fn among(&mut self, array: Json, is_content: bool, level: usize) -> Found {
         let (mut last_message, mut is_conversation) = (None, false);
         let (mut text, mut is_known) = (String::new(), is_content || array.is_empty_array());
         for item in array.items() {
@@ -396,7 +459,7 @@ fn is_answer_name(name: &str) -> bool {
 }
 
 /// Orders the members that could hold the answer: null, then a number, then empty, then any other.
-fn worth(member: JsonValue) -> u8 {
+fn worth(member: Json) -> u8 {
     match member.text().trim() {
         _ if member.is_null() => 0,
         "" => 2,
@@ -407,7 +470,7 @@ fn worth(member: JsonValue) -> u8 {
 
 /// Whether text that begins with a bracket is a log, even if it is cut off or is written as
 /// Python prints it. Other JSON is the model's own.
-pub(super) fn looks_like_log(text: &str) -> bool {
+fn looks_like_log(text: &str) -> bool {
     const NAMES: [&str; 13] = [
         "role",
         "choices",
@@ -435,20 +498,23 @@ pub(super) fn looks_like_log(text: &str) -> bool {
     inside.starts_with('{') && memchr::memchr_iter(b':', text.as_bytes()).any(is_log_member)
 }
 
-/// The message in an error, or else the error as it is written.
-pub(super) fn error_message(error: &str) -> String {
-    let Some(json) = validated(error) else { return error.into() };
-    let is_message = |name: &str| name == "error" || name.to_lowercase().ends_with("message");
-    let steps = std::iter::successors(Some(JsonValue(&json)), |value| {
-        Some(value.members().find(|(name, it)| is_message(name) && !it.is_null())?.1)
-    });
-    steps.take(MOST_LEVELS).last().map(|it| it.text().into()).unwrap_or_default()
+/// Whether text is a JSON array of several scalars, and not of moves or other phrases.
+pub(super) fn is_word_list(text: &str) -> bool {
+    text.trim_ascii_start().starts_with('[')
+        && Json::parse(text).is_some_and(|list| {
+            list.items().nth(1).is_some() && list.items().all(Json::is_scalar) && !are_texts(list)
+        })
+}
+
+/// Whether every item holds white space between other characters.
+fn are_texts(array: Json) -> bool {
+    array.items().all(|item| item.text().trim().contains(char::is_whitespace))
 }
 
 impl ShapeError {
     /// Says what is wrong with `value`, and gives a path such as `.choices.0` to a part of it that
     /// could be graded.
-    pub(super) fn explain(self, mut value: JsonValue, kind: AnswerKind) -> (String, String) {
+    fn explain(self, mut value: Json, kind: AnswerKind) -> (String, String) {
         let names: Vec<_> = value.members().take(8).map(|(name, _)| excerpt(&name)).collect();
         let problem = match self {
             Self::SeveralChoices => "holds several choices".into(),

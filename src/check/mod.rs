@@ -1,21 +1,18 @@
 //! Grades a submitted ladder.
 //!
-//! A cell may hold a log (`cell`, `logged`). The text in it is a `bare` answer, or a whole reply whose
+//! A cell may hold a log (`logged`). The text in it is a `bare` answer, or a whole reply whose
 //! answer is sought (`extract`). Its words are then held to the rules (`outcome`). The `grader` takes
 //! each answer through these steps, unless it is a plain chain (`fast`).
 
 mod bare;
-pub(crate) mod cell;
 mod extract;
 mod fast;
 pub(crate) mod grader;
 pub(crate) mod groups;
 pub(crate) mod job;
-mod json;
-pub(crate) mod kept;
 #[cfg(feature = "report")]
 mod leaderboard;
-mod logged;
+pub(crate) mod logged;
 pub(crate) mod outcome;
 mod pairs;
 #[cfg(feature = "report")]

@@ -59,10 +59,6 @@ impl PairTotals {
     /// What a group's pair takes at most, with its share of those that wait and of the sorting.
     pub(crate) const ENTRY_BYTES: usize = 2 * size_of::<Entry>();
 
-    pub(crate) fn for_rows(rows: usize) -> Self {
-        Self { entries: Vec::with_capacity(rows), ..Self::default() }
-    }
-
     /// Adds one row.
     #[inline]
     pub(crate) fn push(&mut self, pair: [&str; 2], group: u32, row: RowCounts) {
@@ -113,27 +109,30 @@ impl PairTotals {
         self.entries = take(&mut self.shards).concat();
     }
 
-    pub(crate) fn drop_all(&mut self) {
+    fn drop_all(&mut self) {
         *self = Self { is_dropped: true, ..Self::default() };
     }
 
-    /// A sum for each of so many groups. `add` is given each pair's folded entries.
-    fn sum<T: Clone + Default + Send>(
+    /// Sums for each of so many groups. `figures` is given each folded entry, and all of its pair's.
+    fn sum<const N: usize>(
         &self,
         groups: usize,
-        add: impl Fn(&mut [T], &[Entry]) + Sync,
-        merge: impl Fn(&mut T, T),
-    ) -> Vec<T> {
+        figures: impl Fn(&Entry, &[Entry]) -> [f64; N] + Sync,
+    ) -> Vec<[f64; N]> {
+        let add = |sums: &mut [f64; N], more: [f64; N]| (0..N).for_each(|at| sums[at] += more[at]);
         let of_shard = |shard: &Vec<Entry>| {
-            let mut sums = vec![T::default(); groups];
-            shard.chunk_by(|a, b| a.0 == b.0).for_each(|entries| add(&mut sums, entries));
+            let mut sums = vec![[0.0; N]; groups];
+            for pair in shard.chunk_by(|a, b| a.0 == b.0) {
+                pair.iter()
+                    .for_each(|entry| add(&mut sums[entry.1 as usize], figures(entry, pair)));
+            }
             sums
         };
-        let mut all = vec![T::default(); groups];
+        let mut all = vec![[0.0; N]; groups];
         // With many groups, the sums of all the shards at once would take much memory.
         for shards in self.shards.chunks(2 * rayon::current_num_threads()) {
             for sums in shards.par_iter().map(of_shard).collect::<Vec<_>>() {
-                all.iter_mut().zip(sums).for_each(|(all, sum)| merge(all, sum));
+                all.iter_mut().zip(sums).for_each(|(all, sum)| add(all, sum));
             }
         }
         all
@@ -143,48 +142,37 @@ impl PairTotals {
     /// that all groups answered.
     pub(crate) fn set_figures(&self, scores: &mut [Score]) -> u64 {
         let shares: Vec<_> = scores.iter().map(Score::shares).collect();
-        let add = |sums: &mut [PairSums], entries: &[Entry]| {
-            let is_shared = entries.len() == shares.len();
-            for entry @ &Entry(_, group, [rows, hits @ ..]) in entries {
-                let expected = shares[group as usize].map(|share| share * f64::from(rows));
-                sums[group as usize].merge(PairSums {
-                    pairs: 1,
-                    squares: [0, 1].map(|at| (f64::from(hits[at]) - expected[at]).powi(2)),
-                    shared: is_shared.into(),
-                    shared_shares: if is_shared { entry.share_optimal() } else { 0.0 },
-                });
-            }
-        };
-        let sums = self.sum(scores.len(), add, PairSums::merge);
-        for (score, sums) in scores.iter_mut().zip(&sums) {
-            score.set_pairs(sums.pairs, sums.squares);
-            score.shared_optimal =
-                (sums.shared > 0).then(|| sums.shared_shares / sums.shared as f64);
+        let sums = self.sum(scores.len(), |entry @ &Entry(_, group, [rows, hits @ ..]), pair| {
+            let expected = shares[group as usize].map(|share| share * f64::from(rows));
+            let [optimal, sound] = [0, 1].map(|at| (f64::from(hits[at]) - expected[at]).powi(2));
+            let shared = f64::from(pair.len() == shares.len());
+            [1.0, optimal, sound, shared, shared * entry.share_optimal()]
+        });
+        for (score, &[pairs, squares @ .., shared, shared_shares]) in scores.iter_mut().zip(&sums) {
+            score.set_pairs(pairs as u64, squares);
+            score.shared_optimal = (shared > 0.0).then(|| shared_shares / shared);
         }
-        sums.first().map_or(0, |it| it.shared)
+        sums.first().map_or(0, |&[.., shared, _]| shared as u64)
     }
 
     /// Gives each group's score its lead over the next. `ranking` has their numbers, best first.
     pub(crate) fn set_leads(&self, scores: &mut [Score], ranking: &[u32]) {
         let mut next = vec![None; scores.len()];
         ranking.windows(2).for_each(|two| next[two[0] as usize] = Some(two[1]));
-        let add = |leads: &mut [RunningMean], entries: &[Entry]| {
-            for entry @ &Entry(_, group, _) in entries {
-                if let Some(next) = next[group as usize]
-                    && let Ok(at) = entries.binary_search_by_key(&next, |it| it.1)
-                {
-                    let lead = entry.share_optimal() - entries[at].share_optimal();
-                    leads[group as usize].merge(RunningMean::of(lead));
-                }
-            }
-        };
-        let leads = self.sum(scores.len(), add, RunningMean::merge);
-        for ((score, lead), next) in scores.iter_mut().zip(leads).zip(next) {
-            score.lead_pairs = next.map(|_| lead.count);
-            if lead.count >= 2 {
-                let margin = 1.96 * lead.standard_error();
-                score.lead = Some(lead.mean);
-                score.lead_interval = Some([lead.mean - margin, lead.mean + margin]);
+        let sums = self.sum(scores.len(), |entry, pair| {
+            let find = |next| pair.binary_search_by_key(&next, |it| it.1).ok();
+            let rival = next[entry.1 as usize].and_then(find);
+            let lead = rival.map(|at| entry.share_optimal() - pair[at].share_optimal());
+            lead.map_or([0.0; 3], |lead| [1.0, lead, lead * lead])
+        });
+        for ((score, [pairs, sum, squares]), next) in scores.iter_mut().zip(sums).zip(next) {
+            score.lead_pairs = next.map(|_| pairs as u64);
+            if pairs >= 2.0 {
+                // Rounding may leave equal differences a variance just below zero.
+                let (lead, variance) = (sum / pairs, (squares - sum * sum / pairs) / (pairs - 1.0));
+                let margin = 1.96 * (variance.max(0.0) / pairs).sqrt();
+                (score.lead, score.lead_interval) =
+                    (Some(lead), Some([lead - margin, lead + margin]));
             }
         }
     }
@@ -206,52 +194,6 @@ fn fold_into(shard: &mut Vec<Entry>, more: &[&[Entry]]) -> bool {
         is_same
     });
     fits
-}
-
-/// One group's sums over pairs.
-#[derive(Clone, Default)]
-struct PairSums {
-    pairs: u64,
-    /// As [`Score::set_pairs`] takes them.
-    squares: [f64; 2],
-    /// The pairs that all groups answered, and the sum of this one's shares on them.
-    shared: u64,
-    shared_shares: f64,
-}
-
-impl PairSums {
-    fn merge(&mut self, other: Self) {
-        self.pairs += other.pairs;
-        self.squares = [0, 1].map(|at| self.squares[at] + other.squares[at]);
-        self.shared += other.shared;
-        self.shared_shares += other.shared_shares;
-    }
-}
-
-/// A mean, and the squares of the distances from it. Equal numbers get no variance at all.
-#[derive(Clone, Default)]
-struct RunningMean {
-    count: u64,
-    mean: f64,
-    squares: f64,
-}
-
-impl RunningMean {
-    fn of(value: f64) -> Self {
-        Self { count: 1, mean: value, squares: 0.0 }
-    }
-
-    fn merge(&mut self, other: Self) {
-        let (step, before) = (other.mean - self.mean, self.count as f64);
-        self.count += other.count;
-        let share = other.count as f64 / self.count.max(1) as f64;
-        self.mean += step * share;
-        self.squares += other.squares + step * step * before * share;
-    }
-
-    fn standard_error(&self) -> f64 {
-        (self.squares / (self.count - 1) as f64 / self.count as f64).sqrt()
-    }
 }
 
 #[cfg(test)]

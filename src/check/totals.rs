@@ -5,7 +5,7 @@ use std::mem::take;
 
 use serde::{Deserialize, Serialize};
 
-use super::groups::{GroupTotals, Ranking, RowsByHops};
+use super::groups::{GroupTotals, RowsByHops};
 use super::score::{Score, VerdictCounts};
 use super::terms::{Grade, Verdict};
 use crate::base::error::{Result, excerpt};
@@ -42,10 +42,14 @@ pub struct Graded {
     /// The first few failed rows for each verdict.
     pub(crate) failures: BTreeMap<Verdict, Vec<FailedRow>>,
 
+    // Only a chunk's totals have these.
     /// Rows with no ladder, and then by the fewest hops while those are few, each by verdict. It is
-    /// quicker to count in than the sorted maps, into which [`sum`](Self::sum) moves it.
+    /// quicker to count in than the sorted maps, into which merging moves it.
     #[serde(skip)]
     common_grades: [[u64; Verdict::ALL.len()]; 32],
+    /// The rows from which examples are chosen.
+    #[serde(skip)]
+    pub(crate) faults: Vec<(usize, Grade)>,
 
     // `finish` works these out from the others.
     /// Rows by verdict. Every verdict is there.
@@ -136,32 +140,18 @@ impl Graded {
         kept.push(make());
     }
 
-    /// The totals of a run. Of its tallies, only the one that saw the rows in order has more than grades.
-    pub(crate) fn sum(mut tallies: Vec<Self>) -> Self {
-        for tally in &mut tallies {
-            for (slot, counts) in (0_u32..).zip(take(&mut tally.common_grades)) {
-                for (&verdict, rows) in Verdict::ALL.iter().zip(counts).filter(|it| it.1 > 0) {
-                    tally.add_rows(verdict, slot.checked_sub(1), rows);
-                }
+    /// Adds the totals of the rows that follow these. At most `most_pairs` pairs are kept.
+    pub(crate) fn merge(&mut self, later: Self, most_pairs: usize) -> Result<()> {
+        for (slot, counts) in (0_u32..).zip(later.common_grades) {
+            for (&verdict, rows) in Verdict::ALL.iter().zip(counts).filter(|it| it.1 > 0) {
+                self.add_rows(verdict, slot.checked_sub(1), rows);
             }
         }
-        tallies.sort_by_key(|it| it.rows);
-        let mut all = tallies.pop().unwrap_or_default();
-        tallies.iter_mut().for_each(|tally| all.take_grades(tally));
-        all
-    }
-
-    fn take_grades(&mut self, other: &mut Self) {
-        for (best, verdicts) in take(&mut other.by_best) {
+        for (best, verdicts) in later.by_best {
             add_counts(self.by_best.entry(best).or_default(), verdicts);
         }
-        add_counts(&mut self.without_ladder, take(&mut other.without_ladder));
-        add_counts(&mut self.moves_over_best, take(&mut other.moves_over_best));
-    }
-
-    /// Adds the totals of the rows that follow these. At most `most_pairs` pairs are kept.
-    pub(crate) fn merge(&mut self, mut later: Self, most_pairs: usize) -> Result<()> {
-        self.take_grades(&mut later);
+        add_counts(&mut self.without_ladder, later.without_ladder);
+        add_counts(&mut self.moves_over_best, later.moves_over_best);
         self.unknown_words.merge(later.unknown_words);
         for (verdict, failures) in later.failures {
             for it in &failures {
@@ -192,12 +182,12 @@ impl Graded {
         }
         self.overall = Score::new(overall);
         self.verdicts = Verdict::ALL.iter().map(|&it| (it, self.overall.count(it))).collect();
-        let groups = take(&mut self.groups);
+        let (scores, by_hops, shared_pairs) = take(&mut self.groups).into_ranking();
         if has_groups {
-            let Ranking { scores, by_hops, shared_pairs } = groups.into_ranking();
             (self.by, self.groups_by_hops, self.shared_pairs) = (scores, by_hops, shared_pairs);
-        } else if let Some(score) = groups.into_only_score() {
-            self.overall = score;
+        } else if let ([(_, score)], Some(_)) = (&scores[..], shared_pairs) {
+            self.overall = *score;
+            self.overall.shared_optimal = None;
         }
     }
 

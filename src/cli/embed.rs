@@ -14,7 +14,7 @@ use super::commands::{Command, with_common_flags};
 use super::options::{CommonArgs, PreferArgs, RequireArgs, StrategyArgs};
 use super::run::{Caller, Run};
 use crate::base::message::SettingStyle;
-pub use crate::check::cell::logged_answer;
+pub use crate::check::logged::logged_answer;
 pub use crate::run::folder::FolderStage;
 use crate::run::settings::BatchSettings;
 use crate::table::column_names::InputRowKind;

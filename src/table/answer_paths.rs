@@ -2,12 +2,13 @@
 //!
 //! Every format hands over the columns where the paths begin, so the rules are the same in all.
 
+use std::borrow::Cow;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::column_names::{
     HeaderNames, InputRowKind, ReadOptions, SeenPaths, is_loosely_equal, splits,
 };
-use super::json::values::{each_item, each_member, is_valid, try_text};
+use super::json::values::Json;
 use super::log_marks::{CallEnding, LogMarks, is_mark_column};
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
@@ -16,35 +17,8 @@ use crate::base::text::{JSON_MARK, TextBuffer};
 /// The members in which a log keeps a reply. Empty or null, they say nothing and claim nothing.
 const LOG_MEMBERS: [&str; 7] =
     ["choices", "candidates", "content", "parts", "output", "messages", "body"];
-
-/// What was seen on the way to an answer. In a cell it follows [`JSON_MARK`], and the answer's own
-/// cell follows it. Each is a noncharacter, which Unicode keeps out of text for such uses.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum PathFinding {
-    Filtered,
-    Cut,
-    /// The cell holds the cause.
-    Failed,
-    /// The cell holds the last object on a path that leads nowhere.
-    Missed,
-}
-
-impl PathFinding {
-    fn sign(self) -> &'static str {
-        match self {
-            Self::Filtered => "\u{fdd0}",
-            Self::Cut => "\u{fdd1}",
-            Self::Failed => "\u{fdd2}",
-            Self::Missed => "\u{fdd3}",
-        }
-    }
-
-    pub(crate) fn split(cell: &str) -> (Option<Self>, &str) {
-        let Some(marked) = cell.strip_prefix(char::from(JSON_MARK)) else { return (None, cell) };
-        let mut all = [Self::Filtered, Self::Cut, Self::Failed, Self::Missed].into_iter();
-        all.find_map(|it| Some((Some(it), marked.strip_prefix(it.sign())?))).unwrap_or((None, cell))
-    }
-}
+/// How a missing value is printed, as by Python and R.
+const NO_REPLY: [&str; 6] = ["", "None", "null", "nan", "NaN", "NA"];
 
 impl ReadOptions {
     /// The columns of the job's four cells, and then all that the answer is found from.
@@ -69,51 +43,34 @@ impl ReadOptions {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Value<'a> {
-    Text(&'a [u8]),
-    Json(&'a [u8]),
+/// What a path begins or ends with.
+#[derive(Default)]
+struct Value<'a> {
+    text: Cow<'a, str>,
+    is_json: bool,
 }
 
 impl<'a> Value<'a> {
     fn of_cell(cell: &'a [u8]) -> Self {
-        cell.strip_prefix(&[JSON_MARK]).map_or(Self::Text(cell), Self::Json)
+        let json = cell.strip_prefix(&[JSON_MARK]);
+        Self { text: Json::of(json.unwrap_or(cell)).0.into(), is_json: json.is_some() }
     }
 
-    fn bytes(self) -> &'a [u8] {
-        let (Self::Text(bytes) | Self::Json(bytes)) = self;
-        bytes
+    fn of(json: Json<'a>) -> Self {
+        Self { text: json.text(), is_json: !json.is_scalar() }
     }
 
-    fn is_blank(self) -> bool {
-        matches!(self, Self::Text([]) | Self::Json(b"" | b"null" | b"\"\""))
+    /// A string keeps its quotes where its text could pass for JSON in a CSV file.
+    fn of_inner(json: Json<'a>) -> Self {
+        let is_plain = |it: &Self| !it.text.trim_ascii_start().starts_with(['[', '{']);
+        Some(Self::of(json)).filter(is_plain).unwrap_or(Self { text: json.0.into(), is_json: true })
     }
+}
 
-    /// Whether it is `[]` or `{}`.
-    fn is_hollow(self) -> bool {
-        let is_empty = |inside: &[u8]| inside.trim_ascii().is_empty();
-        matches!(self.bytes(), [b'[', inside @ .., b']'] | [b'{', inside @ .., b'}'] if is_empty(inside))
-    }
-
-    /// As Python and R print a missing value.
-    fn is_null_as_text(self) -> bool {
-        matches!(self, Self::Text(b"None" | b"null" | b"nan" | b"NaN" | b"NA"))
-            || matches!(self, Self::Json(b"\"None\""))
-    }
-
-    fn write(self, out: &mut TextBuffer) {
-        let (text, json) = match self {
-            _ if self.is_blank() => return,
-            Self::Text(text) => return out.push(text),
-            Self::Json(json @ [b'"', .., b'"']) => (try_text(json), json),
-            Self::Json(json) => (None, json),
-        };
-        // In a CSV file, a string that was written out could pass for JSON.
-        match text.filter(|text| !matches!(text.trim_ascii_start(), [b'[' | b'{', ..])) {
-            Some(text) => out.push(&text),
-            None => [&[JSON_MARK], json].into_iter().for_each(|part| out.push(part)),
-        }
-    }
+/// Whether it is `[]` or `{}`.
+fn is_hollow(text: &str) -> bool {
+    let inside = text.strip_prefix(['[', '{']).and_then(|it| it.strip_suffix([']', '}']));
+    inside.is_some_and(|it| it.trim_ascii().is_empty())
 }
 
 pub(super) struct AnswerPath {
@@ -129,7 +86,7 @@ pub(super) struct AnswerPath {
 struct Trail<'a> {
     marks: LogMarks<'a>,
     /// The object that lacks the next step.
-    dead_end: Option<&'a [u8]>,
+    dead_end: Option<Json<'a>>,
 }
 
 /// How one file's answers are found.
@@ -174,19 +131,14 @@ impl AnswerPaths {
         let is_solved = names.iter().any(|name| name == "hops" || name == "path");
         let mut it =
             Self { paths, marks: Vec::new(), is_solved, seen: options.seen_answers.clone() };
-        it.marks = names
-            .iter()
-            .cloned()
-            .enumerate()
-            .filter(|(_, name)| it.is_mark(name.as_bytes()))
-            .collect();
+        it.marks = names.iter().cloned().enumerate().filter(|(_, name)| it.is_mark(name)).collect();
         Some(it)
     }
 
-    pub(super) fn is_mark(&self, name: &[u8]) -> bool {
+    pub(super) fn is_mark(&self, name: &str) -> bool {
         is_mark_column(name)
-            && !(self.is_solved && name == b"status")
-            && self.paths.iter().all(|path| path.first.as_bytes() != name)
+            && !(self.is_solved && name == "status")
+            && self.paths.iter().all(|path| path.first != name)
     }
 
     /// Whether the answer is simply a column's value, if the row has no marks.
@@ -212,107 +164,87 @@ impl AnswerPaths {
     ) {
         let mut marks = LogMarks::default();
         for (column, name) in &self.marks {
-            marks.add(name.as_bytes(), Value::of_cell(cell(*column)).bytes());
+            let cell = cell(*column);
+            marks.add(name, Json::of(cell.strip_prefix(&[JSON_MARK]).unwrap_or(cell)));
         }
         let first = |path: &AnswerPath| Value::of_cell(path.column.map_or(&[], &cell));
-        self.write(self.paths.iter().map(first), marks, out);
+        self.write(&Vec::from_iter(self.paths.iter().map(first)), marks, out);
     }
 
     /// The same for a row that is a JSON object.
-    pub(super) fn write_from_object(&self, row: &[u8], out: &mut TextBuffer) {
-        let (mut marks, mut firsts) = (LogMarks::default(), vec![&row[..0]; self.paths.len()]);
-        each_member(row, |name, value| {
-            for (number, path) in self.paths.iter().enumerate() {
-                if path.first.as_bytes() == name {
-                    firsts[number] = value;
-                    path.rest.is_none().then(|| self.seen.see(number));
-                }
+    pub(super) fn write_from_object(&self, row: Json, out: &mut TextBuffer) {
+        let mut firsts = Vec::from_iter(self.paths.iter().map(|_| Value::default()));
+        let mut marks = LogMarks::default();
+        for (name, value) in row.members() {
+            for (number, path) in self.paths.iter().enumerate().filter(|it| it.1.first == name) {
+                firsts[number] = Value::of(value);
+                path.rest.is_none().then(|| self.seen.see(number));
             }
-            if self.is_mark(name) {
-                marks.add(name, value);
+            if self.is_mark(&name) {
+                marks.add(&name, value);
             }
-        });
-        self.write(firsts.into_iter().map(Value::Json), marks, out);
+        }
+        self.write(&firsts, marks, out);
     }
 
-    fn write<'a>(
-        &self,
-        firsts: impl Iterator<Item = Value<'a>>,
-        row_marks: LogMarks,
-        out: &mut TextBuffer,
-    ) {
+    fn write(&self, firsts: &[Value], row_marks: LogMarks, out: &mut TextBuffer) {
         self.seen.see(self.paths.len());
-        let firsts: Vec<_> = firsts.collect();
-        // A log may be stored as a string that holds its JSON.
-        let unquoted = |(path, first): (&AnswerPath, &Value<'a>)| match *first {
-            Value::Json(json @ [b'"', .., b'"']) if path.rest.is_some() => try_text(json),
-            _ => None,
-        };
-        let texts: Vec<_> = self.paths.iter().zip(&firsts).map(unquoted).collect();
         let (mut answer, mut others) = (None, Trail::default());
-        for (number, path) in self.paths.iter().enumerate() {
+        for (number, (path, first)) in self.paths.iter().zip(firsts).enumerate() {
             let mut trail = Trail::default();
-            let first = texts[number].as_deref().map_or(firsts[number], Value::Text);
             let value = match &path.rest {
                 Some(rest) => trail.follow(first, rest).inspect(|_| self.seen.see(number)),
-                None => Some(first),
+                None => Some(Value { text: Cow::Borrowed(&first.text), ..*first }),
             };
-            answer = answer.or(value.filter(|it| !it.is_blank()).map(|it| (it, trail.marks)));
+            answer = answer.or(value.filter(|it| !it.text.is_empty()).map(|it| (it, trail.marks)));
             others.marks = others.marks.or_worse(trail.marks);
             others.dead_end = others.dead_end.or(trail.dead_end);
         }
-        let (value, marks) = answer.unwrap_or((Value::Text(&[]), others.marks));
+        let dead_end = others.dead_end.filter(|_| answer.is_none());
+        let (value, mut marks) = answer.unwrap_or((Value::default(), others.marks));
         // A table's own `error` may be about anything, so it counts only where there is no reply.
-        let has_reply = !value.is_blank() && !value.is_hollow() && !value.is_null_as_text();
-        let marks = match row_marks.ending() {
-            CallEnding::Failed if has_reply => marks,
-            _ => marks.or_worse(row_marks),
-        };
-        let lacks_log =
-            firsts.iter().all(|it| it.is_blank()) && self.paths.iter().any(|it| it.rest.is_some());
-        let (finding, value) = match (marks.ending(), others.dead_end) {
-            (CallEnding::Failed, _) if is_valid(marks.cause) => {
-                (PathFinding::Failed, Value::Json(marks.cause))
+        let has_reply = !NO_REPLY.contains(&&*value.text) && !is_hollow(&value.text);
+        if row_marks.ending != CallEnding::Failed || !has_reply {
+            marks = marks.or_worse(row_marks);
+        }
+        let lacks_log = firsts.iter().all(|it| it.text.is_empty())
+            && self.paths.iter().any(|it| it.rest.is_some());
+        let (ending, value) = match (marks.ending, dead_end) {
+            (ending, _) if ending == CallEnding::Failed || lacks_log => {
+                (CallEnding::Failed, Value { text: marks.error_message().into(), is_json: false })
             }
-            (CallEnding::Failed, _) => (PathFinding::Failed, Value::Text(marks.cause)),
-            _ if lacks_log => (PathFinding::Failed, value),
-            (CallEnding::Cut, _) => (PathFinding::Cut, value),
-            (CallEnding::Filtered, _) => (PathFinding::Filtered, value),
-            (_, Some(object)) if answer.is_none() => (PathFinding::Missed, Value::Json(object)),
-            _ => return value.write(out),
+            (CallEnding::Whole, Some(object)) => (CallEnding::Missed, Value::of(object)),
+            (ending, _) => (ending, value),
         };
-        out.push(&[JSON_MARK]);
-        out.push(finding.sign().as_bytes());
-        value.write(out);
+        if ending != CallEnding::Whole {
+            out.push(&[JSON_MARK]);
+            out.push(ending.sign().as_bytes());
+        }
+        out.push(if value.is_json { &[JSON_MARK] } else { &[] });
+        out.push(value.text.as_bytes());
     }
 }
 
 impl<'a> Trail<'a> {
     /// The value at the end of `steps`, which may be null, if every step is there.
-    fn follow(&mut self, first: Value<'a>, mut steps: &str) -> Option<Value<'a>> {
-        let mut value = match first {
-            Value::Text(text) => Some(text.trim_ascii()).filter(|text| is_valid(text))?,
-            Value::Json(json) => json,
-        };
+    fn follow(&mut self, first: &'a Value, mut steps: &str) -> Option<Value<'a>> {
+        // A log may be stored as text that holds its JSON.
+        let mut value = if first.is_json { Json(&first.text) } else { Json::parse(&first.text)? };
         loop {
             self.marks = self.marks.or_worse(LogMarks::of(value));
             let Some((inner, step, rest)) = step_into(value, steps) else {
-                self.dead_end = value.starts_with(b"{").then_some(value);
+                self.dead_end = value.is_object().then_some(value);
                 return None;
             };
-            if LOG_MEMBERS.contains(&step) {
-                // Arrow has a null where JSON lacks the member.
-                if inner == b"null" {
-                    self.dead_end = Some(value);
-                } else if rest.is_none() && Value::Json(inner).is_hollow() {
-                    return Some(Value::Text(&[]));
-                }
+            let holds_reply = LOG_MEMBERS.contains(&step);
+            // Arrow has a null where JSON lacks the member.
+            self.dead_end = (holds_reply && inner.is_null()).then_some(value);
+            match rest {
+                None if holds_reply && is_hollow(inner.0) => return Some(Value::default()),
+                None => return Some(Value::of_inner(inner)),
+                Some(_) if inner.is_null() => return None,
+                Some(rest) => (value, steps) = (inner, rest),
             }
-            let Some(rest) = rest else { return Some(Value::Json(inner)) };
-            if inner == b"null" {
-                return None;
-            }
-            (value, steps) = (inner, rest);
         }
     }
 }
@@ -320,25 +252,17 @@ impl<'a> Trail<'a> {
 /// The item or member that the first of the `steps` names, that step, and any others. A member's
 /// name may have dots in it, and is matched as exactly as possible.
 fn step_into<'a, 's>(
-    value: &'a [u8],
+    value: Json<'a>,
     steps: &'s str,
-) -> Option<(&'a [u8], &'s str, Option<&'s str>)> {
-    let (mut found, mut is_exact, mut positions) = (None, false, 0..);
-    let (step, rest) = splits(steps).next()?;
-    if let Ok(wanted) = step.parse::<usize>() {
-        each_item(value, |item| {
-            if positions.next() == Some(wanted) {
-                found = Some((item, step, rest));
-            }
+) -> Option<(Json<'a>, &'s str, Option<&'s str>)> {
+    let member = |is_same: fn(&str, &str) -> bool| {
+        let named = value.members().filter_map(|(name, member)| {
+            splits(steps).find(|it| is_same(it.0, &name)).map(|(step, rest)| (member, step, rest))
         });
-    }
-    each_member(value, |name, member| {
-        let name = String::from_utf8_lossy(name);
-        for (step, rest) in splits(steps) {
-            if step == name || !is_exact && is_loosely_equal(step, &name) {
-                (found, is_exact) = (Some((member, step, rest)), step == name);
-            }
-        }
-    });
-    found
+        named.max_by_key(|(_, step, _)| step.len())
+    };
+    member(|step, name| step == name).or_else(|| member(is_loosely_equal)).or_else(|| {
+        let (step, rest) = splits(steps).next()?;
+        Some((value.items().nth(step.parse().ok()?)?, step, rest))
+    })
 }

@@ -629,6 +629,29 @@ impl NestedNames {
         has_room && path.len() < MAX_LEVELS
     }
 
+    /// Adds the names in a row, from the outside in. `members` gives what an object or a struct
+    /// holds, and `item` a list's item by its number.
+    pub(super) fn add_all<N: Into<String>, T: Copy>(
+        &mut self,
+        row: T,
+        options: &ReadOptions,
+        members: impl Fn(T) -> Vec<(N, T)>,
+        item: impl Fn(T, &str) -> Option<T>,
+    ) {
+        let mut queue = std::collections::VecDeque::from([(Vec::new(), row)]);
+        while let Some((parent, outer)) = queue.pop_front() {
+            let members = members(outer).into_iter().map(|(name, inner)| (name.into(), inner));
+            let items = options.chosen_items(&parent).into_iter().map(|at| at.to_string());
+            let items = items.filter_map(|step| item(outer, &step).map(|inner| (step, inner)));
+            for (step, inner) in members.chain(items) {
+                let path = [&parent[..], &[step]].concat();
+                if self.add(&path) {
+                    queue.push_back((path, inner));
+                }
+            }
+        }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.paths.len()
     }

@@ -13,7 +13,8 @@ use super::input::Input;
 use super::input::folder::PathColumn;
 use super::input::format::Format;
 use super::input::read_ahead::ReadAhead;
-use super::json::framing::{SharedTextStart, TextFramer, TextKind};
+use super::json::framing::{TextFramer, TextKind};
+use super::json::objects::JsonFraming;
 use super::json::reader::JsonReader;
 use super::options::OutputKind;
 use super::output::OutputTable;
@@ -69,17 +70,17 @@ fn open_text(
     target: impl Fn(bool) -> OutputKind,
 ) -> Result<OpenedFile> {
     let (format, is_stream) = (input.format, input.known_size().is_none());
-    let start = SharedTextStart::default();
-    let mut framer =
-        TextFramer::new(format.map(Format::is_json), settings.options.clone(), start.clone());
+    let mut framer = TextFramer::new(format.map(Format::is_json), settings.options.clone());
+    let kind = Arc::clone(&framer.kind);
     let framing = move |text: &mut Vec<u8>, is_last| framer.cut(text, is_last);
     let mut text = ReadAhead::start(input, settings.chunk_bytes, settings.read_ahead, framing)?;
     text.wait(settings.progress)?;
-    let start = start.lock().clone();
-    if start.kind == TextKind::Json || format.is_some_and(Format::is_json) {
-        return JsonReader::open(text, start, is_stream, settings, target(true));
+    let chosen = format.filter(|it| it.is_json()).map(|_| JsonFraming::Lines);
+    let found = if let Some(&TextKind::Json(framing)) = kind.get() { Some(framing) } else { None };
+    if let Some(framing) = found.or(chosen) {
+        return JsonReader::open(text, framing, is_stream, settings, target(true));
     }
-    let is_blank = start.kind == TextKind::Blank && !text.has_failed();
+    let is_blank = kind.get().is_none() && !text.has_failed();
     CsvReader::open(text, format, is_blank, settings, target(false))
 }
 

@@ -15,7 +15,7 @@ use super::file::TableFile;
 use super::input::Input;
 use super::input::disk_files::DiskFiles;
 use super::input::format::Format;
-use super::json::values::{each_member, read};
+use super::json::values::Json;
 use super::options::{OutputFormat, OutputKind};
 use super::output::OutputTable;
 use super::reader::{FirstFile, ReadTotals, ReaderSettings, RowCallback, TableTotals};
@@ -502,10 +502,10 @@ pub(crate) fn read_rows<const N: usize>(
             };
             if rows.can_copy() {
                 let span = rows.spans[row];
-                each_member(&rows.text[span.from as usize..span.to as usize], |name, value| {
-                    let name = String::from_utf8_lossy(name);
-                    put(&name, place_of(&name), &read(value).1);
-                });
+                let object = Json::of(&rows.text[span.from as usize..span.to as usize]);
+                for (name, value) in object.members() {
+                    put(&name, place_of(&name), value.read().1.as_bytes());
+                }
             } else {
                 rows.split(row, places.len(), &mut values);
                 let cells = columns.iter().zip(&places).zip(values.values());

@@ -4,8 +4,8 @@
 //! A true claim earns full marks, so a sentence counts only if it denies the ladder itself, is no
 //! question, condition, guess, comparison or repeated instruction, and ends the search.
 
-use super::tokens::{REACH, TextView, Token, TokenKind, WordSet, kind_at, trim, words};
-use crate::check::json::is_answer_key;
+use super::tokens::{REACH, TextView, Token, TokenKind, WordSet, is_answer_key, kind_at, words};
+use crate::words::spelling::trim;
 
 pub(super) const FAULTS: &WordSet = words!(
     "invalid wrong incorrect illegal fails failed dead_end nowhere mistake rejected dubious oops \

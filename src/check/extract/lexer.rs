@@ -3,8 +3,7 @@
 
 use super::english;
 use super::tokens::TokenKind::{self, Arrow, Emphasis, LineEnd, Space};
-use super::tokens::{Pair, Span, TextView, Token, words};
-use crate::check::json;
+use super::tokens::{Pair, Span, TextView, Token, key_at, words};
 
 /// How far ahead a word that is listed with its signs may end, in bytes.
 const LONGEST_SIGNED_WORD: usize = 96;
@@ -81,7 +80,7 @@ impl ReplyLexer {
             if inner_close.is_some() && matches!(sign, TokenKind::Open | TokenKind::Close) {
                 inner_close = inner_close.filter(|&close| close > at);
                 sign = Emphasis;
-            } else if let Some(key) = json::key_at(source, at) {
+            } else if let Some(key) = key_at(source, at) {
                 (sign, size, word) = (TokenKind::JsonKey, key, Span::new(at, at + key));
             }
             let begins_line = self.tokens.len() == self.line;
@@ -204,8 +203,10 @@ fn signed_word(source: &str, at: usize, pair: &Pair) -> Option<Span> {
         let is_new = std::mem::replace(&mut tried, span.range().len()) != span.range().len();
         let form = span.of(source);
         // Signs that lay a reply out are no word, even if a dictionary lists them.
-        let is_listed = || form.bytes().any(|it| !b"-*|#>`".contains(&it)) && pair.is_listed(form);
-        let is_known = || pair.is_start(form) || pair.is_end(form) || is_listed();
+        let is_layout = form.bytes().all(|it| b"-*|#>`".contains(&it));
+        let is_known = || {
+            if is_layout { pair.is_start(form) || pair.is_end(form) } else { pair.is_known(form) }
+        };
         (is_new && letters(form) < form.len() && is_known()).then_some(span)
     })
 }

@@ -18,9 +18,11 @@ pub(super) use self::english::is_only_claim;
 use self::lexer::{LONGEST_SOURCE, ReplyLexer};
 pub(super) use self::places::only_marked_place;
 pub(super) use self::tokens::{Pair, has_signs};
-use self::tokens::{Span, TextView, Token, TokenKind, kind_at, trim, words};
-use super::json::{is_word_list, unescape};
+use self::tokens::{Span, TextView, Token, TokenKind, kind_at, words};
+use super::logged::is_word_list;
 use super::outcome::AnswerOutcome::{self, ClaimsNone, Empty, Truncated, Unreadable};
+use crate::table::json::values::unescape;
+use crate::words::spelling::trim;
 
 /// What is known of a reply besides its text.
 #[derive(Clone, Copy, Default)]
@@ -47,7 +49,7 @@ pub(crate) enum Extracted<'a> {
 #[derive(Default)]
 pub(crate) struct Extractor {
     visible: String,
-    unescaped: String,
+    unescaped: Option<String>,
     lexer: ReplyLexer,
 }
 
@@ -70,7 +72,7 @@ impl Extractor {
             None if terms.needs_mark && !text.is_empty() => return Extracted::Other(Unreadable),
             None => text,
             Some((list, _)) if is_word_list(list) => return Extracted::List(list),
-            Some((json, true)) => trim(unescape(json, &mut self.unescaped)),
+            Some((json, true)) => trim(self.unescaped.insert(unescape(json))),
             Some((text, false)) => text,
         };
         if text.is_empty() {

@@ -10,8 +10,8 @@ use std::ops::Range;
 use memchr::{memchr_iter, memchr2_iter, memchr3_iter, memrchr3_iter};
 
 use super::lexer::HtmlTag;
-use super::tokens::{WordSet, trim, words};
-use crate::check::json;
+use super::tokens::{WordSet, is_answer_key, words};
+use crate::words::spelling::trim;
 
 const THOUGHT: &WordSet =
     words!("think thinking thought thoughts reason reasoning analysis scratchpad reflection");
@@ -187,13 +187,13 @@ pub(super) fn last_marked(text: &str, is_ladder: impl Fn(&str) -> bool) -> Optio
             let open = group.starts_with('{').then_some(text.len() - group.len())?;
             Some((open + 1..close(&mut groups, open, b'{', b'}')?, false))
         }
-        _ if json::is_answer_key(text, at) => {
+        _ if is_answer_key(text, at) => {
             let value = text[at + 1..].trim_ascii_start();
             let open = text.len() - value.len();
             match value.bytes().next()? {
                 b'[' => Some((open..close(&mut groups, open, b'[', b']')? + 1, true)),
                 b'{' => Some((open..close(&mut groups, open, b'{', b'}')? + 1, true)),
-                b'"' | b'\'' => Some((open + 1..open + json::closing_quote(value)?, true)),
+                b'"' | b'\'' => Some((open + 1..open + closing_quote(value)?, true)),
                 _ => None,
             }
         }
@@ -209,6 +209,18 @@ pub(super) fn last_marked(text: &str, is_ladder: impl Fn(&str) -> bool) -> Optio
         (!is_empty && !is_count).then_some((place, is_json))
     });
     last.or((are_empty == Some(true)).then_some(("", false)))
+}
+
+/// Where the string that opens the text is closed.
+fn closing_quote(text: &str) -> Option<usize> {
+    let (bytes, mut at) = (text.as_bytes(), 1);
+    loop {
+        at += memchr::memchr2(*bytes.first()?, b'\\', bytes.get(at..)?)?;
+        if bytes[at] != b'\\' {
+            return Some(at);
+        }
+        at += 2;
+    }
 }
 
 /// Where a group closes. Groups are visited from the last to the first.

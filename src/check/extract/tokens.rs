@@ -8,11 +8,11 @@ use crate::words::spelling::normalise_as;
 
 /// A row's start and end. Text is compared with them in any case and normalisation.
 pub(crate) struct Pair<'a> {
-    index: &'a Index,
-    words: &'a [Word; 2],
-    texts: [&'a str; 2],
+    pub(crate) index: &'a Index,
+    pub(crate) words: &'a [Word; 2],
+    pub(crate) texts: [&'a str; 2],
     /// Whether an endpoint or a listed word may hold a sign. If not, no word is looked up.
-    pub(super) has_signs: bool,
+    pub(crate) has_signs: bool,
 }
 
 impl<'a> Pair<'a> {
@@ -22,17 +22,17 @@ impl<'a> Pair<'a> {
         Self { index, words, texts, has_signs: lists_signs || texts.into_iter().any(has_signs) }
     }
 
-    pub(super) fn is_start(&self, text: &str) -> bool {
+    pub(crate) fn is_start(&self, text: &str) -> bool {
         self.spells(text, self.texts[0])
     }
 
-    pub(super) fn is_end(&self, text: &str) -> bool {
+    pub(crate) fn is_end(&self, text: &str) -> bool {
         self.spells(text, self.texts[1])
     }
 
-    /// This only decides where a word such as `x-ray` ends.
-    pub(super) fn is_listed(&self, text: &str) -> bool {
-        self.index.read(text.into()).is_some_and(|word| word.is_listed())
+    /// Whether it is listed or is an endpoint. This only decides where a word such as `x-ray` ends.
+    pub(crate) fn is_known(&self, text: &str) -> bool {
+        self.index.read(text.into()).is_some_and(|it| it.is_listed() || self.words.contains(&it))
     }
 
     /// If not, `start -> end` may just name the puzzle.
@@ -56,8 +56,25 @@ pub(crate) fn has_signs(text: &str) -> bool {
         && text.chars().any(|it| !it.is_alphanumeric() && it != '\n')
 }
 
-pub(super) fn trim(text: &str) -> &str {
-    text.trim_matches(|it: char| it.is_whitespace() || matches!(it, '\u{200b}' | '\u{feff}'))
+/// The size of the JSON member's name, with its quotes, that begins at `at`.
+#[inline]
+pub(super) fn key_at(text: &str, at: usize) -> Option<usize> {
+    const LONGEST: usize = 48;
+    let (before, rest) = text.as_bytes().split_at(at);
+    let quote = rest.first().filter(|it| matches!(it, b'"' | b'\''))?;
+    let size = 2 + rest[1..].iter().take(LONGEST).position(|it| it == quote)?;
+    let is_member = matches!(before.trim_ascii_end().last(), None | Some(b'{' | b','));
+    (is_member && rest[size..].trim_ascii_start().starts_with(b":")).then_some(size)
+}
+
+/// Whether the colon follows the name of a member that holds the answer.
+pub(super) fn is_answer_key(text: &str, colon: usize) -> bool {
+    let before = text.as_bytes()[..colon].trim_ascii_end();
+    ["ladder", "path", "answer"].iter().any(|name| {
+        let Some(at) = before.len().checked_sub(name.len() + 2) else { return false };
+        before[at + 1..before.len() - 1].eq_ignore_ascii_case(name.as_bytes())
+            && key_at(text, at) == Some(name.len() + 2)
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -11,7 +11,7 @@ use arrow_buffer::{Buffer, NullBufferBuilder, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType};
 
 use crate::base::text::TextBuffer;
-use crate::table::json::values::{each_item, each_member, float, read};
+use crate::table::json::values::Json;
 use crate::table::rows::ValueEncoding;
 
 /// Each type uses the fields that it needs. A type that is not named here takes only nulls.
@@ -157,42 +157,37 @@ impl ValueArrayBuilder {
                 self.text.push(value);
                 self.end_text();
             }
-            ValueEncoding::Json => return self.json(value),
+            ValueEncoding::Json => return self.json(Json::of(value)),
             ValueEncoding::Text => return None,
         }
         Some(())
     }
 
-    fn json(&mut self, json: &[u8]) -> Option<()> {
-        let (text, mut fits) = (|| std::str::from_utf8(json).ok(), Some(()));
-        let mut put = |inner: &mut Self, json: &[u8]| {
-            let (encoding, value) = read(json);
-            fits = fits.and(inner.value(encoding, &value));
+    fn json(&mut self, json: Json) -> Option<()> {
+        let put = |inner: &mut Self, json: Json| {
+            let (encoding, value) = json.read();
+            inner.value(encoding, value.as_bytes())
         };
-        match (&self.data_type, json[0]) {
-            (DataType::Int64, _) => self.number(text()?.parse().ok()?),
-            (DataType::Float64, _) => self.number(float(text()?)?.to_bits() as i64),
-            (DataType::Boolean, _) => self.number(text()?.parse::<bool>().ok()?.into()),
-            (DataType::List(_), b'[') => {
-                each_item(json, |item| put(&mut self.inner[0], item));
+        match &self.data_type {
+            DataType::Int64 => self.number(json.0.parse().ok()?),
+            DataType::Float64 => self.number(json.float()?.to_bits() as i64),
+            DataType::Boolean => self.number(json.0.parse::<bool>().ok()?.into()),
+            DataType::List(_) if json.is_array() => {
+                json.items().try_for_each(|item| put(&mut self.inner[0], item))?;
                 self.end_list();
             }
-            (DataType::Struct(fields), b'{') => {
-                let (mut members, mut is_known) = (vec![None; fields.len()], true);
-                each_member(json, |name, member| {
-                    let field = fields.iter().position(|field| field.name().as_bytes() == name);
-                    is_known &= field.is_some_and(|at| members[at].replace(member).is_none());
-                });
-                is_known.then_some(())?;
-                self.inner
-                    .iter_mut()
-                    .zip(members)
-                    .for_each(|(it, member)| put(it, member.unwrap_or_default()));
+            DataType::Struct(fields) if json.is_object() => {
+                let mut members = vec![None; fields.len()];
+                for (name, member) in json.members() {
+                    members[fields.find(&name)?.0].replace(member).is_none().then_some(())?;
+                }
+                let mut members = self.inner.iter_mut().zip(members);
+                members.try_for_each(|(inner, member)| put(inner, member.unwrap_or_default()))?;
                 self.nulls.append_non_null();
             }
             _ => return None,
         }
-        fits
+        Some(())
     }
 
     /// Copies the values out, and keeps its buffers, which are in the cache, for the next ones.

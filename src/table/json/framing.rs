@@ -3,12 +3,12 @@
 //! A file that starts with an object is held back until that object has ended or is too long to be
 //! a row. Only then is it known whether rows end at line ends, or are inside the object.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use super::members::collect_names;
 use super::objects::{BracketCounter, JsonFraming, ONE_OBJECT_A_ROW, open_array, skip_blanks};
 use super::scanner::{JsonScanner, is_space};
-use super::values::each_member;
+use super::values::Json;
 use super::wrapper::{TableExtractor, is_array_of_objects};
 use crate::base::error::{Error, Result};
 use crate::table::column_names::{NestedNames, ReadOptions};
@@ -19,29 +19,10 @@ const SNIFFED_BYTES: usize = 64 << 10;
 /// A first object this short is parsed after every read, so that damage in it is reported at once.
 const SHORT_OBJECT_BYTES: usize = 4 << 10;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) enum TextKind {
-    #[default]
-    Blank,
-    Json,
+    Json(JsonFraming),
     Other,
-}
-
-/// What a text's start shows. It is complete before the first chunk is sent.
-#[derive(Clone, Default)]
-pub(crate) struct TextStart {
-    pub(crate) kind: TextKind,
-    pub(super) framing: JsonFraming,
-}
-
-/// Passes a [`TextStart`] from the thread that reads to the one that opens the reader.
-#[derive(Clone, Default)]
-pub(crate) struct SharedTextStart(Arc<Mutex<TextStart>>);
-
-impl SharedTextStart {
-    pub(crate) fn lock(&self) -> MutexGuard<'_, TextStart> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 enum FramerState {
@@ -58,12 +39,13 @@ pub(crate) struct TextFramer {
     /// Overrides the guess.
     is_json: Option<bool>,
     options: ReadOptions,
-    start: SharedTextStart,
+    /// It is set before the first chunk is sent, unless the text is blank.
+    pub(crate) kind: Arc<OnceLock<TextKind>>,
 }
 
 impl TextFramer {
-    pub(crate) fn new(is_json: Option<bool>, options: ReadOptions, start: SharedTextStart) -> Self {
-        Self { state: FramerState::Sniffing, is_json, options, start }
+    pub(crate) fn new(is_json: Option<bool>, options: ReadOptions) -> Self {
+        Self { state: FramerState::Sniffing, is_json, options, kind: Arc::default() }
     }
 
     /// Takes the text not yet sent, and says how much of it to send. `None` leaves that to its
@@ -73,12 +55,12 @@ impl TextFramer {
             let next = match &mut self.state {
                 FramerState::Sniffing => self.sniff(text, is_last)?,
                 FramerState::InFirstObject(from, brackets) => {
-                    let (from, size) = (*from, text.len() - *from);
+                    let from = *from;
                     let has_ended =
                         brackets.at > from && brackets.depth <= 0 || brackets.pass_value(text);
                     let is_due = has_ended
                         || is_last
-                        || !(SHORT_OBJECT_BYTES..=MAX_ROW_BYTES).contains(&size);
+                        || !(SHORT_OBJECT_BYTES..=MAX_ROW_BYTES).contains(&(text.len() - from));
                     is_due.then(|| self.after_first_object(text, from, is_last)).flatten()
                 }
                 FramerState::AtLineEnds => return Ok(None),
@@ -99,31 +81,25 @@ impl TextFramer {
         let fits = |seconds: &[u8]| {
             self.is_json.unwrap_or(second.is_none_or(|second| seconds.contains(&second)))
         };
-        let kind = match first {
-            None if text.len() < SNIFFED_BYTES => TextKind::Blank,
-            Some(b'[') if fits(b"{\"[]") => TextKind::Json,
-            Some(b'{') if fits(b"\"}") => TextKind::Json,
-            _ => TextKind::Other,
-        };
-        self.start.lock().kind = kind;
         // An incomplete line may still turn out to be a fence.
         let may_be_fence = matches!(first, Some(b'`' | b'~')) && !has_line_end(&head[from..]);
-        let is_certain = if kind == TextKind::Json { second.is_some() } else { first.is_some() };
-        Ok(Some(match (kind, first, second) {
-            _ if !is_all && (may_be_fence || !is_certain) => return Ok(None),
-            (TextKind::Json, Some(b'['), Some(b'"' | b'[')) => {
+        let is_open = matches!((first, second), (None | Some(b'[' | b'{'), None));
+        Ok(Some(match (first, second) {
+            _ if !is_all && (may_be_fence || is_open) => return Ok(None),
+            (None, _) if text.len() < SNIFFED_BYTES => FramerState::AtLineEnds,
+            (Some(b'['), Some(b'"' | b'[')) if self.is_json != Some(false) => {
                 let problem = format!("this JSON's items are not objects; {ONE_OBJECT_A_ROW}");
                 return Err(Error::input(problem).at_line(line_at(text, from)));
             }
-            (TextKind::Json, Some(b'['), _) => {
+            (Some(b'['), _) if fits(b"{]") => {
                 open_array(&mut text[from..]);
-                self.framed(JsonFraming::Array)
+                self.settle(TextKind::Json(JsonFraming::Array))
             }
-            (TextKind::Json, ..) if self.options.table.is_some() => self.inside_object(from),
-            (TextKind::Json, ..) => {
-                FramerState::InFirstObject(from, BracketCounter::starting_at(from))
-            }
-            _ => FramerState::AtLineEnds,
+            (Some(b'{'), _) if fits(b"\"}") => match self.options.table {
+                Some(_) => self.inside_object(from),
+                None => FramerState::InFirstObject(from, BracketCounter::starting_at(from)),
+            },
+            _ => self.settle(TextKind::Other),
         }))
     }
 
@@ -141,36 +117,37 @@ impl TextFramer {
         if is_unfinished && !is_last {
             return None;
         }
-        if is_whole && self.may_hold_rows(object) && rest.get(skip_blanks(rest, 0)) != Some(&b'{') {
+        if is_whole
+            && self.may_hold_rows(Json::of(object))
+            && rest.get(skip_blanks(rest, 0)) != Some(&b'{')
+        {
             return (is_last || rest.len() > SNIFFED_BYTES).then(|| self.inside_object(from));
         }
         // A first line that is cut off between two tokens fails to parse only in the next line.
         let is_spread = has_line_end(object.trim_ascii_end())
             || has_line_end(object) && !matches!(rest, [] | [b'{', ..]);
-        Some(self.framed(if is_spread { JsonFraming::Spread } else { JsonFraming::Lines }))
+        let framing = if is_spread { JsonFraming::Spread } else { JsonFraming::Lines };
+        Some(self.settle(TextKind::Json(framing)))
     }
 
     /// Whether `object` has an array of objects, and is not itself a row.
-    fn may_hold_rows(&self, object: &[u8]) -> bool {
-        let mut has_table = false;
-        each_member(object, |_, value| has_table |= is_array_of_objects(value));
-        has_table && {
+    fn may_hold_rows(&self, object: Json) -> bool {
+        object.members().any(|(_, value)| is_array_of_objects(value.0.as_bytes())) && {
             let (mut names, options) = (NestedNames::default(), self.options.for_words_alone());
             collect_names(object, &options, &mut names);
             names.find(&options).is_err()
         }
     }
 
-    fn framed(&self, framing: JsonFraming) -> FramerState {
-        self.start.lock().framing = framing;
-        match framing {
-            JsonFraming::Lines => FramerState::AtLineEnds,
-            _ => FramerState::BetweenObjects(BracketCounter::default()),
+    fn settle(&self, kind: TextKind) -> FramerState {
+        match self.kind.get_or_init(|| kind) {
+            TextKind::Other | TextKind::Json(JsonFraming::Lines) => FramerState::AtLineEnds,
+            TextKind::Json(_) => FramerState::BetweenObjects(BracketCounter::default()),
         }
     }
 
     fn inside_object(&self, from: usize) -> FramerState {
-        self.start.lock().framing = JsonFraming::Array;
+        self.settle(TextKind::Json(JsonFraming::Array));
         FramerState::InsideObject(Box::new(TableExtractor::new(from, &self.options)))
     }
 }

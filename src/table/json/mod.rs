@@ -6,7 +6,7 @@
 
 pub(super) mod framing;
 mod members;
-mod objects;
+pub(super) mod objects;
 pub(super) mod reader;
 mod scan;
 mod scanner;

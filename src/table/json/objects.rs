@@ -10,9 +10,8 @@ use crate::table::csv::split::is_fence;
 use crate::table::input::lines::{MAX_ROW_BYTES, end_of_line, is_line_end, line_at, row_too_long};
 
 /// How the objects are laid out.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum JsonFraming {
-    #[default]
     Lines,
     /// One after another, each over several lines, as jq prints them.
     Spread,

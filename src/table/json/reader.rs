@@ -7,11 +7,10 @@ use std::time::Duration;
 
 use foldhash::HashSet;
 
-use super::framing::TextStart;
 use super::members::{JsonMembers, collect_names, infer_types};
 use super::objects::{JsonFraming, ONE_OBJECT_A_ROW, ObjectCursor, array_cut_off};
 use super::scan::{JsonScanSettings, scan};
-use super::values::{each_member, reach};
+use super::values::Json;
 use crate::base::error::{Error, Result, excerpt};
 use crate::table::answer_paths::AnswerPaths;
 use crate::table::column_names::{InputRowKind, NestedNames};
@@ -38,12 +37,12 @@ impl JsonReader {
     /// `is_stream` says that the rest of the input may never come.
     pub(in crate::table) fn open(
         mut read_ahead: ReadAhead,
-        start: TextStart,
+        framing: JsonFraming,
         is_stream: bool,
         settings: &ReaderSettings,
         target: OutputKind,
     ) -> Result<OpenedFile> {
-        let (options, framing) = (settings.options, start.framing);
+        let options = settings.options;
         let mut prefix = JsonPrefix {
             read_ahead: &mut read_ahead,
             settings,
@@ -64,7 +63,10 @@ impl JsonReader {
                 // A fault among these is met again by the scan, after the rows before it.
                 while prefix.extend().unwrap_or(false) {}
                 // Where nulls are left out, a later object may have a member that changes the choice.
-                prefix.add_members(&mut nested);
+                let mut known = HashSet::default();
+                for (name, _) in prefix.objects().flat_map(Json::members) {
+                    known.insert(name.clone()).then(|| nested.add(&[name.into()]));
+                }
                 (nested.columns(), nested.find(options)?)
             }
             None => {
@@ -82,7 +84,7 @@ impl JsonReader {
         }
         let answer = names.iter().position(|name| *name == asked[ANSWER_CELL][0]);
         let columns = match target.has_types() {
-            true => InputSchema::of_sample(&infer_types(&names, prefix.objects())),
+            true => InputSchema::of_sample(&infer_types(&names, &Vec::from_iter(prefix.objects()))),
             false => InputSchema::of_text(names.clone()),
         };
         let JsonPrefix { text, input_bytes, line_ends, .. } = prefix;
@@ -163,8 +165,8 @@ struct JsonPrefix<'a> {
 }
 
 impl JsonPrefix<'_> {
-    fn objects(&self) -> impl Iterator<Item = &[u8]> {
-        self.objects.iter().map(|object| &self.text[object.clone()])
+    fn objects(&self) -> impl Iterator<Item = Json<'_>> {
+        self.objects.iter().map(|object| Json::of(&self.text[object.clone()]))
     }
 
     /// Reads until the job's members have been seen, and returns the names so far. Returns `None`
@@ -174,7 +176,7 @@ impl JsonPrefix<'_> {
         let (mut names, mut searches) = (NestedNames::default(), 0);
         while self.extend()? {
             let (known, object) = (names.len(), self.objects[self.objects.len() - 1].clone());
-            collect_names(&self.text[object], options, &mut names);
+            collect_names(Json::of(&self.text[object]), options, &mut names);
             if names.len() > known && searches < MAX_SEARCHES {
                 searches += 1;
                 if names.find(options).is_ok() && !names.lacks_group(options) {
@@ -216,8 +218,8 @@ impl JsonPrefix<'_> {
 
     /// Refuses JSON that has whole columns where its first rows should have words.
     fn refuse_columns(&mut self, [start, end, ..]: &[Vec<String>; 4]) -> Result<()> {
-        let holds_columns = |object: &[u8]| {
-            let [start, end] = [start, end].map(|path| reach(object, path).first().copied());
+        let holds_columns = |object: Json| {
+            let [start, end] = [start, end].map(|path| object.reach(path).0.bytes().next());
             start == end && matches!(start, Some(b'[' | b'{'))
         };
         if !self.objects().all(holds_columns) {
@@ -232,19 +234,6 @@ impl JsonPrefix<'_> {
             "\"{name}\" holds several values, so this JSON seems to be laid out by column; \
              {ONE_OBJECT_A_ROW}, or name a word inside, as in \"{name}.0\""
         )))
-    }
-
-    /// Adds the members of every object, but not those inside them.
-    fn add_members(&self, names: &mut NestedNames) {
-        let mut known = HashSet::<Vec<u8>>::default();
-        for object in self.objects() {
-            each_member(object, |name, _| {
-                if !known.contains(name) {
-                    known.insert(name.into());
-                    names.add(&[String::from_utf8_lossy(name).into()]);
-                }
-            });
-        }
     }
 
     /// Adds an object, unless the prefix is full or the input has ended.

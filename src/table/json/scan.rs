@@ -1,14 +1,15 @@
 //! Scans a chunk of JSON into rows.
 
+use std::mem::replace;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::members::JsonMembers;
 use super::objects::{JsonFraming, ObjectCursor};
-use super::scanner::{JsonScanner, JsonValueSpan};
-use super::values::{compact, name_of, reach, read, try_text, with_nulls};
+use super::scanner::{JsonScanner, JsonValueSpan, is_space};
+use super::values::Json;
 use crate::base::error::Result;
-use crate::base::text::{GROUP, JSON_MARK, PaddedStr, TextBuffer};
+use crate::base::text::{GROUP, JSON_MARK, PaddedStr, TextBuffer, set_bits};
 use crate::table::answer_paths::AnswerPaths;
 use crate::table::input::lines::{MAX_ROW_BYTES, count_line_ends, has_line_end, line_at};
 use crate::table::reader::RowCallback;
@@ -62,7 +63,7 @@ impl JsonRowScanner<'_> {
             (self.follows_paths, &self.settings.answer_paths, &row)
         {
             let from = self.text.len() + self.built.len();
-            paths.write_from_object(&self.text[row.clone()], &mut self.built);
+            paths.write_from_object(Json::of(&self.text[row.clone()]), &mut self.built);
             places[ANSWER_CELL] = (from, self.text.len() + self.built.len());
         }
         Ok(row)
@@ -71,43 +72,30 @@ impl JsonRowScanner<'_> {
     /// Reads a row of any shape, which the next is then expected to have.
     #[inline(never)]
     fn parse(&mut self, places: &mut [CellRange; 4]) -> Result<Option<Range<usize>>> {
-        let (text, members, from) = (self.text, &self.settings.members, self.objects.scanner.at);
-        let (mut values, mut position, mut refused) = ([JsonValueSpan::default(); 4], 0, None);
+        let (text, settings, from) = (self.text, self.settings, self.objects.scanner.at);
+        let (paths, mut refusal) = (settings.answer_paths.as_ref(), None);
+        *places = Default::default();
         self.rows += 1;
         self.template.restart(from);
-        let paths = self.settings.answer_paths.as_ref();
         self.follows_paths = paths.is_some_and(|paths| !paths.is_one_column());
-        let object = self.objects.next(
-            #[inline(always)]
-            |name, value| {
-                let spelt = name_of(name, text);
-                let member = members.find(&spelt, position);
-                self.follows_paths |= paths.is_some_and(|paths| paths.is_mark(&spelt));
-                position += 1;
-                let is_allowed = match member.and_then(|member| member.column) {
-                    Some(at) => std::mem::replace(&mut self.last_rows[at], self.rows) != self.rows,
-                    None => members.allows(member, &spelt),
-                };
-                if !is_allowed {
-                    refused.get_or_insert(name);
-                }
-                let cells = member.map_or(0, |member| member.cells) & self.own_cells;
-                self.template.add(text, value, cells);
-                for (cell, slot) in values.iter_mut().enumerate() {
-                    if cells >> cell & 1 == 1 {
-                        *slot = value;
-                    }
-                }
-            },
-        )?;
-        if let Some(name) = refused {
-            return Err(members.refusal(&name_of(name, text)).at_line(line_at(text, name.from)));
-        }
+        let object = self.objects.next(|key, value| {
+            let name = Json::of(key.of(text)).text();
+            let member = settings.members.known.get(&*name);
+            self.follows_paths |= paths.is_some_and(|paths| paths.is_mark(&name));
+            let fills_column = (member.and_then(|member| member.column))
+                .is_some_and(|at| replace(&mut self.last_rows[at], self.rows) != self.rows);
+            if !fills_column && refusal.is_none() {
+                let error = settings.members.refusal(&name, member);
+                refusal = error.map(|error| error.at_line(line_at(text, key.from)));
+            }
+            let cells = member.map_or(0, |member| member.cells) & self.own_cells;
+            self.template.add(text, value, cells);
+            for cell in set_bits(cells.into()) {
+                places[cell] = place_of(settings, text, cell, value, &mut self.built);
+            }
+        })?;
         object.iter().for_each(|row| self.template.finish(text, row.start - from, row.end));
-        for cell in (0..4).filter(|cell| self.own_cells >> cell & 1 == 1) {
-            places[cell] = place_of(self.settings, text, cell, values[cell], &mut self.built);
-        }
-        Ok(object)
+        refusal.map_or(Ok(object), Err)
     }
 
     #[inline(always)]
@@ -142,17 +130,21 @@ fn place_of(
 /// Appends a cell's text, whatever its value is. Only a string or a number can be a word.
 #[inline(never)]
 fn push_cell_text(settings: &JsonScanSettings, cell: usize, member: &[u8], built: &mut TextBuffer) {
-    let value = &*with_nulls(reach(member, &settings.asked[cell][1..]));
-    match (cell, value.first()) {
-        (ANSWER_CELL, Some(b'[' | b'{')) => {
+    let value = Json::of(member).reach(&settings.asked[cell][1..]);
+    match (cell, value.0.as_bytes()) {
+        _ if value.is_null() => {}
+        (ANSWER_CELL, json @ [b'[' | b'{', ..]) => {
             built.push(&[JSON_MARK]);
-            built.push(value);
+            built.push(json);
         }
-        (ANSWER_CELL.., _) | (_, Some(b'-' | b'0'..=b'9')) => built.push(&read(value).1),
-        (_, Some(b'"')) => built.push(&try_text(value).unwrap_or_default()),
+        (ANSWER_CELL.., _) | (_, [b'-' | b'0'..=b'9', ..]) => built.push(value.text().as_bytes()),
+        (_, [b'"', plain @ .., b'"']) if !plain.contains(&b'\\') => built.push(plain),
+        // Half a surrogate pair is no letter.
+        (_, string @ [b'"', ..]) => {
+            built.push(serde_json::from_slice::<String>(string).unwrap_or_default().as_bytes());
+        }
         // The mark is no word, and tells such a value from a missing one.
-        (_, Some(b't' | b'f' | b'[' | b'{')) => built.push(&[JSON_MARK]),
-        _ => {}
+        _ => built.push(&[JSON_MARK]),
     }
 }
 
@@ -219,6 +211,19 @@ fn prepare_for_output(text: &mut [u8], span: &mut RowSpan, settings: &JsonScanSe
         size -= usize::from(object[..size - 1].trim_ascii_end().len() == 1);
     }
     span.to = span.from + size as u32;
+}
+
+/// Drops the white space outside strings, and returns the size of what is left.
+fn compact(json: &mut [u8]) -> usize {
+    let (mut size, mut in_string, mut is_escaped) = (0, false, false);
+    for at in 0..json.len() {
+        let byte = json[at];
+        in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        json[size] = byte;
+        size += usize::from(in_string || !is_space(byte));
+    }
+    size
 }
 
 /// The text before a value, or after the last.

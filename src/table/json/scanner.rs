@@ -141,14 +141,6 @@ impl<'a> JsonScanner<'a> {
         if self.takes(b':') { Ok(name) } else { Err(JsonError::Syntax) }
     }
 
-    pub(super) fn array(
-        &mut self,
-        depth: usize,
-        mut item: impl FnMut(JsonValueSpan),
-    ) -> Result<(), JsonError> {
-        self.sequence(b']', depth, |scanner| scanner.value(depth + 1).map(&mut item))
-    }
-
     #[inline(always)]
     pub(super) fn value(&mut self, depth: usize) -> Result<JsonValueSpan, JsonError> {
         if self.peek_token() == b'"' {
@@ -162,7 +154,7 @@ impl<'a> JsonScanner<'a> {
     fn other_value(&mut self, depth: usize) -> Result<(), JsonError> {
         match self.peek() {
             b'{' => self.object(depth, |_, _| {}),
-            b'[' => self.array(depth, |_| {}),
+            b'[' => self.sequence(b']', depth, |scanner| scanner.value(depth + 1).map(drop)),
             b't' => self.literal(b"true"),
             b'f' => self.literal(b"false"),
             b'n' => self.literal(b"null"),

@@ -8,7 +8,7 @@ use super::objects::{
     BracketCounter, ONE_OBJECT_A_ROW, cut_despite_long_row, error_at, open_array, skip_blanks,
 };
 use super::scanner::JsonScanner;
-use super::values::name_of;
+use super::values::Json;
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
 use crate::table::column_names::{ReadOptions, listing};
@@ -169,7 +169,7 @@ impl TableExtractor {
 
 /// Reads up to the bracket of a member's value or past a simple value, and returns its name.
 fn member_head(scanner: &mut JsonScanner) -> Option<String> {
-    let name = name_of(scanner.member_name().ok()?, scanner.text);
+    let name = Json::of(scanner.member_name().ok()?.of(scanner.text));
     let is_known = if matches!(scanner.peek_token(), b'[' | b'{') {
         // An array's first item shows whether it could hold rows.
         !scanner.text[scanner.at + 1..].trim_ascii_start().is_empty()
@@ -177,5 +177,5 @@ fn member_head(scanner: &mut JsonScanner) -> Option<String> {
         // A number may go on in the text that is still to come.
         scanner.value(1).is_ok() && matches!(scanner.peek_token(), b',' | b'}')
     };
-    is_known.then(|| String::from_utf8_lossy(&name).into_owned())
+    is_known.then(|| name.text().into_owned())
 }

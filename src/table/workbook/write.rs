@@ -7,7 +7,7 @@ use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet,
 
 use crate::base::error::{Error, Result, excerpt};
 use crate::table::arrow::columns::WriteBytes;
-use crate::table::json::values::{each_member, float, read};
+use crate::table::json::values::Json;
 use crate::table::rows::ValueEncoding;
 
 const MAX_ROWS: u32 = 1 << 20;
@@ -63,8 +63,8 @@ impl WorkbookWriter {
             if self.rows == MAX_ROWS {
                 return Err(does_not_fit("a workbook's sheet holds only 1,048,575 rows".into()));
             }
-            let (row, mut values) = (self.rows, Vec::with_capacity(self.names.len()));
-            each_member(line, |_, value| values.push(value));
+            let (row, values) =
+                (self.rows, Vec::from_iter(Json::of(line).members().map(|it| it.1)));
             let too_long = attempt(|| write_row(self.book.worksheet_from_index(0)?, row, &values))?;
             if let Some(column) = too_long {
                 let name = excerpt(&self.names[column]);
@@ -92,14 +92,9 @@ impl WorkbookWriter {
 }
 
 /// Returns the column of a text that is too long, if there is one.
-fn write_row(
-    sheet: &mut Worksheet,
-    row: u32,
-    values: &[&[u8]],
-) -> Result<Option<usize>, XlsxError> {
+fn write_row(sheet: &mut Worksheet, row: u32, values: &[Json]) -> Result<Option<usize>, XlsxError> {
     for (column, value) in (0..).zip(values) {
-        let (encoding, value) = read(value);
-        let text = String::from_utf8_lossy(&value);
+        let (encoding, text) = value.read();
         let written = match encoding {
             ValueEncoding::Null => continue,
             ValueEncoding::Text => sheet.write_string(row, column, text),
@@ -121,5 +116,5 @@ fn write_row(
 fn number(text: &str) -> Option<f64> {
     let digits = text.split(['e', 'E']).next()?.trim_start_matches(['-', '0', '.']);
     let most = if text.contains(['.', 'e', 'E']) { 17 } else { 15 };
-    float(text).filter(|_| digits.bytes().filter(u8::is_ascii_digit).count() <= most)
+    Json(text).float().filter(|_| digits.bytes().filter(u8::is_ascii_digit).count() <= most)
 }
