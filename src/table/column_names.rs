@@ -84,8 +84,6 @@ pub(crate) struct ReadOptions {
     pub(crate) strict: bool,
     /// The columns that the file's path gives it.
     pub(crate) path_columns: Vec<PathColumn>,
-    /// The names of the table's first file, if this is a later one and that is CSV.
-    pub(crate) first_names: Vec<String>,
 }
 
 impl ReadOptions {
@@ -118,13 +116,8 @@ impl ReadOptions {
     }
 
     /// Where the start (or the word), the end, the answer and the group are among `names`. The
-    /// first stands in for any that is not read.
-    pub(crate) fn columns(&self, names: &[String]) -> Result<[usize; 4]> {
-        self.columns_showing(names, names)
-    }
-
-    /// The same, but an error lists `shown`.
-    pub(crate) fn columns_showing(&self, names: &[String], shown: &[String]) -> Result<[usize; 4]> {
+    /// first stands in for any that is not read. An error lists `shown`.
+    pub(crate) fn columns(&self, names: &[String], shown: &[String]) -> Result<[usize; 4]> {
         self.find(names, shown, true)
     }
 
@@ -257,25 +250,46 @@ impl ReadOptions {
         self.path_columns.iter().enumerate().filter(is_new).collect()
     }
 
-    /// The names that mark a header on their own, since a constant is the other endpoint, or both are.
-    pub(crate) fn header_marks(&self) -> Vec<String> {
-        let (constants, mut marks) = (HeaderNames::with_path(&[], self), Vec::new());
-        let named = self.chosen().map(|choice| choice.filter(|it| column_number(it).is_none()));
-        for usual in PAIR_NAMES {
-            let pair = [0, 1].map(|side| named[side].unwrap_or(usual[side]));
-            match [0, 1].map(|side| constants.given[side].or(constants.chosen(pair[side]))) {
-                [Some(_), None] => marks.push(pair[1]),
-                [None, Some(_)] => marks.push(pair[0]),
-                _ => {}
-            }
+    /// The names that a line of CSV has for the columns to read, if they could make it the header.
+    pub(crate) fn header_sign<'a>(
+        &'a self,
+        cells: impl Iterator<Item = &'a str>,
+    ) -> Option<HeaderSign> {
+        if self.header == Some(false) {
+            return None;
         }
-        if self.has_constant_words(&[]) {
-            let answers = self.answers.iter().flat_map(|path| splits(path).map(|it| it.0));
-            marks
-                .extend(answers.chain(self.by.as_deref()).filter(|it| column_number(it).is_none()));
-            marks.extend(ANSWER_NAMES.iter().filter(|_| self.reads == InputRowKind::Answers));
+        // A line of prose may have a great many cells, but few different ones.
+        let (mut width, mut seen) = (0, HashSet::default());
+        let cells = cells.inspect(|_| width += 1).enumerate().filter(|it| seen.insert(it.1));
+        let all = cells.map(HeaderName::new).collect();
+        let mut names = HeaderNames { all, width, given: [None; 2] };
+
+        // A column's number says nothing about which line is the header.
+        let is_name = |choice: &&str| column_number(choice).is_none();
+        let named = self.chosen().map(|choice| choice.filter(is_name));
+        let mut paths = self.answers.iter().map(String::as_str).filter(is_name);
+        let has_answer = paths.any(|path| names.start_of_path(path).is_some());
+        let pair = match named {
+            [None, None] => names
+                .words(self.reads, named)
+                .or_else(|| names.words(self.reads, self.chosen()).filter(|_| has_answer)),
+            [start, end] => names.words(self.reads, [start.or(end), end.or(start)]),
+        };
+        if let Some(pair) = pair {
+            let is_word = self.reads == InputRowKind::Words;
+            return Some(if is_word { HeaderSign::OneName } else { HeaderSign::Pair(pair) });
         }
-        marks.into_iter().map(plain).collect()
+        let has_usual_answer = self.reads == InputRowKind::Answers && names.answer(&[]).is_some();
+        let has_group =
+            self.by.as_deref().filter(is_name).and_then(|by| names.chosen(by)).is_some();
+        names.add_constants(self, self.path_columns.iter().enumerate());
+        let has_word = names.words(self.reads, named)?.iter().any(|&column| column < width);
+        (has_word || has_answer || has_usual_answer || has_group).then_some(HeaderSign::OneName)
+    }
+
+    /// Whether the user has given the number of each word's column.
+    pub(crate) fn chooses_by_numbers(&self) -> bool {
+        self.chosen().iter().all(|choice| choice.and_then(column_number).is_some())
     }
 
     pub(crate) fn naming_advice(&self) -> Message {
@@ -328,6 +342,15 @@ impl ReadOptions {
     }
 }
 
+/// Why a line may be the header.
+#[derive(Clone, Copy)]
+pub(crate) enum HeaderSign {
+    /// It names these columns of the start and the end.
+    Pair([usize; 2]),
+    /// It names the only column of words, or else one that is read beside constant words.
+    OneName,
+}
+
 #[derive(Clone)]
 struct HeaderName<'a> {
     column: usize,
@@ -366,11 +389,19 @@ impl<'a> HeaderNames<'a> {
     }
 
     fn with_path(own: &'a [String], options: &'a ReadOptions) -> Self {
-        let in_path = options.path_columns_beside(own).into_iter();
-        let given = options.given.each_ref().map(|word| word.as_ref().map(|_| GIVEN));
-        let mut names = Self { given, ..Self::new(own) };
-        names.all.extend(in_path.map(|(at, it)| HeaderName::new((own.len() + at, &it.name))));
+        let mut names = Self::new(own);
+        names.add_constants(options, options.path_columns_beside(own));
         names
+    }
+
+    fn add_constants(
+        &mut self,
+        options: &ReadOptions,
+        in_path: impl IntoIterator<Item = (usize, &'a PathColumn)>,
+    ) {
+        self.given = options.given.each_ref().map(|word| word.as_ref().map(|_| GIVEN));
+        let in_path = in_path.into_iter().map(|(at, column)| (self.width + at, &*column.name));
+        self.all.extend(in_path.map(HeaderName::new));
     }
 
     fn own(&self) -> Self {
@@ -379,21 +410,6 @@ impl<'a> HeaderNames<'a> {
 
     fn name(&self, column: usize) -> &'a str {
         self.all.iter().find(|name| name.column == column).map_or("", |name| name.bare)
-    }
-
-    /// Keeps only those that could name a job's columns, as a line of prose may have a great many.
-    pub(crate) fn sought(cells: impl Iterator<Item = &'a str>, options: &ReadOptions) -> Self {
-        let answers = options.answers.iter().flat_map(|path| splits(path).map(|it| it.0));
-        let choices = options.chosen().into_iter().flatten().chain(answers).chain(["word"]);
-        let choices: Vec<_> = choices.map(|it| (it.trim(), plain(it))).collect();
-        let is_sought = |name: &HeaderName| {
-            choices.iter().any(|(exact, loose)| name.bare == *exact || name.plain == *loose)
-                || PAIR_NAMES.as_flattened().iter().any(|usual| name.is(usual, true))
-        };
-        let (mut width, mut seen) = (0, foldhash::HashSet::default());
-        let names = cells.inspect(|_| width += 1).enumerate().map(HeaderName::new);
-        let all = names.filter(|name| is_sought(name) && seen.insert(name.bare)).collect();
-        Self { all, width, given: [None; 2] }
     }
 
     fn position(&self, is_wanted: impl Fn(&HeaderName) -> bool) -> Option<usize> {
@@ -569,12 +585,6 @@ fn plain_letters(name: &str) -> impl Iterator<Item = char> {
 
 fn plain(name: &str) -> String {
     plain_letters(name).collect()
-}
-
-/// Whether a cell is among the [`header_marks`](ReadOptions::header_marks).
-pub(crate) fn is_mark(cell: &str, marks: &[String]) -> bool {
-    let name = HeaderName::new((0, cell));
-    marks.iter().any(|mark| name.is(mark, true))
 }
 
 /// Whether two names differ only in case, spaces and joining signs.

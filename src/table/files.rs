@@ -1,25 +1,25 @@
 //! Reads several files in turn, each in its own form, as one table or as a part each.
 //!
 //! The next file is begun as soon as the last chunk of one has been taken, so that a wave of chunks
-//! can span many small files. A file is closed when its last chunk has been reviewed.
+//! can span many small files.
 
 use std::collections::VecDeque;
 use std::iter::Peekable;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 use super::column_names::{ReadOptions, added_names, comparable_name};
-use super::file::TableFile;
+use super::file::{FileRows, TableFile};
 use super::input::Input;
 use super::input::disk_files::DiskFiles;
 use super::input::format::Format;
 use super::json::values::Json;
 use super::options::{OutputFormat, OutputKind};
 use super::output::OutputTable;
-use super::reader::{FirstFile, ReadTotals, ReaderSettings, RowCallback, TableTotals};
-use super::rows::{ANSWER_CELL, ChunkPlace, RowValues, ScannedRows};
+use super::reader::{FirstFile, ReadTotals, ReaderSettings, TableTotals};
+use super::rows::{ANSWER_CELL, Findings, RowValues, ScannedRows};
 use super::schema::InputSchema;
 use super::sink::ArrowStyle;
 use crate::base::cells::AddedColumn;
@@ -96,7 +96,7 @@ impl<'a> LaterFiles<'a> {
             settings.progress.check()?;
             // A file that cannot be read is refused when its turn comes.
             let files = self.open_next(MOST_OPENED_AT_ONCE, settings, open).into_iter().flatten();
-            for file in files.filter(|file| !file.is_blank) {
+            for file in files.filter(|file| !file.own.is_blank) {
                 let included = columns.include(&file.all_columns()?, target.has_types());
                 included.map_err(|error| error.in_file(&file.name))?;
             }
@@ -121,7 +121,8 @@ fn open_first(
     let with_later_names = || {
         let mut files = files.files().map(|it| it.input()).skip_while(|it| it.name() != name);
         let own = files.next()?;
-        let open = |input| TableFile::open(input, settings, &target).ok().filter(|it| !it.is_blank);
+        let open =
+            |input| TableFile::open(input, settings, &target).ok().filter(|it| !it.own.is_blank);
         let later = files.take(most_tried).find_map(open)?.as_first();
         TableFile::open(own, &ReaderSettings { first: Some(&later), ..*settings }, &target).ok()
     };
@@ -131,37 +132,30 @@ fn open_first(
 /// What the first file settles for all of them.
 struct TableShape {
     first: FirstFile,
-    first_is_json: bool,
     /// Where each file has a part, these are the columns of an empty one.
     output: Arc<OutputTable>,
     has_parts: bool,
 }
 
-struct OpenFile {
-    file: TableFile,
-    output: Arc<OutputTable>,
-}
-
 impl TableShape {
-    fn admit(&self, mut file: TableFile, options: &ReadOptions) -> Result<OpenFile> {
-        if file.is_blank {
-            return Ok(OpenFile { file, output: Arc::clone(&self.output) });
+    fn admit(&self, mut file: TableFile, options: &ReadOptions) -> Result<FileRows> {
+        let (name, mut output) = (file.name.clone(), Arc::clone(&self.output));
+        if file.own.is_blank {
+            return FileRows::blank(name, output);
         }
-        let mut fit = || {
+        let start = || {
             self.check_asked(&file, options)?;
-            let output = match self.has_parts {
-                true => self.part_of(&mut file)?,
-                false => Arc::clone(&self.output),
-            };
-            let is_ragged = output.target.is_json() && (self.has_parts || self.first_is_json);
-            file.fit(&output, is_ragged).map(|()| output)
+            if self.has_parts {
+                output = self.part_of(&mut file)?;
+            }
+            let may_be_ragged = self.has_parts || self.first.form.is_some_and(Format::is_json);
+            file.start(output, may_be_ragged && self.output.target.is_json())
         };
-        let output = fit().map_err(|error| error.in_file(&file.name))?;
-        Ok(OpenFile { file, output })
+        start().map_err(|error| error.in_file(&name))
     }
 
     fn check_asked(&self, file: &TableFile, options: &ReadOptions) -> Result<()> {
-        let mut pairs = file.asked.iter().zip(&self.first.asked).enumerate();
+        let mut pairs = file.own.asked.iter().zip(&self.first.asked).enumerate();
         // With several paths to the answer, each file may have another.
         let may_differ = |cell: usize| cell == ANSWER_CELL && options.answers.len() > 1;
         let other = pairs.find(|(cell, (here, first))| {
@@ -183,35 +177,36 @@ impl TableShape {
             return Err(Error::input(message!("{problem}; give ", ["prefix"])));
         }
         file.path_columns.clear();
-        OutputTable::new(file.columns.clone(), added.clone(), *target)
+        OutputTable::new(file.own.columns.clone(), added.clone(), *target)
     }
 }
 
+const EMPTY_FILE_NOTE: &str = "passed over, since it is empty";
+
+/// Its chunks are [taken](Self::take) in order, [scanned](ScannedRows::scan) in parallel, and then
+/// [reviewed](Self::review) in order.
 pub(crate) struct TableReader<'a> {
     settings: ReaderSettings<'a>,
     shape: TableShape,
-    zstd_budget: Arc<ZstdBudget>,
     /// What the decompressor leaves for the run's windows.
     window_bytes: usize,
     /// Until reading begins.
     first: Option<TableFile>,
-    /// The files that are open, oldest first.
-    open: VecDeque<OpenFile>,
-    /// The files before those.
-    closed: usize,
-    /// The number of the file that the next chunk is taken from.
-    taking: usize,
-
-    /// The mutex only makes the reader `Sync` for parallel scans, which never use this field.
-    later: Mutex<LaterFiles<'a>>,
-    /// Whether there are files to open after those that are.
+    /// The files that are open and have chunks left, oldest first.
+    open: VecDeque<FileRows>,
+    later: LaterFiles<'a>,
+    /// Whether any of those is to be opened.
     has_later: bool,
     are_several: bool,
     only_form: Option<Format>,
+    /// The number of the file that the next chunk is taken from.
+    taking: usize,
+    /// The number of the file that is being reviewed, and its findings so far.
+    reviewing: usize,
+    findings: Findings,
     totals: TableTotals,
     /// Why the next file could not be opened. The files before it are still read.
     open_fault: Option<Error>,
-    fault: Option<Error>,
 }
 
 impl<'a> TableReader<'a> {
@@ -239,25 +234,23 @@ impl<'a> TableReader<'a> {
             let file =
                 later.open_next(1, &settings, |it| open_first(it, &on_disk, &settings, target));
             let file = file.into_iter().next().ok_or(Error::setting("there is no input"))??;
-            if !file.is_blank || later.is_empty() {
+            if !file.own.is_blank || later.is_empty() {
                 break file;
             }
-            totals.add(&file.name.clone(), file.finish(true)?, true);
+            let notes = vec![EMPTY_FILE_NOTE.into()];
+            totals.add(&file.name, ReadTotals { notes, ..ReadTotals::default() }, true);
         };
-        let (first_is_json, target) = (file.is_json, target(file.is_json));
         let first = file.as_first();
-        let mut columns = if has_parts { file.columns.clone() } else { file.all_columns()? };
+        let target = target(first.form.is_some_and(Format::is_json));
+        let mut columns = if has_parts { file.own.columns.clone() } else { file.all_columns()? };
         if are_several && !has_parts {
             if has_later_pipe {
                 // Nothing is known of a pipe, so it may lack any column.
                 columns.include(&InputSchema::default(), false)?;
             }
             let files = LaterFiles::new(on_disk.files().map(|it| Ok(it.input())), &zstd_budget);
-            files.widen(
-                &mut columns,
-                &ReaderSettings { first: Some(&first), ..settings },
-                target,
-            )?;
+            let settings = ReaderSettings { first: Some(&first), ..settings };
+            files.widen(&mut columns, &settings, target)?;
         }
 
         let taken = if has_parts { &file.all_names() } else { &columns.names };
@@ -267,21 +260,20 @@ impl<'a> TableReader<'a> {
         let output = OutputTable::new(columns, added, target)?;
         Ok(Self {
             settings,
-            shape: TableShape { first, first_is_json, output, has_parts },
+            shape: TableShape { first, output, has_parts },
             window_bytes: settings.budget.for_stream().windows
                 - zstd_budget.settle(are_several || has_parts),
-            zstd_budget,
             first: Some(file),
             open: VecDeque::new(),
-            closed: 0,
-            taking: 0,
             has_later: !later.is_empty(),
-            later: Mutex::new(later),
+            later,
             are_several,
             only_form: None,
+            taking: 0,
+            reviewing: 0,
+            findings: Findings::default(),
             totals,
             open_fault: None,
-            fault: None,
         })
     }
 
@@ -299,27 +291,21 @@ impl<'a> TableReader<'a> {
         inputs: impl Iterator<Item = Result<Input>> + Send + 'a,
         only_form: Option<Format>,
     ) {
-        let later = LaterFiles::new(inputs, &self.zstd_budget);
-        (self.first, self.later, self.has_later) = (None, Mutex::new(later), true);
-        (self.closed, self.taking, self.only_form, self.are_several) =
-            (first, first, only_form, true);
+        self.later = LaterFiles::new(inputs, &self.later.zstd_budget);
+        (self.first, self.has_later, self.are_several) = (None, true, true);
+        (self.taking, self.reviewing, self.only_form) = (first, first, only_form);
     }
 
     /// The form that a file's part has, unless another is chosen.
     pub(crate) fn form_of(&self, input: Input) -> Result<Format> {
         let settings = ReaderSettings { first: Some(&self.shape.first), ..self.settings };
         let target = OutputKind::Json { is_array: false };
-        Ok(TableFile::open(input, &settings, |_| target)?.form)
+        Ok(TableFile::open(input, &settings, |_| target)?.form())
     }
 
     /// The output of the whole table, or where each file has a part, that of the first.
     pub(crate) fn output(&self) -> &Arc<OutputTable> {
         &self.shape.output
-    }
-
-    /// The output for the rows of a chunk that has yet to be reviewed.
-    pub(crate) fn output_of(&self, rows: &ScannedRows) -> &Arc<OutputTable> {
-        &self.open[rows.place.file - self.closed].output
     }
 
     /// The names of the columns that the job reads, without repeats.
@@ -332,64 +318,58 @@ impl<'a> TableReader<'a> {
 
     /// The memory for the run's windows, and how much of that is set aside to decode the first file.
     pub(crate) fn memory(&self) -> (usize, usize) {
-        (self.window_bytes, self.open.front().map_or(0, |it| it.file.reader.reserved_bytes()))
+        let reader = self.open.front().and_then(|file| file.source.reader.as_ref());
+        (self.window_bytes, reader.map_or(0, |reader| reader.reserved_bytes()))
     }
 
     /// The number of the first file that has not been read to its end.
     pub(crate) fn files_read(&self) -> usize {
-        self.closed - usize::from(self.fault.is_some())
+        self.reviewing
     }
 
-    /// Whether every file is empty. It is known until reading begins.
+    /// Whether every file is empty.
     pub(crate) fn is_blank(&self) -> bool {
-        self.first.as_ref().is_some_and(|file| file.is_blank)
+        self.shape.first.is_blank
     }
 
-    fn file_in_turn(&mut self) -> Option<&mut TableFile> {
-        self.open.get_mut(self.taking - self.closed).map(|it| &mut it.file)
-    }
-
-    /// Opens the next few files if they are needed. Returns false if the next is a pipe, whose
-    /// layout may be long in coming, unless the caller `may_wait`.
-    fn advance(&mut self, may_wait: bool) -> bool {
-        if self.file_in_turn().is_some() || self.is_over() {
-            return true;
+    /// The file whose turn it is, which is opened with a few more if need be. A pipe's layout may be
+    /// long in coming, so it is left closed unless the caller `may_wait`.
+    fn file_in_turn(&mut self, may_wait: bool) -> Option<&mut FileRows> {
+        let is_pipe = |next: &Result<Input>| next.as_ref().is_ok_and(|it| !it.is_file());
+        if self.is_over() {
+            return None;
         }
+        if self.open.is_empty() && (may_wait || !self.later.inputs.peek().is_some_and(is_pipe)) {
+            self.open_more();
+        }
+        self.open.front_mut()
+    }
+
+    fn open_more(&mut self) {
         let (shape, only_form) = (&self.shape, self.only_form);
         let settings = &ReaderSettings { first: Some(&shape.first), ..self.settings };
-        let later = self.later.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let is_pipe = |next: &Result<Input>| next.as_ref().is_ok_and(|it| !it.is_file());
-        if !may_wait && later.inputs.peek().is_some_and(is_pipe) {
-            return false;
-        }
-        let files = later.open_next(MOST_OPENED_AT_ONCE, settings, |input| {
+        let files = self.later.open_next(MOST_OPENED_AT_ONCE, settings, |input| {
             let file = TableFile::open(input, settings, |_| shape.output.target)?;
-            let has_form = only_form.is_none_or(|form| form == file.form);
+            let has_form = only_form.is_none_or(|form| form == file.form());
             has_form.then(|| shape.admit(file, settings.options)).transpose()
         });
-        self.has_later = !later.is_empty();
+        self.has_later = !self.later.is_empty();
         for file in files {
             match file {
                 Ok(Some(file)) => self.open.push_back(file),
-                end => {
-                    (self.open_fault, self.has_later) = (end.err(), false);
-                    break;
-                }
+                end => return (self.open_fault, self.has_later) = (end.err(), false),
             }
         }
-        true
     }
 
     /// Whether a chunk or the end arrives before a pause.
     pub(crate) fn is_flowing(&mut self) -> bool {
-        self.is_over()
-            || self.advance(false)
-                && self.file_in_turn().is_none_or(|it| it.is_over() || it.reader.is_flowing())
+        self.file_in_turn(false).is_some_and(|file| file.feed.is_flowing()) || self.is_over()
     }
 
     /// Waits for a chunk or the end.
     pub(crate) fn wait(&mut self) -> Result<()> {
-        while !(self.advance(true) && self.is_flowing()) {
+        while self.file_in_turn(true).is_some_and(|file| !file.feed.is_flowing()) {
             self.settings.progress.check()?;
         }
         Ok(())
@@ -397,60 +377,68 @@ impl<'a> TableReader<'a> {
 
     /// Whether the input has ended or failed.
     pub(crate) fn is_over(&self) -> bool {
-        self.fault.is_some() || !self.has_later && self.taking == self.closed + self.open.len()
+        self.has_failed() || !self.has_later && self.open.is_empty()
     }
 
-    /// This, `scan` and `review` do for the table what those of [`FileReader`](super::reader::FileReader) do for a file.
-    pub(crate) fn take(&mut self, rows: &mut ScannedRows, patience: &mut Duration) -> Option<u64> {
-        let (is_ready, number, before) =
-            (self.advance(false) && !self.is_over(), self.taking, *patience);
-        let Some(file) = self.file_in_turn().filter(|_| is_ready) else {
+    /// Puts the next chunk in `rows`, and returns how many input bytes it took and the output that it
+    /// goes to. Returns `None` at the end or at a pause. Waiting uses up `patience`.
+    pub(crate) fn take(
+        &mut self,
+        rows: &mut ScannedRows,
+        patience: &mut Duration,
+    ) -> Option<(u64, Arc<OutputTable>)> {
+        let Some(file) = self.file_in_turn(false) else {
             *patience = Duration::ZERO;
             return None;
         };
-        let taken = file.take(rows, patience);
-        // Every file has a last chunk, even if there is nothing left to put in it.
-        let (is_last, is_empty) = (file.is_over(), taken.is_none());
-        rows.place = ChunkPlace { file: number, rows_before: 0, is_last, is_empty };
-        if !is_last {
-            return taken;
+        let taken = (file.take(rows, patience)?, Arc::clone(&file.output));
+        rows.place.file = self.taking;
+        if rows.place.is_last {
+            self.open.pop_front();
+            self.taking += 1;
         }
-        // The end of one file must not count as a pause in the input.
-        (self.taking, *patience) = (number + 1, before);
-        taken.or(Some(0))
-    }
-
-    pub(crate) fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
-        rows.forget_scan();
-        if !rows.place.is_empty {
-            self.open[rows.place.file - self.closed].file.scan(rows, accept);
-        }
+        Some(taken)
     }
 
     /// Whether a chunk has had a fault, so that those after it must be dropped.
     pub(crate) fn has_failed(&self) -> bool {
-        self.fault.is_some()
+        self.findings.fault.is_some()
     }
 
     /// Where each file has a part, returns the totals of the file that `rows` end.
     pub(crate) fn review(&mut self, rows: &mut ScannedRows) -> Option<ReadTotals> {
-        let is_last = rows.place.is_last || rows.findings.fault.is_some();
-        if !rows.place.is_empty {
-            self.open.front_mut()?.file.review(rows);
+        rows.place.rows_before = self.findings.rows;
+        self.findings.add(rows);
+        if !rows.place.is_last && !self.has_failed() {
+            return None;
         }
-        let file = is_last.then(|| self.open.pop_front())??.file;
-        self.closed += 1;
-        let name = file.name.clone();
-        match file.finish(self.are_several) {
-            Ok(own) if self.shape.has_parts => return Some(own),
-            Ok(own) => self.totals.add(&name, own, self.are_several),
-            Err(fault) => self.fault = Some(fault),
+        match &rows.source.reader {
+            Some(reader) => reader.finish(&mut self.findings),
+            None => self.findings.notes.extend(self.are_several.then(|| EMPTY_FILE_NOTE.into())),
         }
+        let Findings { fault, rows: count, dropped, invalid, guarded, notes, .. } =
+            std::mem::take(&mut self.findings);
+        if let Some(fault) = fault {
+            self.findings.fault = Some(fault.in_file(&rows.source.name));
+            return None;
+        }
+        self.reviewing += 1;
+        let own = ReadTotals {
+            rows: count,
+            dropped: Some(dropped),
+            invalid_rows: invalid,
+            guarded,
+            notes,
+        };
+        if self.shape.has_parts {
+            return Some(own);
+        }
+        self.totals.add(&rows.source.name, own, self.are_several);
         None
     }
 
     pub(crate) fn finish(self) -> Result<ReadTotals> {
-        self.fault.or(self.open_fault).map_or(Ok(self.totals.finish()), Err)
+        self.findings.fault.or(self.open_fault).map_or(Ok(self.totals.finish()), Err)
     }
 }
 
@@ -482,7 +470,7 @@ pub(crate) fn read_rows<const N: usize>(
             continue;
         }
         let mut pairs = Vec::new();
-        table.scan(&mut rows, &mut |group| {
+        rows.scan(&mut |group| {
             let mut invalid = 0;
             for (number, [start, end, ..]) in group.iter().enumerate() {
                 invalid |= u32::from(!is_valid([start.text(), end.text()])) << number;

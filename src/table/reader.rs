@@ -1,23 +1,18 @@
-//! What each format's reader does, and what reading a file shows.
-
-use std::time::Duration;
+//! What a format is given to open a file, what it gives back, and the totals of what was read.
 
 use rayon::ThreadPool;
 
 use super::column_names::ReadOptions;
+use super::input::feed::Feed;
 use super::input::format::Format;
 use super::options::OutputKind;
-use super::rows::{INVALID_ROWS_KEPT, InvalidRow, JobCells, RowSplitter, ScannedRows};
+use super::rows::{FileReader, INVALID_ROWS_KEPT, InvalidRow};
 use super::schema::InputSchema;
-use crate::base::error::{Error, Result, counted};
+use crate::base::error::{Result, counted};
 use crate::base::message::{Message, message};
 use crate::base::progress::Progress;
 use crate::engine::budget::{MemoryBudget, StreamBudget};
 use crate::engine::solver::Solver;
-
-/// Takes a group of at most [`GROUP`](crate::base::text::GROUP) rows, and returns a bit for each
-/// invalid one.
-pub(crate) type RowCallback<'a> = &'a mut dyn FnMut(&[JobCells]) -> u32;
 
 /// What a run's readers are given.
 #[derive(Clone, Copy)]
@@ -47,7 +42,8 @@ impl<'a> ReaderSettings<'a> {
 /// What a table's first file settles for the others.
 pub(super) struct FirstFile {
     pub(super) names: Vec<String>,
-    pub(super) is_csv: bool,
+    /// `None` if the content does not show it.
+    pub(super) form: Option<Format>,
     pub(super) is_blank: bool,
     /// The names of the columns that the job reads.
     pub(super) asked: [String; 4],
@@ -55,7 +51,6 @@ pub(super) struct FirstFile {
 
 /// A file that has been read up to its first row.
 pub(super) struct OpenedFile {
-    pub(super) reader: Box<dyn FileReader>,
     /// With their types, if the output needs them.
     pub(super) columns: InputSchema,
     /// The names of the columns that the job reads.
@@ -64,33 +59,12 @@ pub(super) struct OpenedFile {
     pub(super) form: Option<Format>,
     /// Whether it has neither rows nor names of its own.
     pub(super) is_blank: bool,
-    pub(super) state: FileState,
+    pub(super) start: StartReading,
 }
 
-/// What the chunks of a file have shown so far.
-#[derive(Default)]
-pub(super) struct FileState {
-    /// In a batch, each row counts as a line.
-    pub(super) line_ends: u64,
-    pub(super) totals: ReadTotals,
-    pub(super) fault: Option<Error>,
-}
-
-impl FileState {
-    /// Counts a chunk's rows, and takes its findings.
-    pub(super) fn add(&mut self, rows: &mut ScannedRows) {
-        let (findings, before) = (std::mem::take(&mut rows.findings), self.line_ends);
-        self.line_ends += findings.line_ends;
-        self.fault = findings.fault.map(|fault| fault.after_lines(before));
-        let totals = &mut self.totals;
-        totals.rows += rows.len() as u64;
-        totals.guarded += findings.guarded;
-        let invalid =
-            findings.invalid.into_iter().take(INVALID_ROWS_KEPT - totals.invalid_rows.len());
-        let row = |(line, text)| InvalidRow { file: None, line: before + line, text };
-        totals.invalid_rows.extend(invalid.map(row));
-    }
-}
+/// Gives a file's chunks and their reader, once it is known where its columns go.
+pub(super) type StartReading =
+    Box<dyn FnOnce(&Placement) -> Result<(Feed, Box<dyn FileReader>)> + Send>;
 
 /// Where a file's columns go in the output.
 pub(super) struct Placement<'a> {
@@ -102,35 +76,6 @@ pub(super) struct Placement<'a> {
     pub(super) is_echoed: bool,
     /// The names of the columns that are added or come from the path.
     pub(super) reserved: Vec<&'a str>,
-}
-
-/// The chunks of a file are taken in order, scanned in parallel, and then joined and reviewed in order.
-pub(super) trait FileReader: Send + Sync {
-    /// Comes before the first chunk. Returns how to take rows apart that are not echoed.
-    fn fit(&mut self, placement: &Placement) -> Result<Box<dyn RowSplitter>>;
-
-    /// The memory that was set aside for decoding it.
-    fn reserved_bytes(&self) -> usize {
-        0
-    }
-
-    /// Whether a chunk or the end arrives before a pause.
-    fn is_flowing(&mut self) -> bool;
-
-    fn has_ended(&self) -> bool;
-
-    /// Puts the next chunk in `rows`, and returns how many input bytes it took. Returns `None` at
-    /// the end or at a pause. Waiting uses up `patience`.
-    fn take(&mut self, rows: &mut ScannedRows, patience: &mut Duration) -> Option<u64>;
-
-    /// Finds the chunk's rows, and formats their cells as the output needs them.
-    fn scan(&self, rows: &mut ScannedRows, accept: RowCallback);
-
-    /// Adds the findings of a chunk's scan to `state`.
-    fn review(&mut self, rows: &mut ScannedRows, state: &mut FileState);
-
-    /// Completes the totals of a file in which no chunk had a fault.
-    fn finish(&mut self, state: &mut FileState) -> Result<()>;
 }
 
 /// What is known once an input has been read.

@@ -9,18 +9,21 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch, StringArray};
 
-use super::csv::layout::ChunkWarnings;
+use super::csv::layout::Warnings;
 use super::input::lines::{end_of_line, line_at};
 #[cfg(feature = "parquet")]
 use super::parquet::file::ParquetFile;
 use crate::base::error::{Error, excerpt};
-use crate::base::message::message;
+use crate::base::message::{Message, message};
 use crate::base::prefetch::prefetch;
-use crate::base::text::{PaddedStr, TextBuffer};
+use crate::base::text::{GROUP, PaddedStr, TextBuffer};
 use crate::engine::memory::{capacity_bytes, trim};
 
 /// How many invalid rows are remembered.
 pub(crate) const INVALID_ROWS_KEPT: usize = 10;
+
+/// Lets a short word be loaded at a fixed width.
+pub(super) const PADDING: &str = "                ";
 
 const USUAL_ROW: usize = 48;
 /// How far ahead to prefetch. The processor's own prefetching stops at the end of a memory page.
@@ -28,6 +31,8 @@ const BYTES_AHEAD: usize = 512;
 
 /// The start, the end, the answer and the group.
 pub(crate) type JobCells<'a> = [PaddedStr<'a>; 4];
+/// Takes a group of at most [`GROUP`] rows, and returns a bit for each invalid one.
+pub(crate) type RowCallback<'a> = &'a mut dyn FnMut(&[JobCells]) -> u32;
 pub(super) const ANSWER_CELL: usize = 2;
 /// The start and the end of a row that has more cells than the header. It is not a word.
 pub(crate) const TOO_MANY_CELLS: &str = "\0too many cells";
@@ -68,16 +73,50 @@ pub(crate) struct ChunkPlace {
     /// The rows of that file before it.
     pub(crate) rows_before: u64,
     pub(super) is_last: bool,
-    /// Whether it only marks the end of its file.
-    pub(super) is_empty: bool,
+}
+
+/// What one format does with a file's chunks. They are taken in order and scanned in parallel.
+pub(crate) trait FileReader: Send + Sync {
+    /// Makes a chunk's `text` end with a row, by moving text from and to what is `held` between chunks.
+    fn realign(&self, _text: &mut Vec<u8>, _held: &mut Vec<u8>) {}
+
+    /// Finds the chunk's rows, and formats their cells as the output needs them.
+    fn scan(&self, rows: &mut ScannedRows, accept: RowCallback);
+
+    /// Completes the findings of the whole file, or of its chunks up to a fault.
+    fn finish(&self, findings: &mut Findings);
+
+    /// Takes apart a row that is not echoed. It is done as the row is written, so that a window
+    /// holds only the input. `values` starts with a null for each of the table's columns.
+    fn split(&self, rows: &ScannedRows, row: usize, values: &mut RowValues);
+
+    /// The memory that was set aside for decoding the file.
+    fn reserved_bytes(&self) -> usize {
+        0
+    }
+
+    /// Where one of the table's columns is in an Arrow batch of these rows.
+    fn batch_column(&self, _column: usize) -> Option<usize> {
+        None
+    }
+
+    /// The columns that the output copies from the file, which a batch need not have.
+    fn copied(&self) -> Option<&Arc<CopiedColumns>> {
+        None
+    }
 }
 
 /// How the rows of one file become rows of the table.
 #[derive(Default)]
 pub(crate) struct RowSource {
     pub(crate) name: String,
-    /// `None` if the rows are echoed.
-    pub(super) splitter: Option<Box<dyn RowSplitter>>,
+    /// `None` for a file with neither rows nor names.
+    pub(super) reader: Option<Box<dyn FileReader>>,
+    pub(super) is_echoed: bool,
+    /// Whether it is CSV, which does not tell text from other values.
+    pub(crate) is_csv: bool,
+    /// Each of the [`JobCells`] that is the same in every row, and then [`PADDING`].
+    pub(super) constant_cells: [Option<String>; 4],
     /// The value of each column that comes from the file's path, after its place in the table.
     pub(super) constants: Vec<(usize, Option<String>)>,
     /// The same values as they follow an echo.
@@ -93,30 +132,13 @@ pub(crate) struct ScannedRows {
     pub(super) short: Vec<(u32, u32)>,
     /// What separates cells in the text, and in the output.
     pub(super) delimiters: [u8; 2],
-    /// Whether it is CSV, which does not tell text from other values.
-    pub(crate) is_csv: bool,
-    pub(super) findings: ScanFindings,
+    pub(super) findings: Findings,
+    /// Why the input failed after this chunk. Its line is counted from the chunk's end.
+    pub(super) input_fault: Option<Error>,
     pub(crate) source: Arc<RowSource>,
     pub(crate) place: ChunkPlace,
     /// Arrow rows and their size in bytes, in place of text.
     pub(super) batch: Option<(RecordBatch, usize)>,
-}
-
-/// Takes one file's scanned rows apart. It is done as they are written, so that a window holds
-/// only the input.
-pub(crate) trait RowSplitter: Send + Sync {
-    /// `values` starts with a null for each of the table's columns.
-    fn split(&self, rows: &ScannedRows, row: usize, values: &mut RowValues);
-
-    /// Where one of the table's columns is in an Arrow batch of these rows.
-    fn batch_column(&self, _column: usize) -> Option<usize> {
-        None
-    }
-
-    /// The columns that the output copies from the file, which a batch need not have.
-    fn copied(&self) -> Option<&Arc<CopiedColumns>> {
-        None
-    }
 }
 
 /// The columns that a Parquet output takes straight from the input's file.
@@ -135,6 +157,32 @@ impl CopiedColumns {
 }
 
 impl ScannedRows {
+    /// Finds the rows, and gives `accept` the job's cells of each.
+    pub(crate) fn scan(&mut self, accept: RowCallback) {
+        self.spans.clear();
+        self.short.clear();
+        self.rewritten.clear();
+        let source = Arc::clone(&self.source);
+        let Some(reader) = &source.reader else { return };
+        if source.constant_cells.iter().all(Option::is_none) {
+            return reader.scan(self, accept);
+        }
+        let constants = source.constant_cells.each_ref().map(|constant| {
+            let padded = constant.as_ref()?;
+            Some(PaddedStr::within(padded.as_bytes(), 0..padded.len() - PADDING.len()))
+        });
+        reader.scan(self, &mut |group| {
+            let mut filled = [JobCells::default(); GROUP];
+            for (row, own) in filled.iter_mut().zip(group) {
+                *row = [0, 1, 2, 3].map(|cell| constants[cell].unwrap_or(own[cell]));
+                if own[0].bytes() == TOO_MANY_CELLS.as_bytes() {
+                    (row[0], row[1]) = (own[0], own[1]);
+                }
+            }
+            accept(&filled[..group.len()])
+        });
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.spans.len()
     }
@@ -150,7 +198,7 @@ impl ScannedRows {
 
     /// Whether [`copy_cells`](Self::copy_cells) gives what a text output needs.
     pub(crate) fn can_copy(&self) -> bool {
-        self.source.splitter.is_none()
+        self.source.is_echoed
     }
 
     /// A row's values in a table of `width` columns, if it cannot be echoed.
@@ -158,7 +206,7 @@ impl ScannedRows {
         values.text.truncate(0);
         values.cells.clear();
         values.cells.resize(width, Default::default());
-        self.source.splitter.iter().for_each(|splitter| splitter.split(self, row, values));
+        self.source.reader.iter().for_each(|reader| reader.split(self, row, values));
         for (column, value) in &self.source.constants {
             value.iter().for_each(|text| values.set(*column, ValueEncoding::Text, text.as_bytes()));
         }
@@ -169,7 +217,7 @@ impl ScannedRows {
         if let Some((_, value)) = self.source.constants.iter().find(|it| it.0 == column) {
             return Some(Arc::new(StringArray::from_iter(rows.map(|_| value.as_deref()))));
         }
-        let own = self.source.splitter.as_ref()?.batch_column(column)?;
+        let own = self.source.reader.as_ref()?.batch_column(column)?;
         Some(self.batch.as_ref()?.0.column(own).slice(rows.start, rows.len()))
     }
 
@@ -222,13 +270,6 @@ impl ScannedRows {
         self.text.capacity() + self.rewritten.capacity() + self.batch_bytes() + lists
     }
 
-    pub(super) fn forget_scan(&mut self) {
-        self.spans.clear();
-        self.short.clear();
-        self.rewritten.clear();
-        self.findings = ScanFindings::default();
-    }
-
     pub(super) fn trim(&mut self) {
         trim(&mut self.text);
         trim(&mut self.spans);
@@ -279,34 +320,63 @@ impl ScannedRowBytes<'_> {
     }
 }
 
-/// What a scan noticed. Lines are counted within the chunk.
+/// What was noticed in a chunk, or in a file's chunks so far. Lines are counted from its start.
 #[derive(Default)]
-pub(super) struct ScanFindings {
+pub(crate) struct Findings {
+    pub(super) rows: u64,
+    /// In a batch, each row counts as a line.
     pub(super) line_ends: u64,
-    pub(super) invalid: Vec<(u64, String)>,
-    pub(super) warnings: ChunkWarnings,
+    /// The line ends that came before the chunk and were in none.
+    pub(super) skipped_lines: u64,
+    /// Whether the text goes on after its last line end.
+    pub(super) is_in_line: bool,
+    pub(super) invalid: Vec<InvalidRow>,
+    pub(super) warnings: Warnings,
+    /// The cells that were given a `'`.
     pub(super) guarded: u64,
     /// Whether it has the last bracket of a JSON array.
     pub(super) closes_array: bool,
     /// Only the rows before it are kept.
     pub(super) fault: Option<Error>,
+    /// The lines of a whole CSV file that are neither its header nor a row.
+    pub(super) dropped: u64,
+    pub(super) notes: Vec<Message>,
 }
 
-impl ScanFindings {
-    /// Says whether the scan may go on.
+impl Findings {
+    /// Notes the row that begins `at` a place in `text`, and says whether the scan may go on.
     #[cold]
     pub(super) fn invalid_row(&mut self, text: &[u8], at: usize, strict: bool) -> bool {
         if self.invalid.len() < INVALID_ROWS_KEPT {
-            let shown = excerpt(PaddedStr::within(text, at..end_of_line(text, at)).text());
-            let line = line_at(text, at);
-            if strict {
-                let message =
-                    message!("invalid row, which ", ["strict"], " does not allow: {shown}");
-                self.fault = Some(Error::input(message).at_line(line));
-            }
-            self.invalid.push((line, shown));
+            let row = PaddedStr::within(text, at..end_of_line(text, at));
+            self.add_invalid(line_at(text, at), row.text(), strict);
         }
         !strict
+    }
+
+    pub(super) fn add_invalid(&mut self, line: u64, row: &str, strict: bool) {
+        let text = excerpt(row);
+        if strict {
+            let message = message!("invalid row, which ", ["strict"], " does not allow: {text}");
+            self.fault = Some(Error::input(message).at_line(line));
+        }
+        self.invalid.push(InvalidRow { file: None, line, text });
+    }
+
+    /// Takes those of the file's next chunk.
+    pub(super) fn add(&mut self, rows: &mut ScannedRows) {
+        let chunk = std::mem::take(&mut rows.findings);
+        let before = self.line_ends + chunk.skipped_lines;
+        let input_fault = rows.input_fault.take().map(|it| it.after_lines(chunk.line_ends));
+        self.fault = chunk.fault.or(input_fault).map(|fault| fault.after_lines(before));
+        self.rows += rows.len() as u64;
+        self.line_ends = before + chunk.line_ends;
+        self.is_in_line = chunk.is_in_line;
+        self.warnings.add(&chunk.warnings, before);
+        self.guarded += chunk.guarded;
+        self.closes_array |= chunk.closes_array;
+        let invalid = chunk.invalid.into_iter().take(INVALID_ROWS_KEPT - self.invalid.len());
+        self.invalid.extend(invalid.map(|row| InvalidRow { line: before + row.line, ..row }));
     }
 }
 

@@ -164,6 +164,6 @@ fn parts_that_split_cut_are_to_be_joined_unless_their_columns_are_plain() {
         solve(first, later, flags).exits(2).says("xab: the header is missing").says("with cat");
     }
     let other = solve("start,end\ncat,bay\n", "id,note\n1,hello\n", "").exits(2);
-    other.says("the first row has no start and end").says("--header").says("with cat");
+    other.says("is not the first file's").says("--header").says("with cat");
     solve("start,end\ncat,bay\n", "cat,may\n", "").prints("start,end,hops\ncat,bay,3\ncat,may,2\n");
 }

@@ -21,7 +21,6 @@ use crate::engine::memory::capacity_bytes;
 use crate::engine::solver::Solver;
 use crate::engine::terms::AnswerNeeds;
 use crate::table::arrow::columns::ColumnBuffer;
-use crate::table::files::TableReader;
 use crate::table::output::{OutputBuffer, OutputTable};
 use crate::table::reader::ReadTotals;
 use crate::table::rows::{JobCells, RowValues, ScannedRowBytes, ScannedRows};
@@ -179,14 +178,10 @@ impl<J: Job> Chunk<J> {
     }
 
     /// Splits the text into rows, looks their words up, and puts the pairs on the sheet.
-    pub(super) fn scan(
-        &mut self,
-        RunContext { solver, job, .. }: RunContext<J>,
-        reader: &TableReader,
-    ) {
-        self.kept.reset(!self.rows.is_csv);
+    pub(super) fn scan(&mut self, RunContext { solver, job, .. }: RunContext<J>) {
+        self.kept.reset(!self.rows.source.is_csv);
         self.sheet.fill(solver, job.needs(), |writer| {
-            reader.scan(&mut self.rows, &mut |rows| job.ask(rows, writer, &mut self.kept));
+            self.rows.scan(&mut |rows| job.ask(rows, writer, &mut self.kept));
             job.ask_follow_ups(writer, &mut self.kept);
         });
     }

@@ -1,6 +1,6 @@
 //! The front of the pipeline: scans chunks in parallel, then reviews each reader's in order.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -77,9 +77,8 @@ fn take_some<J: Job>(
     let (mut chunks, mut bytes) = (Vec::new(), 0);
     while bytes < count * run.chunk_bytes && !reader.is_over() {
         let mut chunk = take_spare().unwrap_or_else(|| Chunk::new(reader.output()));
-        let Some(input_bytes) = reader.take(&mut chunk.rows, patience) else { break };
+        let Some((input_bytes, output)) = reader.take(&mut chunk.rows, patience) else { break };
         bytes += chunk.rows.input_len().max(run.chunk_bytes);
-        let output = Arc::clone(reader.output_of(&chunk.rows));
         chunks.push(Chunk { input_bytes, output, ..chunk });
         if patience.is_zero() {
             break;
@@ -94,7 +93,7 @@ fn scan_and_review<J: Job>(
     reader: &mut TableReader,
     chunks: &mut Vec<Chunk<J>>,
 ) {
-    let scan = |chunk: &mut Chunk<J>| run.progress.task("scan", || chunk.scan(run, reader));
+    let scan = |chunk: &mut Chunk<J>| run.progress.task("scan", || chunk.scan(run));
     chunks.par_iter_mut().with_max_len(1).for_each(scan);
     chunks.retain_mut(|chunk| {
         if reader.has_failed() {

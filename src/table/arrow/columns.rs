@@ -264,7 +264,7 @@ impl ColumnBuffer {
 
     fn batch(&mut self, input: &ScannedRows) -> Result<OutputBatch> {
         self.fault.take().map_or(Ok(()), Err)?;
-        let copied = input.source.splitter.as_ref().and_then(|it| it.copied()).cloned();
+        let copied = input.source.reader.as_ref().and_then(|it| it.copied()).cloned();
         let mut schema = self.layout.schema.clone();
         let is_kept =
             |&column: &usize| copied.as_ref().is_none_or(|it| it.source_of(column).is_none());

@@ -1,7 +1,6 @@
 //! Reads a stream of batches, a chunk's worth of rows at a time.
 
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_schema::{DataType, SchemaRef};
@@ -12,15 +11,13 @@ use super::types::{ARRAY_BYTES, chunk_limit, leaves, of_rows, rows_within};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
 use crate::base::text::{GROUP, TextBuffer};
-use crate::table::input::feed::{Feed, SendChunk};
+use crate::table::input::feed::{Chunk, Feed, SendChunk};
 use crate::table::input::format::Format;
 use crate::table::options::OutputKind;
-use crate::table::reader::{
-    FileReader, FileState, OpenedFile, Placement, ReaderSettings, RowCallback,
-};
+use crate::table::reader::{OpenedFile, Placement, ReaderSettings};
 use crate::table::rows::{
-    ANSWER_CELL, CopiedColumns, INVALID_ROWS_KEPT, JobCells, RowSpan, RowSplitter, RowValues,
-    ScannedRows,
+    ANSWER_CELL, CopiedColumns, FileReader, Findings, INVALID_ROWS_KEPT, JobCells, RowCallback,
+    RowSpan, RowValues, ScannedRows,
 };
 use crate::table::schema::InputSchema;
 
@@ -66,16 +63,6 @@ impl BatchSource for Box<dyn RecordBatchReader + Send> {
     }
 }
 
-/// A stream that stays silent this long has paused.
-const PAUSE: Duration = Duration::from_millis(50);
-
-struct BatchChunk {
-    batch: RecordBatch,
-    weight: usize,
-    /// Its share of the input's size.
-    work: u64,
-}
-
 pub(crate) struct BatchReader {
     /// Until the columns have been chosen, these are places in the source's schema, and then in the batches.
     asked: [ColumnPath; 4],
@@ -86,13 +73,15 @@ pub(crate) struct BatchReader {
     chunk_bytes: usize,
     read_ahead: usize,
     held_bytes: usize,
-    /// Until its thread starts. The mutex only makes the reader `Sync`.
-    source: Mutex<Option<Box<dyn BatchSource>>>,
-    feed: Feed<BatchChunk>,
+    /// Where each of the table's columns is in a batch.
+    columns: Vec<Option<usize>>,
+    /// The batch's columns whose bytes are known to be text.
+    words: Vec<usize>,
+    copied: Option<Arc<CopiedColumns>>,
 }
 
 impl BatchReader {
-    /// No batch is read before [`fit`](FileReader::fit).
+    /// No batch is read yet.
     pub(in crate::table) fn open(
         source: Box<dyn BatchSource>,
         settings: &ReaderSettings,
@@ -104,27 +93,28 @@ impl BatchReader {
         let nested = asked.iter().filter(|it| it.path.len() > 1).map(|it| it.name.clone());
         let is_constant =
             options.constants(&Vec::from_iter(names.chain(nested))).map(|it| it.is_some());
+        let mut reader = Self {
+            answers: AnswerColumns::new(schema.fields(), options, asked[ANSWER_CELL].path[0]),
+            asked,
+            is_constant,
+            strict: options.strict,
+            chunk_bytes: settings.chunk_bytes,
+            read_ahead: settings.read_ahead,
+            held_bytes: 0,
+            columns: Vec::new(),
+            words: Vec::new(),
+            copied: None,
+        };
         Ok(OpenedFile {
             columns: source.columns(target),
-            asked: asked.each_ref().map(|asked| asked.name.clone()),
+            asked: reader.asked.each_ref().map(|asked| asked.name.clone()),
             form: Some(Format::Parquet),
             is_blank: false,
-            state: FileState::default(),
-            reader: Box::new(Self {
-                answers: AnswerColumns::new(schema.fields(), options, asked[ANSWER_CELL].path[0]),
-                asked,
-                is_constant,
-                strict: options.strict,
-                chunk_bytes: settings.chunk_bytes,
-                read_ahead: settings.read_ahead,
-                held_bytes: 0,
-                source: Mutex::new(Some(source)),
-                feed: Feed::default(),
-            }),
+            start: Box::new(|placement| Ok((reader.fit(source, placement)?, Box::new(reader)))),
         })
     }
 
-    fn start(&mut self, mut source: Box<dyn BatchSource>, expected: SchemaRef) -> Result<()> {
+    fn start(&self, mut source: Box<dyn BatchSource>, expected: SchemaRef) -> Result<Feed> {
         let limit = chunk_limit(expected.fields().len(), self.chunk_bytes);
         let ahead = (self.read_ahead * self.chunk_bytes / limit).max(1);
         let (asked, answers, is_constant) =
@@ -142,16 +132,14 @@ impl BatchReader {
             })?;
             Ok(Some((work, batch)))
         };
-        self.feed =
-            Feed::start(Some(ahead), move |send| send_chunks(&mut next_batch, limit, send))?;
-        Ok(())
+        Feed::start(Some(ahead), move |send| send_chunks(&mut next_batch, limit, send))
     }
 }
 
 fn send_chunks(
     next_batch: &mut dyn FnMut() -> Result<Option<(u64, RecordBatch)>>,
     chunk_bytes: usize,
-    send: SendChunk<BatchChunk>,
+    send: SendChunk,
 ) -> Result<()> {
     while let Some((work, batch)) = next_batch()? {
         let (mut from, all) = (0, batch.num_rows());
@@ -163,8 +151,8 @@ fn send_chunks(
             };
             let work = work_before(from + rows) - work_before(from);
             let weight = weight + ARRAY_BYTES * batch.num_columns();
-            let chunk = BatchChunk { batch: batch.slice(from, rows), weight, work };
-            if !send(chunk) {
+            let batch = Some((batch.slice(from, rows), weight));
+            if !send(Chunk { text: Vec::new(), batch, input_bytes: work }) {
                 return Ok(());
             }
             from += rows;
@@ -173,11 +161,8 @@ fn send_chunks(
     Ok(())
 }
 
-impl FileReader for BatchReader {
-    fn fit(&mut self, placement: &Placement) -> Result<Box<dyn RowSplitter>> {
-        let source = self.source.get_mut().unwrap_or_else(PoisonError::into_inner).take();
-        let mut source = source.ok_or_else(|| Error::setting("a file was read twice"))?;
-
+impl BatchReader {
+    fn fit(&mut self, mut source: Box<dyn BatchSource>, placement: &Placement) -> Result<Feed> {
         let for_answers = self.answers.iter_mut().flat_map(AnswerColumns::places);
         let read: Vec<_> = self.asked.iter_mut().chain(for_answers).collect();
         let asked = &read.iter().map(|it| it.path[0]).collect::<Vec<_>>();
@@ -214,33 +199,15 @@ impl FileReader for BatchReader {
             asked.path[0] = plan.columns.partition_point(|&column| column < asked.path[0]);
         }
         let words = (0..=ANSWER_CELL).filter(|&cell| !self.is_constant[cell]);
-        let words = words.map(|cell| self.asked[cell].path[0]).collect();
-        self.held_bytes = plan.held_bytes;
-        self.start(source, plan.schema)?;
-        Ok(Box::new(BatchRowSplitter { columns, words, copied: plan.copied }))
+        self.words = words.map(|cell| self.asked[cell].path[0]).collect();
+        (self.held_bytes, self.columns, self.copied) = (plan.held_bytes, columns, plan.copied);
+        self.start(source, plan.schema)
     }
+}
 
+impl FileReader for BatchReader {
     fn reserved_bytes(&self) -> usize {
         self.held_bytes
-    }
-
-    fn is_flowing(&mut self) -> bool {
-        self.feed.poll(PAUSE)
-    }
-
-    fn has_ended(&self) -> bool {
-        self.feed.has_ended()
-    }
-
-    fn take(&mut self, rows: &mut ScannedRows, patience: &mut Duration) -> Option<u64> {
-        let began = Instant::now();
-        self.feed.poll(PAUSE.min(*patience));
-        let chunk = self.feed.next.take();
-        *patience =
-            chunk.as_ref().map_or(Duration::ZERO, |_| patience.saturating_sub(began.elapsed()));
-        let BatchChunk { batch, weight, work } = chunk?;
-        rows.batch = Some((batch, weight));
-        Some(work)
     }
 
     fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
@@ -275,8 +242,8 @@ impl FileReader for BatchReader {
                     shown.push(&b","[..usize::from(cell > 0)]);
                     shown.push(group[at][cell].bytes());
                 }
-                let shown = excerpt(&String::from_utf8_lossy(shown.as_bytes()));
-                rows.findings.invalid.push(((first + at + 1) as u64, shown));
+                let shown = String::from_utf8_lossy(shown.as_bytes());
+                rows.findings.add_invalid((first + at + 1) as u64, &shown, self.strict);
                 if self.strict {
                     count = first + at;
                     break 'groups;
@@ -288,30 +255,16 @@ impl FileReader for BatchReader {
         rows.trim();
     }
 
-    fn review(&mut self, rows: &mut ScannedRows, state: &mut FileState) {
-        if let Some((row, shown)) = rows.findings.invalid.first().filter(|_| self.strict) {
-            let row = state.line_ends + row;
+    /// A batch has rows where text has lines.
+    fn finish(&self, findings: &mut Findings) {
+        if let Some(row) = findings.invalid.first().filter(|_| self.strict) {
+            let (row, shown) = (row.line, &row.text);
             let message =
                 message!("row {row} is invalid, which ", ["strict"], " does not allow: {shown}");
-            rows.findings.fault = Some(Error::input(message));
+            findings.fault = Some(Error::input(message));
         }
-        state.add(rows);
     }
 
-    fn finish(&mut self, _: &mut FileState) -> Result<()> {
-        self.feed.ending()
-    }
-}
-
-struct BatchRowSplitter {
-    /// Where each of the table's columns is in a batch.
-    columns: Vec<Option<usize>>,
-    /// The batch's columns whose bytes are known to be text.
-    words: Vec<usize>,
-    copied: Option<Arc<CopiedColumns>>,
-}
-
-impl RowSplitter for BatchRowSplitter {
     fn split(&self, rows: &ScannedRows, row: usize, values: &mut RowValues) {
         let Some((batch, _)) = &rows.batch else { return };
         for (place, column) in self.columns.iter().enumerate() {

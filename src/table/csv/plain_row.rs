@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::layout::{ChunkWarnings, CsvLayout, RowWarning};
-use super::split::{QuoteEscape, SPACES};
+use super::layout::{CsvLayout, RowWarning, Warnings};
+use super::split::{Dialect, SPACES};
 use crate::base::formula::can_start_formula;
 use crate::base::text::{GROUP, PaddedStr, TextBuffer};
 use crate::table::input::lines::{MAX_ROW_BYTES, count_line_ends, is_line_end};
@@ -47,7 +47,7 @@ pub(super) struct PendingPlainRows<'a> {
 pub(super) struct ScanDestination<'a> {
     pub(super) spans: &'a mut Vec<RowSpan>,
     pub(super) rewritten: TextBuffer,
-    pub(super) warnings: ChunkWarnings,
+    pub(super) warnings: Warnings,
 }
 
 pub(super) struct PlainRowScanner<'a> {
@@ -55,32 +55,29 @@ pub(super) struct PlainRowScanner<'a> {
     special: SpecialBytePositions,
     roles: Vec<u8>,
     delimiter: u8,
-    escape: QuoteEscape,
+    escape: Option<u8>,
     format: OutputFormat,
     start_name: NameMatcher<'a>,
 }
 
 impl<'a> PlainRowScanner<'a> {
+    /// `is_read` says which of the [`JobCells`] the job needs.
     pub(super) fn new(
         text: &'a [u8],
         layout: &'a CsvLayout,
+        is_read: [bool; 4],
         format: OutputFormat,
-        level: Level,
     ) -> Self {
-        let (delimiter, escape, start) = (layout.delimiter, layout.escape, layout.columns[0]);
+        let Dialect { delimiter, escape, .. } = layout.dialect;
         let tab = if delimiter == SPACES { b'\t' } else { b'\n' };
-        let special = SpecialBytePositions::find(
-            level,
-            text,
-            [b'\n', b'\r', b'"', delimiter, format.delimiter(), tab],
-        );
+        let marked = [b'\n', b'\r', b'"', delimiter, format.delimiter(), tab];
+        let special = SpecialBytePositions::find(Level::new(), text, marked);
         let mut roles = vec![0; layout.names.len()];
         for (role, &column) in layout.columns.iter().enumerate() {
-            roles[column] |= u8::from(layout.is_read[role]) << role;
+            roles[column] |= u8::from(is_read[role]) << role;
         }
-        let has_header = !layout.non_data.header.is_empty();
-        let start_name =
-            NameMatcher::new(if has_header { trim(&layout.names[start]) } else { "\n" });
+        let start_name = trim(&layout.names[layout.columns[0]]);
+        let start_name = NameMatcher::new(if layout.header.lines > 0 { start_name } else { "\n" });
         Self { text, special, roles, delimiter, escape, format, start_name }
     }
 
@@ -255,7 +252,7 @@ impl<'a> PlainRowScanner<'a> {
             place = [kept, found.rewritten.len()].map(|at| text.len() + at);
         }
         if let Some(quote) = multiline {
-            found.warnings.see(RowWarning::MultilineCell, quote);
+            found.warnings.see(RowWarning::MultilineCell, text, quote);
             found.warnings.line_ends_in_cells += count_line_ends(&text[quote..end]);
         }
         found.spans.push(RowSpan { from: place[0] as u32, to: place[1] as u32 });
@@ -279,7 +276,7 @@ impl<'a> PlainRowScanner<'a> {
             at += 1;
         }
         let has_escape = match self.escape {
-            QuoteEscape::Sign(sign) => self.text[quote..at].contains(&sign),
+            Some(sign) if sign != b'"' => self.text[quote..at].contains(&sign),
             _ => self.text[at - 1] == b'\\',
         };
         (!has_escape).then_some(QuotedCell { close: at, needs_quotes, is_multiline })

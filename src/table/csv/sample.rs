@@ -3,18 +3,16 @@
 use std::cmp::Reverse;
 
 use super::layout::is_border;
-use super::split::{CellSplitter, QuoteEscape, SPACES, UnclosedQuote, can_delimit, is_fence};
+use super::split::{CellSplitter, Dialect, SPACES, UnclosedQuote, is_fence};
 use crate::base::formula::is_unsigned_number;
 use crate::base::text::PaddedStr;
-use crate::table::column_names::{HeaderNames, InputRowKind, ReadOptions, column_number, is_mark};
+use crate::table::column_names::{HeaderSign, ReadOptions};
 use crate::table::input::lines::{MAX_ROW_BYTES, SAMPLE_BYTES, end_of_line, is_line_end};
 use crate::words::sounds::is_slashed;
 use crate::words::spelling::{letter_count, normalise, trim};
 
 /// The header is sought in this many non-blank lines.
 const SAMPLE_LINES: usize = 20;
-/// In order of preference. Spaces come last, as any prose has them.
-pub(super) const DELIMITERS: [u8; 5] = [b'\t', b',', b';', b'|', SPACES];
 
 /// Where the first line at or after `at` that is not blank starts.
 pub(super) fn next_line(text: &[u8], mut at: usize) -> Option<usize> {
@@ -32,16 +30,14 @@ pub(super) fn next_line(text: &[u8], mut at: usize) -> Option<usize> {
 
 /// The same lines under each delimiter.
 pub(super) struct CsvSamples<'a> {
-    pub(super) all: Vec<CsvSample<'a>>,
+    pub(super) all: Vec<CsvSample>,
     text: &'a [u8],
+    options: &'a ReadOptions,
     /// The end of the lines so far, and their number.
     end: usize,
     count: usize,
-    /// Whether a cell between spaces can go on in the next line. In most files such a quote is
-    /// only text, and waiting for it to close would hold their rows back.
-    spaces_quote_lines: bool,
     /// Whether a cell's quote is open that more text may close.
-    is_in_quotes: bool,
+    pub(super) is_in_quotes: bool,
 }
 
 impl<'a> CsvSamples<'a> {
@@ -50,16 +46,19 @@ impl<'a> CsvSamples<'a> {
         text: &'a [u8],
         at: usize,
         delimiters: &[u8],
-        spaces_quote_lines: bool,
+        options: &'a ReadOptions,
     ) -> Self {
-        let sample = |&delimiter: &u8| CsvSample { delimiter, lines: Vec::new() };
-        let all = delimiters.iter().map(sample).collect();
-        Self { all, text, end: at, count: 0, spaces_quote_lines, is_in_quotes: false }
+        let (escape, has_sounds) = (options.escape, options.reads_sounds());
+        let dialects =
+            delimiters.iter().map(|&delimiter| Dialect { delimiter, escape, has_sounds });
+        let all = dialects.map(|dialect| CsvSample { dialect, lines: Vec::new() }).collect();
+        Self { all, text, options, end: at, count: 0, is_in_quotes: false }
     }
 
     /// Adds the next line, if there is one and it is wanted. Lines inside a cell that any of the
-    /// delimiters shows to be quoted are left out of all.
-    pub(super) fn add_line(&mut self, options: &ReadOptions) -> bool {
+    /// delimiters shows to be quoted are left out of all. Between spaces, a cell goes on in the
+    /// next line only if `spaces_quote_lines`.
+    pub(super) fn add_line(&mut self, spaces_quote_lines: bool) -> bool {
         if self.has_all_lines() {
             return false;
         }
@@ -69,91 +68,134 @@ impl<'a> CsvSamples<'a> {
             return false;
         };
         let line_end = end_of_line(text, start);
-        let row_limit = line_end.max(line_end_before(text, start + MAX_ROW_BYTES));
+        let row_limit = match text.get(..=start + MAX_ROW_BYTES) {
+            Some(within) => memchr::memrchr2(b'\n', b'\r', within).unwrap_or(0).max(line_end),
+            None => text.len(),
+        };
         (self.end, self.count) = (line_end, self.count + 1);
-        for sample in &mut self.all {
-            let spans_lines = sample.delimiter != SPACES || self.spaces_quote_lines;
-            let reach = &text[..if spans_lines { row_limit } else { line_end }];
-            match sample.add_line(reach, start, options) {
+        for CsvSample { dialect, lines } in &mut self.all {
+            let spans_lines = dialect.delimiter != SPACES || spaces_quote_lines;
+            let mut cells = CellSplitter::of(*dialect);
+            let end = cells.split(&text[..if spans_lines { row_limit } else { line_end }], start);
+            match end {
                 Ok(end) => self.end = self.end.max(end),
-                Err(UnclosedQuote::Stray(_)) => {}
-                Err(UnclosedQuote::Unfinished(_)) => {
-                    self.is_in_quotes |= spans_lines && text.len() <= start + MAX_ROW_BYTES;
-                }
+                Err(_) => cells.split_despite_quotes(&text[start..line_end]),
+            }
+            let may_close = spans_lines && text.len() <= start + MAX_ROW_BYTES;
+            self.is_in_quotes |= may_close && matches!(end, Err(UnclosedQuote::Unfinished(_)));
+            if end.is_err() || !(cells.is_droppable() || is_border(&cells, dialect.delimiter)) {
+                let line = SampleLine::new(cells, dialect.delimiter, self.options);
+                let (end, is_broken) = (end.unwrap_or(line_end), end.is_err());
+                lines.push(SampleLine { start, end, is_broken, ..line });
             }
         }
         true
     }
 
-    fn has_all_lines(&self) -> bool {
+    /// Whether more text could not add to the lines.
+    pub(super) fn has_all_lines(&self) -> bool {
         self.count == SAMPLE_LINES || self.end >= SAMPLE_BYTES
     }
 
-    /// Whether more text could change the lines so far.
-    pub(super) fn is_in_quotes(&self) -> bool {
-        self.is_in_quotes
-    }
-
-    /// Whether more text could neither change the lines nor add to them.
-    pub(super) fn is_complete(&self) -> bool {
-        self.has_all_lines() && !self.is_in_quotes
-    }
-
     /// The sample whose delimiter fits best, for a file whose header does not settle it.
-    pub(super) fn likeliest(&self) -> &CsvSample<'a> {
+    pub(super) fn likeliest(&self) -> &CsvSample {
         let fit = |sample: &&CsvSample| {
-            let split = sample.rows().filter(|line| line.width > 1);
-            let weight = if sample.delimiter == SPACES { 1 } else { 2 };
+            let split = sample.rows().filter(|line| line.width() > 1);
+            let weight = if sample.is_spaced() { 1 } else { 2 };
             let clean_cells: usize = split.clone().map(|line| line.clean).sum();
             Reverse((weight * split.count(), weight, clean_cells))
         };
         self.all.iter().min_by_key(fit).unwrap_or(&self.all[0])
     }
-}
 
-/// The last place up to `limit` at which a line or the text ends.
-fn line_end_before(text: &[u8], limit: usize) -> usize {
-    match text.get(..=limit) {
-        Some(within) => memchr::memrchr2(b'\n', b'\r', within).unwrap_or(0),
-        None => text.len(),
+    /// The first line that has the names of the columns to read and only titles above it, and its sample.
+    pub(super) fn known_header(&self) -> Option<(&CsvSample, usize)> {
+        let lines = self.all.iter().flat_map(|it| (0..it.lines.len()).map(move |at| (it, at)));
+        let headers = lines.filter(|&(sample, at)| match sample.lines[at].sign {
+            Some(HeaderSign::Pair(pair)) => {
+                !self.would_lose_rows(sample, at, pair) && !self.is_prose(sample, at, pair)
+            }
+            Some(HeaderSign::OneName) => self.can_head_words(sample, at),
+            None => false,
+        });
+        // A comment may describe the columns, or be the header itself.
+        headers.min_by_key(|&(sample, at)| {
+            (sample.is_spaced(), sample.lines[at].is_comment, sample.lines[at].start)
+        })
+    }
+
+    /// Whether a line with one column's name is the header, and not one of the words.
+    fn can_head_words(&self, sample: &CsvSample, at: usize) -> bool {
+        let (header, likeliest) = (&sample.lines[at], self.likeliest());
+        let fits = match sample.dialect.delimiter {
+            SPACES => likeliest.is_spaced() && !likeliest.is_mostly_unsplit(),
+            delimiter => header.width() > 1 || delimiter == b',' || self.all.len() == 1,
+        };
+        let is_word =
+            |cell: &str| normalise(cell).is_some() || sample.dialect.has_sounds && is_slashed(cell);
+        let is_row =
+            |line: &SampleLine| line.filled == header.filled && line.cells.texts().any(is_word);
+        let is_lone_word = |line: &&SampleLine| line.filled == 1 && line.letters_in(0).is_some();
+        fits && sample.above(at).filter(is_lone_word).count() < 2 && !sample.above(at).any(is_row)
+    }
+
+    /// Whether the lines above are rows, and this one is merely a pair such as `from,to`.
+    fn would_lose_rows(&self, sample: &CsvSample, at: usize, pair: [usize; 2]) -> bool {
+        let (header, by_numbers) = (&sample.lines[at], self.options.chooses_by_numbers());
+        let alike = || {
+            let as_wide = sample.above(at).filter(|line| line.width() == header.width());
+            as_wide.filter_map(|line| Some((line, line.lengths(pair)?)))
+        };
+        let shares_numbers = |line: &SampleLine| {
+            line.cells.texts().zip(header.cells.texts()).any(|(a, b)| is_number(a) && is_number(b))
+        };
+        sample.above(at).any(|line| line.is_pair)
+            || alike().any(|(line, _)| by_numbers || shares_numbers(line))
+            || alike().filter(|(_, [one, other])| one == other).count() > 1
+    }
+
+    /// A title such as "Ladders from cat to dog" has the names too, but not the shape of the rows.
+    fn is_prose(&self, sample: &CsvSample, at: usize, [start, end]: [usize; 2]) -> bool {
+        if !sample.is_spaced() {
+            return false;
+        }
+        let (header, below) = (&sample.lines[at], &sample.lines[at + 1..]);
+        let fits = |line: &&SampleLine| line.width() == header.width() || line.is_numbered(header);
+        let fitting = below.iter().filter(fits).count();
+        if self.likeliest().is_spaced() {
+            return start.abs_diff(end) > 1 && 2 * fitting < below.len();
+        }
+        let mut all_lines = self.all.iter().flat_map(|other| &other.lines);
+        2 * fitting <= below.len() || all_lines.any(|it| it.start < header.start && it.is_pair)
     }
 }
 
-pub(super) struct CsvSample<'a> {
-    pub(super) delimiter: u8,
-    pub(super) lines: Vec<SampleLine<'a>>,
+pub(super) struct CsvSample {
+    pub(super) dialect: Dialect,
+    pub(super) lines: Vec<SampleLine>,
 }
 
-impl<'a> CsvSample<'a> {
-    /// Returns where the row ends.
-    fn add_line(
-        &mut self,
-        text: &'a [u8],
-        start: usize,
-        options: &ReadOptions,
-    ) -> Result<usize, UnclosedQuote> {
-        let (escape, has_sounds) = (QuoteEscape::new(options.escape), options.reads_sounds());
-        let source = DelimitedText { text, delimiter: self.delimiter, escape, has_sounds };
-        let mut row = source.splitter();
-        let outcome = row.split(text, start);
-        self.lines.push(match outcome {
-            Ok(_) if row.is_droppable() || is_border(&row, self.delimiter) => return outcome,
-            Ok(end) => SampleLine::new(source, &row, start, end),
-            Err(_) => SampleLine::broken(source, start, end_of_line(text, start)),
-        });
-        outcome
+impl CsvSample {
+    pub(super) fn is_spaced(&self) -> bool {
+        self.dialect.delimiter == SPACES
     }
 
     /// The lines that are not comments.
-    pub(super) fn rows(&self) -> impl Iterator<Item = &SampleLine<'a>> + Clone {
-        self.lines.iter().filter(|line| !line.is_comment)
+    pub(super) fn rows(&self) -> impl Iterator<Item = &SampleLine> + Clone {
+        self.above(self.lines.len())
+    }
+
+    /// The same above one line.
+    fn above(&self, at: usize) -> impl Iterator<Item = &SampleLine> + Clone {
+        self.lines[..at].iter().filter(|line| !line.is_comment)
     }
 
     /// The commonest number of cells in the lines that split at all. The earliest breaks a tie.
     pub(super) fn usual_width(&self) -> usize {
-        let widths = self.rows().map(|line| line.width).filter(|&width| width > 1);
+        let widths = self.rows().map(SampleLine::width).filter(|&width| width > 1);
         let times = |width: &usize| Reverse(widths.clone().filter(|other| other == width).count());
-        widths.clone().min_by_key(times).unwrap_or(1)
+        let fullest = self.rows().map(|line| line.filled).max().unwrap_or(0);
+        widths.clone().min_by_key(times).unwrap_or(1).min(fullest.max(2))
     }
 
     pub(super) fn is_mostly_unsplit(&self) -> bool {
@@ -161,30 +203,12 @@ impl<'a> CsvSample<'a> {
     }
 }
 
-/// A text and a way to read it.
-#[derive(Clone, Copy)]
-pub(super) struct DelimitedText<'a> {
-    pub(super) text: &'a [u8],
-    pub(super) delimiter: u8,
-    pub(super) escape: QuoteEscape,
-    pub(super) has_sounds: bool,
-}
-
-impl DelimitedText<'_> {
-    pub(super) fn splitter(self) -> CellSplitter {
-        CellSplitter::with_escape(self.delimiter, self.escape).with_sounds(self.has_sounds)
-    }
-}
-
-/// The row that starts on the line. It keeps no cells, since those of twenty long lines under five
-/// delimiters could pass a small cap.
-pub(super) struct SampleLine<'a> {
-    source: DelimitedText<'a>,
+/// The row that starts on a line.
+pub(super) struct SampleLine {
+    pub(super) cells: CellSplitter,
     pub(super) start: usize,
     pub(super) end: usize,
-    /// The number of cells.
-    pub(super) width: usize,
-    /// The same, less any blank ones at the end.
+    /// The number of cells, less any blank ones at the end.
     pub(super) filled: usize,
     /// How many of them hold no other delimiter.
     pub(super) clean: usize,
@@ -193,229 +217,77 @@ pub(super) struct SampleLine<'a> {
     /// Such a line is never a title.
     pub(super) is_pair: bool,
     pub(super) is_comment: bool,
-    pub(super) starts_with_word: bool,
-    pub(super) starts_with_number: bool,
+    sign: Option<HeaderSign>,
 }
 
-impl<'a> SampleLine<'a> {
-    pub(super) fn new(
-        source: DelimitedText<'a>,
-        row: &CellSplitter,
-        start: usize,
-        end: usize,
-    ) -> Self {
-        let (first, filled) = (trim(row.cell(0).text()), row.filled_len());
-        let starts_with_word = normalise(first).is_some();
-        let is_pair = filled == 2 && starts_with_word && letters_in(row, 1).is_some();
+impl SampleLine {
+    fn new(cells: CellSplitter, delimiter: u8, options: &ReadOptions) -> Self {
+        let (first, filled) = (trim(cells.cell(0).text()), cells.filled_len());
+        let is_word = |column| normalise(cells.cell(column).text()).is_some();
+        let is_pair = filled == 2 && is_word(0) && is_word(1);
         // A first cell such as `#` or `#12` is a column's name or a row's number.
-        let is_cell = match source.delimiter {
+        let is_cell = match delimiter {
             SPACES => first != "#" && is_pair,
-            _ => filled > 1 && starts_with_word,
+            _ => filled > 1 && is_word(0),
         };
         Self {
-            source,
-            start,
-            end,
-            width: row.len(),
+            start: 0,
+            end: 0,
             filled,
-            clean: row.texts().filter(|cell| !cell.contains(['\t', ',', ';', '|'])).count(),
+            clean: cells.texts().filter(|cell| !cell.contains(['\t', ',', ';', '|'])).count(),
             is_broken: false,
             is_pair,
             is_comment: first.starts_with('#') && !is_cell,
-            starts_with_word,
-            // R tells repeated rows apart as `7.1`, but a date is no row's number.
-            starts_with_number: is_number(first) && first.parse::<f64>().is_ok(),
+            sign: options.header_sign(cells.texts()),
+            cells,
         }
     }
 
-    pub(super) fn broken(source: DelimitedText<'a>, start: usize, end: usize) -> Self {
-        let mut row = source.splitter();
-        row.split_despite_quotes(&source.text[start..end]);
-        Self { is_broken: true, ..Self::new(source, &row, start, end) }
+    pub(super) fn width(&self) -> usize {
+        self.cells.len()
     }
 
-    /// Splits the line again.
-    pub(super) fn cells(&self) -> CellSplitter {
-        let (mut row, text) = (self.source.splitter(), &self.source.text[self.start..self.end]);
-        if self.is_broken || row.split(text, 0).is_err() {
-            row.split_despite_quotes(text);
-        }
-        row
+    pub(super) fn cell(&self, column: usize) -> &str {
+        trim(self.cells.cell(column).text())
     }
 
     pub(super) fn names(&self) -> Vec<String> {
-        self.cells().texts().map(str::to_owned).collect()
+        self.cells.texts().map(str::to_owned).collect()
     }
 
-    pub(super) fn has_word(&self) -> bool {
-        self.cells()
-            .texts()
-            .any(|cell| normalise(cell).is_some() || self.source.has_sounds && is_slashed(cell))
+    /// The length of the word in a column, if that holds one.
+    pub(super) fn letters_in(&self, column: usize) -> Option<usize> {
+        Some(letter_count(&normalise(self.cell(column))?))
     }
 
-    /// The lengths of the words in two columns, if both hold one.
     pub(super) fn lengths(&self, [one, other]: [usize; 2]) -> Option<[usize; 2]> {
-        let row = self.cells();
-        Some([letters_in(&row, one)?, letters_in(&row, other)?])
+        Some([self.letters_in(one)?, self.letters_in(other)?])
     }
 
-    pub(super) fn is_of_one_length(&self, columns: [usize; 2]) -> bool {
-        self.lengths(columns).is_some_and(|[one, other]| one == other)
+    /// Whether it has a name over some column of numbers.
+    pub(super) fn heads_numbers(&self, below: &[Self]) -> bool {
+        let is_name = |column| self.cell(column).starts_with(char::is_alphabetic);
+        let has_numbers = |column| below.iter().all(|row| is_number(row.cell(column)));
+        !below.is_empty() && (0..self.width()).any(|column| is_name(column) && has_numbers(column))
     }
 
-    pub(super) fn repeats(&self, other: &Self) -> bool {
-        self.width == other.width && self.cells().texts().eq(other.cells().texts())
+    /// Whether it has a number before the header's columns, as R's `write.table` gives it.
+    pub(super) fn is_numbered(&self, header: &Self) -> bool {
+        // R tells repeated rows apart as `7.1`, but a date is no row's number.
+        let first = self.cell(0);
+        self.width() == header.width() + 1 && is_number(first) && first.parse::<f64>().is_ok()
     }
 
-    /// Whether both have a number in the same column.
-    pub(super) fn shares_numbers(&self, other: &Self) -> bool {
-        self.cells().texts().zip(other.cells().texts()).any(|(a, b)| is_number(a) && is_number(b))
+    /// An empty last cell is more likely a separator at the line's end. A row that goes on with
+    /// another number is as likely one with a cell too many.
+    pub(super) fn heads_row_names(&self, below: &[Self]) -> bool {
+        let rows = || below.iter().filter(|row| !row.cells.texts().eq(self.cells.texts()));
+        let full = rows().filter(|row| row.filled == row.width()).count();
+        rows().all(|row| row.is_numbered(self) && !is_number(row.cell(1)))
+            && 2 * full > rows().count()
     }
-}
-
-fn letters_in(row: &CellSplitter, column: usize) -> Option<usize> {
-    Some(letter_count(&normalise(row.cell(column).text())?))
 }
 
 fn is_number(cell: &str) -> bool {
     is_unsigned_number(trim(cell).as_bytes())
-}
-
-/// The first line that has the names of the columns to read, and only titles above it.
-pub(super) fn named_header<'s>(
-    samples: &'s CsvSamples,
-    options: &ReadOptions,
-) -> Option<(&'s CsvSample<'s>, usize)> {
-    // A column number says nothing about which line is the header.
-    let is_name = |choice: &&str| column_number(choice).is_none();
-    let named = options.chosen().map(|choice| choice.filter(is_name));
-    let columns_of = |line: &SampleLine| {
-        let row = line.cells();
-        let names = HeaderNames::sought(row.texts(), options);
-        if named == [None; 2] {
-            let answers = Some(&options.answers).filter(|it| it.iter().any(|it| is_name(&&**it)));
-            let by_number =
-                || names.answer(answers?).and(names.words(options.reads, options.chosen()));
-            return names.words(options.reads, named).or_else(by_number);
-        }
-        let mut columns = named.iter().flatten().map(|name| names.chosen(name));
-        let first = columns.next()??;
-        Some([first, columns.next().unwrap_or(Some(first))?])
-    };
-    let by_numbers = named == [None; 2] && !options.chosen().contains(&None);
-    let is_header = |sample: &CsvSample, at: usize| {
-        columns_of(&sample.lines[at]).is_some_and(|pair| match options.reads {
-            InputRowKind::Words => can_head_words(samples, sample, at),
-            _ => {
-                !would_lose_rows(sample, at, pair, by_numbers)
-                    && !is_prose(samples, sample, at, pair)
-            }
-        })
-    };
-    likeliest_header(samples, is_header)
-}
-
-/// The same for a file that has one endpoint or neither, so that any one of the `marks` will do.
-pub(super) fn marked_header<'s>(
-    samples: &'s CsvSamples,
-    marks: &[String],
-) -> Option<(&'s CsvSample<'s>, usize)> {
-    likeliest_header(samples, |sample, at| {
-        !marks.is_empty()
-            && sample.lines[at].cells().texts().any(|cell| is_mark(cell, marks))
-            && can_head_words(samples, sample, at)
-    })
-}
-
-fn likeliest_header<'s>(
-    samples: &'s CsvSamples,
-    is_header: impl Fn(&CsvSample, usize) -> bool,
-) -> Option<(&'s CsvSample<'s>, usize)> {
-    let candidate = |sample: &'s CsvSample<'s>| {
-        let mut headers = (0..sample.lines.len()).filter(|&at| is_header(sample, at));
-        // A comment may describe the columns, or be the header itself.
-        let first = headers.next()?;
-        let is_comment = |&at: &usize| sample.lines[at].is_comment;
-        let real = is_comment(&first).then(|| headers.find(|at| !is_comment(at))).flatten();
-        Some((sample, real.unwrap_or(first)))
-    };
-    let rank = |&(sample, at): &(&CsvSample, usize)| {
-        let line = &sample.lines[at];
-        (sample.delimiter == SPACES, line.is_comment, line.start)
-    };
-    samples.all.iter().filter_map(candidate).min_by_key(rank)
-}
-
-/// Whether `line` has a name over some column of numbers.
-pub(super) fn heads_numbers(line: &SampleLine, below: &[SampleLine]) -> bool {
-    let rows = Vec::from_iter(below.iter().map(SampleLine::cells));
-    let has_numbers = |column| rows.iter().all(|row| is_number(row.cell(column).text()));
-    let is_name = |cell: &str| trim(cell).starts_with(char::is_alphabetic);
-    !rows.is_empty()
-        && line.cells().texts().enumerate().any(|it| is_name(it.1) && has_numbers(it.0))
-}
-
-/// Whether a row has a number before the header's columns, as R's `write.table` gives it.
-pub(super) fn is_numbered(row: &SampleLine, header: &SampleLine) -> bool {
-    row.width == header.width + 1 && row.starts_with_number
-}
-
-/// An empty last cell is more likely a separator at the line's end. A row that goes on with another
-/// number is as likely one with a cell too many.
-pub(super) fn has_row_names(header: &SampleLine, below: &[SampleLine]) -> bool {
-    let rows = || below.iter().filter(|row| !row.repeats(header));
-    let is_named = |row| is_numbered(row, header) && !is_number(row.cells().cell(1).text());
-    let full = rows().filter(|row| row.filled == row.width).count();
-    rows().all(is_named) && 2 * full > rows().count()
-}
-
-/// Whether a line with the word column's name is the header, and not one of the words.
-fn can_head_words(samples: &CsvSamples, sample: &CsvSample, at: usize) -> bool {
-    let (header, likeliest) = (&sample.lines[at], samples.likeliest());
-    let mut above = sample.lines[..at].iter().filter(|line| !line.is_comment);
-    let is_row = |line: &SampleLine| line.filled == header.filled && line.has_word();
-    let fits = match sample.delimiter {
-        SPACES => likeliest.delimiter == SPACES && !likeliest.is_mostly_unsplit(),
-        delimiter => header.width > 1 || delimiter == b',' || samples.all.len() == 1,
-    };
-    let is_lone_word = |line: &&SampleLine| line.filled == 1 && line.starts_with_word;
-    fits && above.clone().filter(is_lone_word).count() < 2 && !above.any(is_row)
-}
-
-/// Whether the lines above are rows, and this one is merely a pair such as `from,to`.
-fn would_lose_rows(sample: &CsvSample, at: usize, pair: [usize; 2], by_numbers: bool) -> bool {
-    let header = &sample.lines[at];
-    let mut above = sample.lines[..at].iter().filter(|line| !line.is_comment);
-    let alike =
-        above.clone().filter(|line| line.width == header.width && line.lengths(pair).is_some());
-    above.any(|line| line.is_pair)
-        || alike.clone().any(|line| by_numbers || line.shares_numbers(header))
-        || alike.filter(|line| line.is_of_one_length(pair)).count() > 1
-}
-
-/// A title such as "Ladders from cat to dog" has the names too, but not the shape of the rows.
-fn is_prose(samples: &CsvSamples, sample: &CsvSample, at: usize, [start, end]: [usize; 2]) -> bool {
-    if sample.delimiter != SPACES {
-        return false;
-    }
-    let (header, below) = (&sample.lines[at], &sample.lines[at + 1..]);
-    let fits = |line: &&SampleLine| line.width == header.width || is_numbered(line, header);
-    let fitting = below.iter().filter(fits).count();
-    if samples.likeliest().delimiter == SPACES {
-        return start.abs_diff(end) > 1 && 2 * fitting < below.len();
-    }
-    let mut all_lines = samples.all.iter().flat_map(|other| &other.lines);
-    2 * fitting <= below.len() || all_lines.any(|line| line.start < header.start && line.is_pair)
-}
-
-/// Reads Excel's `sep=;` line, and returns the delimiter and the line's end.
-pub(super) fn declared_delimiter(text: &[u8], at: usize) -> Option<(u8, usize)> {
-    let end = end_of_line(text, at);
-    let line = &text[at..end];
-    let (word, rest) = line.strip_prefix(b"\"").unwrap_or(line).split_at_checked(4)?;
-    let (&delimiter, padding) = rest.split_first()?;
-    let is_declaration = word.eq_ignore_ascii_case(b"sep=")
-        && can_delimit(delimiter)
-        && padding.iter().all(|byte| [delimiter, b'"', b' '].contains(byte));
-    is_declaration.then_some((delimiter, end))
 }

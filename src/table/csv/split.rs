@@ -3,7 +3,7 @@
 //! The csv parser will not do: it takes an open quote to the end of the file in silence, and
 //! misreads a quote after a space.
 
-use memchr::{memchr, memchr2, memrchr, memrchr_iter};
+use memchr::{memchr2, memrchr, memrchr_iter};
 
 use crate::base::error::Error;
 use crate::base::message::message;
@@ -30,11 +30,19 @@ pub(super) enum BackslashQuote {
     MovesCells(usize),
 }
 
-pub(crate) struct CellSplitter {
-    delimiter: u8,
-    escape: QuoteEscape,
+/// How a file's rows are divided into cells.
+#[derive(Clone, Copy)]
+pub(super) struct Dialect {
+    pub(super) delimiter: u8,
+    /// What makes text of a quote, or of itself, in a quoted cell. A doubled quote always is text.
+    /// Unless the user has chosen, a `\"` may have been meant as a quote.
+    pub(super) escape: Option<u8>,
     /// Whether spaces between slashes are part of a cell, as in the pronunciation `/K AE T/`.
-    has_sounds: bool,
+    pub(super) has_sounds: bool,
+}
+
+pub(crate) struct CellSplitter {
+    dialect: Dialect,
     /// The cells, end to end.
     text: Vec<u8>,
     ends: Vec<u32>,
@@ -46,16 +54,11 @@ pub(crate) struct CellSplitter {
 
 impl CellSplitter {
     pub(crate) fn new(delimiter: u8) -> Self {
-        Self::with_escape(delimiter, QuoteEscape::Doubled)
+        Self::of(Dialect { delimiter, escape: Some(b'"'), has_sounds: false })
     }
 
-    pub(super) fn with_escape(delimiter: u8, escape: QuoteEscape) -> Self {
-        let (text, ends, multiline) = (Vec::new(), Vec::new(), Vec::new());
-        Self { delimiter, escape, has_sounds: false, text, ends, multiline, backslash: None }
-    }
-
-    pub(super) fn with_sounds(self, has_sounds: bool) -> Self {
-        Self { has_sounds, ..self }
+    pub(super) fn of(dialect: Dialect) -> Self {
+        Self { dialect, text: Vec::new(), ends: Vec::new(), multiline: Vec::new(), backslash: None }
     }
 
     /// Reads the row that starts at `at`, and returns where it ends: at a line end or the text's.
@@ -67,7 +70,7 @@ impl CellSplitter {
         let ends_row = |at: usize| text.get(at).is_none_or(|&byte| is_line_end(byte));
         loop {
             let content = self.after_padding(text, at);
-            if self.delimiter == SPACES {
+            if self.dialect.delimiter == SPACES {
                 at = content;
                 if ends_row(at) {
                     return Ok(at);
@@ -91,8 +94,8 @@ impl CellSplitter {
 
     /// Cuts a line at each delimiter.
     pub(super) fn split_despite_quotes(&mut self, line: &[u8]) {
-        *self = Self::with_escape(self.delimiter, self.escape);
-        for cell in line.split(|&byte| byte == self.delimiter) {
+        *self = Self::of(self.dialect);
+        for cell in line.split(|&byte| byte == self.dialect.delimiter) {
             self.text.extend_from_slice(cell);
             self.ends.push(self.text.len() as u32);
         }
@@ -124,18 +127,21 @@ impl CellSplitter {
 
     /// Whether a row that is inside quotes where `text` starts is so again where it ends.
     pub(super) fn stays_open(&mut self, text: &[u8]) -> bool {
-        let Some(close) = self.escape.closing_quote(text, 0, |_| {}) else { return true };
+        let Some(close) = closing_quote(text, 0, self.dialect.escape, |_| {}) else { return true };
         self.end_after_quote(text, close)
             .is_some_and(|end| matches!(self.split(text, end), Err(UnclosedQuote::Unfinished(_))))
     }
 
     fn after_padding(&self, text: &[u8], at: usize) -> usize {
-        let is_padding = |byte: u8| byte == b' ' || byte == b'\t' && self.delimiter != b'\t';
+        let is_padding =
+            |byte: u8| byte == b' ' || byte == b'\t' && self.dialect.delimiter != b'\t';
         at + text[at..].iter().take_while(|&&byte| is_padding(byte)).count()
     }
 
     fn ends_cell(&self, byte: u8) -> bool {
-        byte == self.delimiter || is_line_end(byte) || self.delimiter == SPACES && byte == b'\t'
+        byte == self.dialect.delimiter
+            || is_line_end(byte)
+            || self.dialect.delimiter == SPACES && byte == b'\t'
     }
 
     fn end_of_cell(&self, text: &[u8], at: usize) -> usize {
@@ -146,23 +152,26 @@ impl CellSplitter {
     fn end_of_sounds(&self, text: &[u8], at: usize) -> Option<usize> {
         let rest = text[at..]
             .strip_prefix(b"/")
-            .filter(|_| self.has_sounds && self.delimiter == SPACES)?;
+            .filter(|_| self.dialect.has_sounds && self.dialect.delimiter == SPACES)?;
         let close = at + 1 + memchr::memchr3(b'/', b'\n', b'\r', rest)?;
         (text[close] == b'/').then(|| self.end_of_cell(text, close))
     }
 
     /// The end of the cell, unless text follows its closing quote.
     fn end_after_quote(&self, text: &[u8], close: usize) -> Option<usize> {
-        let end =
-            if self.delimiter == SPACES { close + 1 } else { self.after_padding(text, close + 1) };
+        let end = if self.dialect.delimiter == SPACES {
+            close + 1
+        } else {
+            self.after_padding(text, close + 1)
+        };
         text.get(end).is_none_or(|&byte| self.ends_cell(byte)).then_some(end)
     }
 
     /// Returns the offset of the delimiter or line end after the cell.
     fn read_quoted(&mut self, text: &[u8], quote: usize) -> Result<usize, UnclosedQuote> {
         let from = self.text.len();
-        let close =
-            self.escape.closing_quote(text, quote + 1, |it| self.text.extend_from_slice(it));
+        let keep = |part: &[u8]| self.text.extend_from_slice(part);
+        let close = closing_quote(text, quote + 1, self.dialect.escape, keep);
         let close = close.ok_or(UnclosedQuote::Unfinished(quote))?;
         let proper_end = self.end_after_quote(text, close);
         let end = proper_end.unwrap_or_else(|| self.end_of_cell(text, close));
@@ -178,7 +187,7 @@ impl CellSplitter {
         }
         let is_suspect = text[close - 1] == b'\\'
             || proper_end.is_none() && text[quote..close].windows(2).any(|it| it == b"\\\"");
-        if is_suspect && self.escape == QuoteEscape::Unsaid {
+        if is_suspect && self.dialect.escape.is_none() {
             self.check_backslash(text, quote, end, proper_end.is_some());
         }
         Ok(end)
@@ -187,7 +196,7 @@ impl CellSplitter {
     /// Reads the cell again as if `\` were an escape, as far as the line on which it ended.
     #[cold]
     fn check_backslash(&mut self, text: &[u8], quote: usize, end: usize, is_proper: bool) {
-        let close = QuoteEscape::Sign(b'\\').closing_quote(text, quote + 1, |_| {});
+        let close = closing_quote(text, quote + 1, Some(b'\\'), |_| {});
         let close = close.filter(|&close| !has_line_end(&text[end.min(close)..close]));
         let moves_cells = match close.and_then(|close| self.end_after_quote(text, close)) {
             Some(other_end) => other_end != end,
@@ -250,47 +259,24 @@ pub(crate) fn is_fence(line: &[u8]) -> bool {
     }
 }
 
-/// How a quote is written inside a quoted cell. Doubling it always works.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum QuoteEscape {
-    Doubled,
-    /// Doubled, by default and not by the user's choice: a `\"` may have been meant as a quote.
-    Unsaid,
-    /// This character escapes a quote or itself. Before any other character it is ordinary text.
-    Sign(u8),
-}
-
-impl QuoteEscape {
-    pub(super) fn new(sign: Option<u8>) -> Self {
-        match sign {
-            None => Self::Unsaid,
-            Some(b'"') => Self::Doubled,
-            Some(sign) => Self::Sign(sign),
-        }
-    }
-
-    /// The quote that closes a cell which is open at `at`. `keep` gets the cell's text bit by bit.
-    fn closing_quote(
-        self,
-        text: &[u8],
-        mut at: usize,
-        mut keep: impl FnMut(&[u8]),
-    ) -> Option<usize> {
-        let mut from = at;
-        loop {
-            at += match self {
-                Self::Sign(sign) => memchr2(b'"', sign, &text[at..]),
-                _ => memchr(b'"', &text[at..]),
-            }?;
-            if text.get(at + 1).is_some_and(|&next| next == b'"' || next == text[at]) {
-                keep(&text[from..at]);
-                (from, at) = (at + 1, at + 2);
-            } else if text[at] == b'"' {
-                keep(&text[from..at]);
-                return Some(at);
-            } else {
-                at += 1;
-            }
+/// The quote that closes a cell which is open at `at`. `keep` gets the cell's text bit by bit.
+fn closing_quote(
+    text: &[u8],
+    mut at: usize,
+    escape: Option<u8>,
+    mut keep: impl FnMut(&[u8]),
+) -> Option<usize> {
+    let mut from = at;
+    loop {
+        at += memchr2(b'"', escape.unwrap_or(b'"'), &text[at..])?;
+        if text.get(at + 1).is_some_and(|&next| next == b'"' || next == text[at]) {
+            keep(&text[from..at]);
+            (from, at) = (at + 1, at + 2);
+        } else if text[at] == b'"' {
+            keep(&text[from..at]);
+            return Some(at);
+        } else {
+            at += 1;
         }
     }
 }

@@ -54,6 +54,11 @@ impl Format {
         matches!(self, Self::Parquet | Self::Xlsx)
     }
 
+    /// Whether it is read as CSV, which a workbook is too.
+    pub(crate) fn is_delimited(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv | Self::Xlsx)
+    }
+
     pub(crate) fn is_json(self) -> bool {
         matches!(self, Self::JsonLines | Self::Json)
     }

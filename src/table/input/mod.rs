@@ -1,4 +1,4 @@
-//! Bytes to text: every file is decompressed and decoded here, on the thread of [`read_ahead`].
+//! Bytes to text: every file is decompressed and decoded here, on the thread of its [`feed`].
 
 pub(crate) mod decode;
 pub(crate) mod decompress;
@@ -7,7 +7,6 @@ pub(crate) mod feed;
 pub(crate) mod folder;
 pub(crate) mod format;
 pub(crate) mod lines;
-pub(crate) mod read_ahead;
 
 use std::fmt;
 use std::fs::File;

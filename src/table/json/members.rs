@@ -2,7 +2,6 @@
 //! type that has.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, Schema};
 use foldhash::HashMap;
@@ -12,7 +11,7 @@ use crate::base::error::{Error, excerpt};
 use crate::base::message::{Message, message};
 use crate::table::column_names::{NestedNames, ReadOptions, answer_key, is_ours};
 use crate::table::reader::Placement;
-use crate::table::rows::{RowSplitter, RowValues, ScannedRows};
+use crate::table::rows::{RowValues, ScannedRows};
 
 /// Adds the names that `object` has and `names` lacks, from the outside in.
 pub(super) fn collect_names(object: Json, options: &ReadOptions, names: &mut NestedNames) {
@@ -86,8 +85,8 @@ impl JsonMembers {
     }
 }
 
-impl RowSplitter for Arc<JsonMembers> {
-    fn split(&self, rows: &ScannedRows, row: usize, values: &mut RowValues) {
+impl JsonMembers {
+    pub(super) fn split(&self, rows: &ScannedRows, row: usize, values: &mut RowValues) {
         let span = rows.spans[row];
         for (name, value) in Json::of(&rows.text[span.from as usize..span.to as usize]).members() {
             if let Some(column) = self.known.get(&*name).and_then(|member| member.column) {

@@ -2,8 +2,6 @@
 //! the columns are.
 
 use std::ops::Range;
-use std::sync::Arc;
-use std::time::Duration;
 
 use foldhash::HashSet;
 
@@ -14,29 +12,20 @@ use super::values::Json;
 use crate::base::error::{Error, Result, excerpt};
 use crate::table::answer_paths::AnswerPaths;
 use crate::table::column_names::{InputRowKind, NestedNames};
+use crate::table::input::feed::Feed;
 use crate::table::input::format::Format;
-use crate::table::input::lines::{MAX_ROW_BYTES, SAMPLE_BYTES, count_line_ends, line_at};
-use crate::table::input::read_ahead::ReadAhead;
+use crate::table::input::lines::{MAX_ROW_BYTES, SAMPLE_BYTES, line_at};
 use crate::table::options::OutputKind;
-use crate::table::reader::{
-    FileReader, FileState, OpenedFile, Placement, ReaderSettings, RowCallback,
-};
-use crate::table::rows::{ANSWER_CELL, RowSplitter, ScannedRows};
+use crate::table::reader::{OpenedFile, ReaderSettings};
+use crate::table::rows::{ANSWER_CELL, FileReader, Findings, RowCallback, RowValues, ScannedRows};
 use crate::table::schema::InputSchema;
 
-pub(crate) struct JsonReader {
-    read_ahead: ReadAhead,
-    settings: JsonScanSettings,
-    /// The members of the first objects.
-    names: Vec<String>,
-    has_stand_in: bool,
-    is_closed: bool,
-}
+pub(crate) struct JsonReader(JsonScanSettings);
 
 impl JsonReader {
     /// `is_stream` says that the rest of the input may never come.
     pub(in crate::table) fn open(
-        mut read_ahead: ReadAhead,
+        mut feed: Feed,
         framing: JsonFraming,
         is_stream: bool,
         settings: &ReaderSettings,
@@ -44,12 +33,9 @@ impl JsonReader {
     ) -> Result<OpenedFile> {
         let options = settings.options;
         let mut prefix = JsonPrefix {
-            read_ahead: &mut read_ahead,
+            feed: &mut feed,
             settings,
             framing,
-            text: Vec::new(),
-            input_bytes: 0,
-            line_ends: 0,
             objects: Vec::new(),
             ends_at_pause: false,
         };
@@ -87,62 +73,36 @@ impl JsonReader {
             true => InputSchema::of_sample(&infer_types(&names, &Vec::from_iter(prefix.objects()))),
             false => InputSchema::of_text(names.clone()),
         };
-        let JsonPrefix { text, input_bytes, line_ends, .. } = prefix;
-        read_ahead.put_back(text, input_bytes);
         let form = if framing == JsonFraming::Array { Format::Json } else { Format::JsonLines };
         let answer_paths = AnswerPaths::new(options, &names, answer.unwrap_or_default());
-        let (members, strict) = (Arc::default(), options.strict);
+        let (has_stand_in, strict) = (options.is_stand_in(&asked[ANSWER_CELL][0]), options.strict);
         Ok(OpenedFile {
             columns,
             asked: asked.each_ref().map(|path| path.join(".")),
             form: Some(form),
             is_blank,
-            state: FileState { line_ends, ..FileState::default() },
-            reader: Box::new(Self {
-                read_ahead,
-                has_stand_in: options.is_stand_in(&asked[ANSWER_CELL][0]),
-                settings: JsonScanSettings { framing, members, asked, answer_paths, strict },
-                names,
-                is_closed: false,
+            start: Box::new(move |placement| {
+                let members = JsonMembers::new(&names, &asked, has_stand_in, placement);
+                let settings = JsonScanSettings { framing, members, asked, answer_paths, strict };
+                Ok((feed, Box::new(Self(settings))))
             }),
         })
     }
 }
 
 impl FileReader for JsonReader {
-    fn fit(&mut self, placement: &Placement) -> Result<Box<dyn RowSplitter>> {
-        let JsonScanSettings { members, asked, .. } = &mut self.settings;
-        *members = Arc::new(JsonMembers::new(&self.names, asked, self.has_stand_in, placement));
-        Ok(Box::new(Arc::clone(members)))
-    }
-
-    fn is_flowing(&mut self) -> bool {
-        self.read_ahead.is_flowing()
-    }
-
-    fn has_ended(&self) -> bool {
-        self.read_ahead.has_ended()
-    }
-
-    fn take(&mut self, rows: &mut ScannedRows, patience: &mut Duration) -> Option<u64> {
-        self.read_ahead.take(&mut rows.text, patience)
-    }
-
     fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
-        scan(rows, &self.settings, accept);
+        scan(rows, &self.0, accept);
     }
 
-    fn review(&mut self, rows: &mut ScannedRows, state: &mut FileState) {
-        self.is_closed |= rows.findings.closes_array;
-        state.add(rows);
-    }
-
-    fn finish(&mut self, state: &mut FileState) -> Result<()> {
-        self.read_ahead.ending().map_err(|error| error.after_lines(state.line_ends))?;
-        if self.settings.framing == JsonFraming::Array && !self.is_closed {
-            return Err(array_cut_off().at_line(state.line_ends + 1));
+    fn finish(&self, findings: &mut Findings) {
+        if self.0.framing == JsonFraming::Array && !findings.closes_array {
+            findings.fault.get_or_insert(array_cut_off().at_line(findings.line_ends + 1));
         }
-        Ok(())
+    }
+
+    fn split(&self, rows: &ScannedRows, row: usize, values: &mut RowValues) {
+        self.0.members.split(rows, row, values);
     }
 }
 
@@ -153,20 +113,16 @@ const MAX_SEARCHES: usize = 100;
 
 /// The first objects of a file. They are read one at a time, so that how the bytes arrive does not matter.
 struct JsonPrefix<'a> {
-    read_ahead: &'a mut ReadAhead,
+    feed: &'a mut Feed,
     settings: &'a ReaderSettings<'a>,
     framing: JsonFraming,
-    text: Vec<u8>,
-    input_bytes: u64,
-    /// The line ends before the text.
-    line_ends: u64,
     objects: Vec<Range<usize>>,
     ends_at_pause: bool,
 }
 
 impl JsonPrefix<'_> {
     fn objects(&self) -> impl Iterator<Item = Json<'_>> {
-        self.objects.iter().map(|object| Json::of(&self.text[object.clone()]))
+        self.objects.iter().map(|object| Json::of(&self.feed.peeked()[object.clone()]))
     }
 
     /// Reads until the job's members have been seen, and returns the names so far. Returns `None`
@@ -176,7 +132,7 @@ impl JsonPrefix<'_> {
         let (mut names, mut searches) = (NestedNames::default(), 0);
         while self.extend()? {
             let (known, object) = (names.len(), self.objects[self.objects.len() - 1].clone());
-            collect_names(Json::of(&self.text[object]), options, &mut names);
+            collect_names(Json::of(&self.feed.peeked()[object]), options, &mut names);
             if names.len() > known && searches < MAX_SEARCHES {
                 searches += 1;
                 if names.find(options).is_ok() && !names.lacks_group(options) {
@@ -193,15 +149,15 @@ impl JsonPrefix<'_> {
             names.assume(group, first.names.contains(group));
         }
         let found = names.find(options);
-        if found.is_err() && self.read_ahead.has_ended() && self.read_ahead.has_failed() {
-            let line_ends = self.line_ends + count_line_ends(&self.text);
-            self.read_ahead.ending().map_err(|error| error.after_lines(line_ends))?;
+        if found.is_err() {
+            self.feed.check()?;
         }
         if self.objects.is_empty() {
-            let is_cut_off = self.framing == JsonFraming::Array && !self.text.contains(&b']');
+            let is_cut_off =
+                self.framing == JsonFraming::Array && !self.feed.peeked().contains(&b']');
             return if is_cut_off { Err(array_cut_off()) } else { Ok(None) };
         }
-        let line = self.line_ends + line_at(&self.text, self.objects[0].start);
+        let line = self.feed.skipped_lines + line_at(self.feed.peeked(), self.objects[0].start);
         let cells = found.map_err(|error| self.with_advice(error).at_line(line))?;
         if !options.has_constant_words(&names.columns()) {
             self.refuse_columns(&cells).map_err(|error| error.at_line(line))?;
@@ -241,21 +197,23 @@ impl JsonPrefix<'_> {
         let at = self.objects.last().map_or(0, |last| last.end);
         let size = at - self.objects.first().map_or(0, |first| first.start);
         while self.objects.len() < MAX_OBJECTS && size <= SAMPLE_BYTES {
-            let next = ObjectCursor::new(&self.text, at, self.framing).next(|_, _| {});
-            if let Some(object) = next.map_err(|error| error.after_lines(self.line_ends))? {
+            let next = ObjectCursor::new(self.feed.peeked(), at, self.framing).next(|_, _| {});
+            if let Some(object) =
+                next.map_err(|error| error.after_lines(self.feed.skipped_lines))?
+            {
                 self.objects.push(object);
                 return Ok(true);
             }
-            let is_over = self.read_ahead.has_ended() || self.text.len() > 2 * MAX_ROW_BYTES;
-            if is_over || self.ends_at_pause && !self.read_ahead.is_flowing() {
+            if self.feed.peeked().trim_ascii_start().is_empty() {
+                self.feed.skip(self.feed.peeked().len());
+            }
+            let is_over = self.feed.has_all() || self.feed.peeked().len() > 2 * MAX_ROW_BYTES;
+            if is_over || self.ends_at_pause && !self.feed.peek_unless_paused() {
                 break;
             }
-            if self.text.trim_ascii_start().is_empty() {
-                self.line_ends += count_line_ends(&std::mem::take(&mut self.text));
+            if !self.ends_at_pause {
+                self.feed.peek_more(self.settings.progress)?;
             }
-            self.read_ahead.wait(self.settings.progress)?;
-            let taken = self.read_ahead.take(&mut self.text, &mut Duration::default());
-            self.input_bytes += taken.unwrap_or(0);
         }
         Ok(false)
     }

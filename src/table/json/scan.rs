@@ -2,7 +2,6 @@
 
 use std::mem::replace;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::members::JsonMembers;
 use super::objects::{JsonFraming, ObjectCursor};
@@ -12,12 +11,11 @@ use crate::base::error::Result;
 use crate::base::text::{GROUP, JSON_MARK, PaddedStr, TextBuffer, set_bits};
 use crate::table::answer_paths::AnswerPaths;
 use crate::table::input::lines::{MAX_ROW_BYTES, count_line_ends, has_line_end, line_at};
-use crate::table::reader::RowCallback;
-use crate::table::rows::{ANSWER_CELL, JobCells, RowSpan, ScannedRows};
+use crate::table::rows::{ANSWER_CELL, JobCells, RowCallback, RowSpan, ScannedRows};
 
 pub(super) struct JsonScanSettings {
     pub(super) framing: JsonFraming,
-    pub(super) members: Arc<JsonMembers>,
+    pub(super) members: JsonMembers,
     /// The path to each of the job's cells.
     pub(super) asked: [Vec<String>; 4],
     pub(super) answer_paths: Option<AnswerPaths>,
