@@ -39,6 +39,14 @@ const LEAST_WINDOW: usize = 12 * MIB;
 /// Past this size, reading the cached tables is a small part of a window's cost, however many.
 const FULL_WINDOW: usize = 80 * MIB;
 
+/// How many of `most` workers should have buffers, in a run that has had so many `tasks` for them.
+/// Fresh memory takes about as long to fault in as a task takes, so only a long run repays them all.
+pub(crate) fn worthwhile_workers(most: usize, tasks: usize) -> usize {
+    const TASKS_FOR_A_WORKER: usize = 12;
+    const LEAST_WORKERS: usize = 16;
+    most.min((tasks / TASKS_FOR_A_WORKER).max(LEAST_WORKERS))
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct MemoryBudget {
     pub(crate) threads: usize,
@@ -49,10 +57,11 @@ pub(crate) struct MemoryBudget {
     pub(crate) unused: usize,
     /// The cap that was divided.
     pub(crate) memory: usize,
-    /// What more the threads would take, for want of which searches are slow.
-    lacking: usize,
+    /// A cap with room to search the largest bands, for want of which searches are slow.
+    enough_for_bands: usize,
     /// The threads that were asked for, and a cap that has room for them all.
-    asked: (usize, usize),
+    asked_threads: usize,
+    enough_for_threads: usize,
 }
 
 /// For a solver that works beside others: the bytes that they hold, and the setting that added
@@ -101,30 +110,40 @@ impl MemoryBudget {
     pub(crate) fn divide(
         memory: usize,
         left: usize,
-        threads: usize,
+        asked_threads: usize,
         basic: usize,
         band_sizes: &[usize],
     ) -> Self {
         let most = (left - LEAST_FOR_A_RUN).min(left / 3 * 2);
         let sizes = band_sizes.iter().copied();
         let band_bytes = sizes.clone().filter(|bytes| basic + bytes <= most).max().unwrap_or(0);
-        let (share, wanted) = (left / THREAD_SHARE, threads.min(2));
+        let (share, wanted) = (left / THREAD_SHARE, asked_threads.min(2));
         let at_least = wanted.min(most / (basic + band_bytes)).max(1);
 
-        let for_all = memory - left + THREAD_SHARE * threads * (basic + THREAD_BUFFERS);
-        let asked = (threads, if threads > wanted { for_all } else { memory });
-        let threads = threads.min(share / (basic + THREAD_BUFFERS)).max(at_least);
-        let band_searches = share.saturating_sub(threads * basic) / (band_bytes + THREAD_BUFFERS);
-        let band_searches = band_searches.clamp(at_least, threads);
-        let threads = threads.min(most.saturating_sub(band_searches * band_bytes) / basic).max(1);
+        let buffered = asked_threads.min(share / (basic + THREAD_BUFFERS)).max(at_least);
+        let band_searches = share.saturating_sub(buffered * basic) / (band_bytes + THREAD_BUFFERS);
+        let band_searches = band_searches.clamp(at_least, buffered);
+        let threads = buffered.min(most.saturating_sub(band_searches * band_bytes) / basic).max(1);
+
         let lacking = wanted * (basic + sizes.max().unwrap_or(0)) - at_least * (basic + band_bytes);
-        let unused = left - threads * basic - band_searches * band_bytes;
-        Self { threads, band_searches, band_bytes, unused, memory, lacking, asked }
+        let enough_for_bands = memory + lacking / 2 * 3;
+        let for_all = memory - left + THREAD_SHARE * asked_threads * (basic + THREAD_BUFFERS);
+        let for_all = if asked_threads > wanted { for_all } else { 0 };
+        Self {
+            threads,
+            band_searches,
+            band_bytes,
+            unused: left - threads * basic - band_searches * band_bytes,
+            memory,
+            enough_for_bands,
+            asked_threads,
+            enough_for_threads: for_all.max(enough_for_bands),
+        }
     }
 
     pub(crate) fn note_on_idle_threads(&self) -> Option<Message> {
-        let (Self { threads, asked: (asked, enough), .. }, limit) = (*self, self.memory / MIB);
-        let enough = format!("{}M", enough.max(self.memory + self.lacking / 2 * 3).div_ceil(MIB));
+        let (Self { threads, asked_threads: asked, .. }, limit) = (*self, self.memory / MIB);
+        let enough = format!("{}M", self.enough_for_threads.div_ceil(MIB));
         (threads < asked).then(|| {
             message!(
                 "the limit of {limit}M leaves room for {threads} of {asked} threads; ",
@@ -135,8 +154,8 @@ impl MemoryBudget {
     }
 
     pub(crate) fn better_memory(&self) -> Option<usize> {
-        let advised = self.memory + self.lacking / 2 * 3;
-        (self.lacking > 0 && advised <= 2 * self.memory).then(|| advised.next_multiple_of(MIB))
+        let is_near = (self.memory + 1..=2 * self.memory).contains(&self.enough_for_bands);
+        is_near.then(|| self.enough_for_bands.next_multiple_of(MIB))
     }
 
     /// Divides `memory` of a run's bytes between its windows, its cache and the extra scratch
@@ -247,7 +266,7 @@ impl WindowBudget {
 
     /// The size that no window may pass.
     pub(crate) fn limit(&self, kind: WindowKind) -> usize {
-        let short = (FULL_WINDOW.max(self.threads * THREAD_WINDOW) / 2 * 3).min(self.memory / 6);
+        let short = (FULL_WINDOW.max(self.threads * THREAD_WINDOW) / 7 * 8).min(self.memory / 6);
         match kind {
             WindowKind::Short => short,
             WindowKind::LongBesideShort => self.memory - short,
@@ -257,17 +276,14 @@ impl WindowBudget {
 
     /// The size to aim for, which leaves room for ladders that are longer than expected.
     pub(crate) fn target(&self, kind: WindowKind) -> usize {
-        if kind == WindowKind::Short {
-            self.limit(kind) / 3 * 2
-        } else {
-            self.limit(kind) / 16 * 15
-        }
+        self.limit(kind) / 16 * if kind == WindowKind::Short { 14 } else { 15 }
     }
 
     /// A short window reads each cached table once, so it should not be much smaller than they are.
-    pub(crate) fn target_beside(&self, cached_bytes: usize) -> usize {
-        let least = LEAST_WINDOW.max(self.threads * THREAD_WINDOW);
-        (cached_bytes / 15 * 7).max(least).min(self.target(WindowKind::Short))
+    pub(crate) fn target_beside(&self, cached_bytes: usize, chunks_done: usize) -> usize {
+        let for_threads = worthwhile_workers(self.threads, chunks_done) * THREAD_WINDOW;
+        let wanted = (cached_bytes / 15 * 7).max(for_threads).max(LEAST_WINDOW);
+        wanted.min(self.target(WindowKind::Short))
     }
 }
 

@@ -143,8 +143,8 @@ impl Solver {
             let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
             Vec::from_iter(numbers.map_while(|at| Some((at, run(tasks.get(at)?, &mut scratch)))))
         };
-        // Fresh scratch space takes about as long to fault in as a band takes to search.
-        let worthwhile = tasks.len().min(4).max(tasks.len() / 4);
+        // Fresh scratch space can take as long to fault in as a band takes to search.
+        let worthwhile = tasks.len().min(4).max(tasks.len() / 6);
         let workers = (0..self.budget().band_searches.min(worthwhile)).into_par_iter();
         let mut results: Vec<_> = workers.with_max_len(1).flat_map_iter(work).collect();
         results.sort_unstable_by_key(|&(at, _)| at);

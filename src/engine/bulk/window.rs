@@ -44,7 +44,8 @@ pub(crate) struct WindowSearch<'a, P> {
     /// The size at which the next window stops taking chunks.
     target: usize,
     kind: WindowKind,
-    is_first_window: bool,
+    /// The chunks of the windows so far.
+    chunks_done: usize,
     /// Whether the last window passed its limit, as long rows do under a small cap.
     is_overfull: bool,
     /// The [`HasSheet::search_work`] that has yet to be searched, if that is known.
@@ -77,9 +78,9 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             needs,
             progress,
             budget,
-            target: budget.target_beside(0),
+            target: budget.target_beside(0, 0),
             kind: WindowKind::Short,
-            is_first_window: true,
+            chunks_done: 0,
             is_overfull: false,
             work_left: None,
             is_first_run: false,
@@ -139,10 +140,11 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
         }
         self.progress.check()?;
         self.work_left = self.work_left.map(|left| left.saturating_sub(work_of(&chunks)));
-        self.is_first_window = false;
+        self.chunks_done += chunks.len();
+        let cached = self.solver.cache().bytes();
         (self.kind, self.target) = match self.is_long() {
             true => (WindowKind::Long, self.budget.target(WindowKind::Long)),
-            false => (self.kind, self.budget.target_beside(self.solver.cache().bytes())),
+            false => (self.kind, self.budget.target_beside(cached, self.chunks_done)),
         };
         Ok(chunks)
     }
@@ -190,7 +192,7 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             }
             self.solver.cache().clear();
             self.kind =
-                if self.is_first_window { WindowKind::Long } else { WindowKind::LongBesideShort };
+                if self.chunks_done == 0 { WindowKind::Long } else { WindowKind::LongBesideShort };
         }
         self.target = self.budget.target(self.kind);
         true
@@ -199,7 +201,7 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
     /// Whether so many bytes of new tables fit in the cache, and are worth keeping there.
     fn can_keep(&self, chunks: &mut [P], new_bytes: usize) -> bool {
         let windows =
-            self.windows_left(chunks).filter(|_| self.is_first_run && self.is_first_window);
+            self.windows_left(chunks).filter(|_| self.is_first_run && self.chunks_done == 0);
         windows.is_none_or(|it| it * self.expected_bytes(chunks) as f64 >= new_bytes as f64)
             && self.solver.cache().bytes() + new_bytes <= self.budget.cache()
     }

@@ -202,7 +202,7 @@ impl<'a> Pipeline<'a> {
             memory.saturating_sub(taken).max(memory / 4),
         );
         windows.expect(size);
-        let mut writing = WriteStage::new(run, table, self.format, destination);
+        let mut writing = WriteStage::new(run, self.format, destination);
         let mut reading = ScanStage { run, readers, spare: Vec::new() };
 
         // A written window's chunks become the spare ones, whose buffers are used again.

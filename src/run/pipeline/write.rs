@@ -9,12 +9,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::in_order::{self, OrderedWork};
 use super::job::{Chunk, Job, RunContext, UnwrittenRows};
 use crate::base::error::{Error, Result};
+use crate::engine::budget::worthwhile_workers;
 use crate::engine::bulk::answer_reader::AnswerReader;
 use crate::table::compress::Compression;
 use crate::table::input::Input;
 use crate::table::input::format::Format;
 use crate::table::options::OutputFormat;
-use crate::table::output::{Output, OutputBuffer, OutputResources, OutputTable};
+use crate::table::output::{Output, OutputBuffer, OutputResources};
 use crate::table::reader::ReadTotals;
 use crate::table::rows::RowValues;
 use crate::table::sink::Sink;
@@ -195,12 +196,12 @@ impl<J: Job> OrderedWork for Outputs<'_, J> {
 pub(super) struct WriteStage<'a, J: Job> {
     outputs: Outputs<'a, J>,
     formatters: Vec<ChunkFormatter>,
+    chunks_done: usize,
 }
 
 impl<'a, J: Job> WriteStage<'a, J> {
     pub(super) fn new(
         run: RunContext<'a, J>,
-        table: &OutputTable,
         format: OutputFormat,
         destination: Destination<'a, J>,
     ) -> Self {
@@ -213,20 +214,20 @@ impl<'a, J: Job> WriteStage<'a, J> {
             }
             Destination::Parts(parts) => outputs.parts = Some(parts),
         }
-        let formatter = |_| ChunkFormatter {
-            reader: AnswerReader::default(),
-            rows: table.buffer(),
-            values: RowValues::default(),
-        };
-        Self { outputs, formatters: (0..run.formatters).map(formatter).collect() }
+        Self { outputs, formatters: Vec::new(), chunks_done: 0 }
     }
 
     /// Writes a searched window. Must run on the solver's pool.
     pub(super) fn write(&mut self, window: &[Chunk<J>]) -> Result<()> {
-        if window.is_empty() {
-            return Ok(());
-        }
-        let Self { outputs, formatters } = self;
+        let Some(first) = window.first() else { return Ok(()) };
+        let Self { outputs, formatters, chunks_done } = self;
+        *chunks_done += window.len();
+        let formatter = || ChunkFormatter {
+            reader: AnswerReader::default(),
+            rows: first.output.buffer(),
+            values: RowValues::default(),
+        };
+        formatters.resize_with(worthwhile_workers(outputs.run.formatters, *chunks_done), formatter);
         outputs.run.progress.task("output", || in_order::run(outputs, window, formatters))?;
         lock(&self.outputs.open).values_mut().try_for_each(|open| open.output.flush())
     }

@@ -20,8 +20,9 @@ use crate::table::arrow::types::weight;
 
 /// A column with more distinct text than this in one group gains little from a dictionary.
 const DICTIONARY_BYTES: usize = 16 << 10;
-/// Snappy looks back no farther, and buffers of this size are reused by the allocator.
-const PAGE_BYTES: usize = 64 << 10;
+/// With the rows that pass this size, a page is still one block of Snappy's, and its buffer need
+/// not double again.
+const PAGE_BYTES: usize = 44 << 10;
 /// The crate is given this much at a time, since it copies what it is given more than once.
 const RUN_ROWS: usize = 2048;
 const RUN_BYTES: usize = 256 << 10;

@@ -14,7 +14,7 @@ use super::{catch_panic, fault};
 use crate::base::cells::CellType;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
-use crate::engine::budget::LEAST_FOR_PARQUET;
+use crate::engine::budget::{LEAST_FOR_PARQUET, worthwhile_workers};
 use crate::engine::memory::MIB;
 use crate::engine::solver::Solver;
 use crate::table::arrow::columns::{BatchWriter, ColumnLayout, OutputBatch, WriteBytes};
@@ -34,6 +34,7 @@ pub(crate) struct ParquetWriter {
     /// What the segments may take while they are encoded.
     segment_memory: usize,
     segments_at_once: usize,
+    segments_done: usize,
     segmenter: Option<Segmenter>,
     full: Vec<Segment>,
     encoded: Vec<EncodedSegment>,
@@ -63,6 +64,7 @@ impl ParquetWriter {
             solver: solver.clone(),
             segment_memory: share / 2,
             segments_at_once: 1,
+            segments_done: 0,
             segmenter: None,
             full: Vec::new(),
             encoded: Vec::new(),
@@ -90,6 +92,7 @@ impl ParquetWriter {
     /// Writes the segments that are encoded, while the pool encodes those that are full.
     fn advance(&mut self, put: WriteBytes) -> Result<()> {
         let (full, ready) = (std::mem::take(&mut self.full), std::mem::take(&mut self.encoded));
+        self.segments_done += full.len();
         let encode = |segment| encode_segment(segment, &self.layout, &self.types);
         let mut encoded = Ok(Vec::new());
         self.solver.pool().in_place_scope(|scope| {
@@ -114,7 +117,7 @@ impl BatchWriter for ParquetWriter {
         };
         while batch.num_rows() > 0 {
             self.full.extend(segmenter.next_segment(&mut batch));
-            if self.full.len() >= self.segments_at_once {
+            if self.full.len() >= worthwhile_workers(self.segments_at_once, self.segments_done) {
                 self.advance(put)?;
             }
         }
