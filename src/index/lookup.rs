@@ -12,7 +12,7 @@ use foldhash::fast::FixedState;
 use rayon::prelude::*;
 
 use crate::base::prefetch::prefetch;
-use crate::base::text::{GROUP, PaddedStr};
+use crate::base::text::{GROUP, PaddedStr, set_bits};
 use crate::search::graph::{Id, SpellingRank};
 use crate::words::case::Case;
 use crate::words::dictionary::Dictionary;
@@ -23,6 +23,7 @@ pub(crate) const NOT_FOUND: Id = Id::MAX;
 const EMPTY: u32 = u32::MAX;
 /// Nearly every word lies within this many slots of its home, and they are checked without a branch.
 const NEAR: usize = 4;
+const SECTIONS: usize = PACKED_BYTES + 2;
 
 /// A short word's bytes, then zeros, then one more than their number in the last byte. A long word's
 /// key holds its offset and size, and ends in zero.
@@ -106,17 +107,35 @@ struct SlotRange {
 }
 
 impl SlotRange {
+    fn new(first: usize, words: usize) -> Self {
+        Self { first: first as u32, slots: 2 * words as u32 + 1 }
+    }
+
     #[inline]
     fn home(self, hash: u32) -> usize {
         self.first as usize + ((u64::from(hash) * u64::from(self.slots)) >> 32) as usize
     }
 }
 
+/// One section's slots, and enough empty ones after them that no search runs on into the next.
+fn fill_slots(ids: &[Id], hash: impl Fn(Id) -> u32) -> Vec<u32> {
+    let section = SlotRange::new(0, ids.len());
+    let mut slots = vec![EMPTY; section.slots as usize + NEAR];
+    for &id in ids {
+        let hash = hash(id);
+        let home = section.home(hash);
+        let free = home + slots[home..].iter().take_while(|&&slot| slot != EMPTY).count();
+        slots.resize(slots.len().max(free + 2), EMPTY);
+        slots[free] = id << 8 | hash & 0xff;
+    }
+    slots
+}
+
 pub(super) struct WordLookup {
     dictionary: Dictionary,
     keys: Vec<WordKey>,
     /// By [`WordKey::len`]. Long words are in section 0.
-    sections: [SlotRange; PACKED_BYTES + 2],
+    sections: [SlotRange; SECTIONS],
     slots: Vec<u32>,
     /// The bit of each byte that makes an ASCII capital small. Zero if the case has other rules.
     case_bits: u64,
@@ -133,23 +152,20 @@ impl WordLookup {
         };
         let keys: Vec<WordKey> =
             (0..ranks.len() as Id).into_par_iter().with_min_len(4096).map(key).collect();
-        let mut sections = [SlotRange { first: 0, slots: 1 }; PACKED_BYTES + 2];
-        keys.iter().for_each(|key| sections[key.len()].slots += 2);
-        let mut total = 0;
-        for section in &mut sections {
-            section.first = total;
-            total += section.slots;
+        let mut by_section = vec![Vec::new(); SECTIONS];
+        (0..).zip(&keys).for_each(|(id, key)| by_section[key.len()].push(id));
+        let hash = |id: Id| match keys[id as usize] {
+            key if key.len() == 0 => long_hash(word(id).bytes()),
+            key => key.hash(case_bits),
+        };
+        let tables = by_section.par_iter().with_max_len(1).map(|ids| fill_slots(ids, hash));
+        let (tables, mut sections) = (tables.collect::<Vec<_>>(), [SlotRange::default(); SECTIONS]);
+        let mut first = 0;
+        for ((section, table), ids) in sections.iter_mut().zip(&tables).zip(&by_section) {
+            *section = SlotRange::new(first, ids.len());
+            first += table.len();
         }
-        let mut slots = vec![EMPTY; total as usize + NEAR];
-        for (id, key) in (0..).zip(&keys) {
-            let hash =
-                if key.len() == 0 { long_hash(word(id).bytes()) } else { key.hash(case_bits) };
-            // A full stretch runs on into the next section, or past the last.
-            let home = sections[key.len()].home(hash);
-            let free = home + slots[home..].iter().take_while(|&&slot| slot != EMPTY).count();
-            slots.resize(slots.len().max(free + 2), EMPTY);
-            slots[free] = id << 8 | hash & 0xff;
-        }
+        let slots = tables.concat();
         Self {
             dictionary: dictionary.clone(),
             keys,
@@ -247,10 +263,37 @@ impl WordLookup {
         if sought.len() <= PACKED_BYTES {
             return self.find_packed(sought);
         }
-        // A full run of slots may go on into those of short words.
-        let is_sought =
-            |key: WordKey| key.len() == 0 && key.located(&self.dictionary) == sought.bytes();
-        self.search(0, long_hash(sought.bytes()), |id| is_sought(self.keys[id as usize]))
+        let is_sought = |id: Id| self.keys[id as usize].located(&self.dictionary) == sought.bytes();
+        self.search(0, long_hash(sought.bytes()), is_sought)
+    }
+
+    /// Goes on from [`find_all_packed`](Self::find_all_packed) to the long words that were typed in
+    /// their normal form, in the same way. It may miss a few.
+    #[inline(never)]
+    pub(super) fn find_all_long<const CELLS: usize>(
+        &self,
+        rows: &[[PaddedStr; CELLS]],
+        found: &mut [[Id; 2]; GROUP],
+    ) {
+        let (typed, found) = (|at: usize| rows[at / 2][at % 2].bytes(), found.as_flattened_mut());
+        let is_long = |at: usize| u64::from(typed(at).len() > PACKED_BYTES);
+        let long = set_bits((0..2 * rows.len()).fold(0, |bits, at| bits | is_long(at) << at));
+        let mut hashes = [0; 2 * GROUP];
+        for at in long.clone() {
+            hashes[at] = long_hash(typed(at));
+            prefetch(&self.slots, self.sections[0].home(hashes[at]));
+        }
+        for at in long.clone() {
+            found[at] = self.search(0, hashes[at], |_| true).unwrap_or(NOT_FOUND);
+            prefetch(&self.keys, found[at] as usize);
+        }
+        let text = |id: Id| self.keys.get(id as usize).map(|key| key.located(&self.dictionary));
+        long.clone().filter_map(|at| text(found[at])).for_each(|text| prefetch(text, 0));
+        for at in long {
+            if text(found[at]) != Some(typed(at)) {
+                found[at] = NOT_FOUND;
+            }
+        }
     }
 
     #[inline(always)]

@@ -25,6 +25,7 @@ impl Index {
         let mut found = [[0; 2]; GROUP];
         self.lookup.find_all_packed(rows, &mut found);
         if found.as_flattened().iter().fold(false, |any, &id| any | (id == NOT_FOUND)) {
+            self.lookup.find_all_long(rows, &mut found);
             for (row, ids) in rows.iter().zip(&mut found) {
                 for (&typed, id) in row.iter().zip(ids).filter(|(_, id)| **id == NOT_FOUND) {
                     *id = self.recognise_unpacked(typed).unwrap_or(NOT_FOUND);
