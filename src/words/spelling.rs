@@ -1,5 +1,7 @@
 //! What a letter and a word are.
 
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::UnicodeSegmentation;
@@ -67,10 +69,25 @@ pub(crate) fn letters(word: &str) -> impl Iterator<Item = &str> + Clone {
     })
 }
 
-/// True for Latin, Greek, Cyrillic and Chinese characters, no two of which form one letter.
+/// Whether a character forms no letter together with any other for which this is true, as with
+/// most in any script. Unicode's tables are slow, so each character's answer is remembered.
 #[inline]
 fn joins_nothing(character: char) -> bool {
-    matches!(character, ' '..='\u{2ff}' | '\u{370}'..='\u{482}' | '\u{48a}'..='\u{52f}' | '\u{4e00}'..='\u{9fff}')
+    const UNKNOWN: u8 = 0;
+    const JOINS: u8 = 1;
+    const ALONE: u8 = 2;
+    static ANSWERS: [AtomicU8; 1 << u16::BITS] = [const { AtomicU8::new(UNKNOWN) }; _];
+    let Some(answer) = ANSWERS.get(character as usize) else { return false };
+    if answer.load(Relaxed) == UNKNOWN {
+        answer.store(if joins_itself(character) { JOINS } else { ALONE }, Relaxed);
+    }
+    answer.load(Relaxed) == ALONE
+}
+
+/// Every rule that joins two characters takes one that would join its like too, apart from CR LF.
+#[cold]
+fn joins_itself(character: char) -> bool {
+    character.is_control() || String::from_iter([character; 2]).graphemes(true).count() == 1
 }
 
 pub(crate) fn letter_count(word: &str) -> usize {
@@ -159,13 +176,12 @@ mod tests {
     }
 
     #[test]
-    fn the_shortcut_through_common_scripts_agrees_with_unicode() {
+    fn the_shortcut_between_characters_agrees_with_unicode() {
+        let others = ['a', 'я', 'क', 'ก', '가', '각', '☺'];
+        assert!(others.into_iter().all(joins_nothing));
         for character in ('\0'..='\u{ffff}').filter(|&it| joins_nothing(it)) {
-            assert_eq!(
-                format!("я{character}{character}я").graphemes(true).count(),
-                4,
-                "{character:?}"
-            );
+            let text = String::from_iter(others.into_iter().flat_map(|it| [character, it]));
+            assert_eq!(text.graphemes(true).count(), 2 * others.len(), "{character:?}");
         }
     }
 

@@ -5,7 +5,7 @@ use unicode_normalization::{IsNormalized, is_nfc_quick};
 
 use crate::base::error::{Error, Result, counted, excerpt};
 use crate::base::message::{Message, message};
-use crate::base::text::places_where;
+use crate::base::text::{PaddedStr, places_where};
 use crate::words::case::Case;
 use crate::words::spelling::{
     MAX_LETTERS, bare, has_capital, has_small_letter, is_alphabetic, normalise_as,
@@ -52,8 +52,40 @@ impl WordText {
     }
 
     #[inline]
-    pub(super) fn range(&self, place: u32) -> std::ops::Range<usize> {
+    pub(super) fn padded(&self, place: u32) -> PaddedStr<'_> {
+        PaddedStr::within(self.text.as_bytes(), self.range(place))
+    }
+
+    #[inline]
+    fn range(&self, place: u32) -> std::ops::Range<usize> {
         self.offsets[place as usize] as usize..self.offsets[place as usize + 1] as usize - 1
+    }
+
+    /// A word's first sixteen bytes, which settle most comparisons.
+    #[inline]
+    fn prefix(&self, place: u32) -> u128 {
+        let word = self.padded(place);
+        u128::from_be_bytes(word.first_16()) & !u128::MAX.unbounded_shr(8 * word.len() as u32)
+    }
+
+    fn is_ascending(&self) -> bool {
+        let places = (0..self.len() as u32).map(|place| (self.prefix(place), place));
+        places.is_sorted_by(|a, b| a.0 < b.0 || self.get(a.1) < self.get(b.1))
+    }
+
+    /// The distinct words at these `places`, in order.
+    fn sorted(&self, places: impl Iterator<Item = u32>) -> Self {
+        let mut keyed = Vec::from_iter(places.map(|it| ((self.prefix(it) >> 64) as u64, it)));
+        keyed.sort_unstable_by_key(|entry| entry.0);
+        for alike in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
+            alike.sort_unstable_by_key(|entry| self.get(entry.1));
+        }
+        keyed.dedup_by(|a, b| a.0 == b.0 && self.get(a.1) == self.get(b.1));
+        self.pick(keyed.into_iter().map(|entry| entry.1))
+    }
+
+    pub(super) fn pick(&self, places: impl Iterator<Item = u32>) -> Self {
+        Self::new(places.flat_map(|place| [self.get(place), "\n"]).collect())
     }
 }
 
@@ -65,13 +97,6 @@ enum EntryKind {
     Signs,
 }
 
-#[derive(Clone, Copy)]
-struct ListEntry {
-    start: u32,
-    end: u32,
-    kind: EntryKind,
-}
-
 #[derive(Default)]
 pub(crate) struct WordsBuilder {
     pub(super) case: Case,
@@ -80,7 +105,7 @@ pub(crate) struct WordsBuilder {
     letter_classes: LetterClassCache,
     /// Each normal word and a line feed.
     text: String,
-    entries: Vec<ListEntry>,
+    kinds: Vec<EntryKind>,
     any_small_letter: bool,
     in_capitals: usize,
     /// The first few entries of each kind but plain, as they were typed.
@@ -132,36 +157,33 @@ impl WordsBuilder {
 
     fn push(&mut self, word: &str, kind: EntryKind) -> Result<()> {
         // Normal words may be longer than they were typed.
-        if self.entries.len() == MAX_ENTRIES || self.text.len() > 2 * MAX_LIST_BYTES {
+        if self.kinds.len() == MAX_ENTRIES || self.text.len() > 2 * MAX_LIST_BYTES {
             let limits = "the limit is 16 million entries and 128 MiB";
             return Err(Error::input(format!("the dictionary is too large: {limits}")));
         }
-        let start = self.text.len() as u32;
+        self.kinds.push(kind);
         self.text.push_str(word);
-        self.entries.push(ListEntry { start, end: self.text.len() as u32, kind });
         self.text.push('\n');
         Ok(())
     }
 
-    /// The words in order, each followed by a line feed. Adds notes on what was skipped or kept.
-    pub(super) fn finish(mut self, notes: &mut Vec<Message>) -> String {
+    /// The words in order. Adds notes on what was skipped or kept.
+    pub(super) fn finish(self, notes: &mut Vec<Message>) -> WordText {
         if let Some(first) = &self.first_skipped {
             let skipped = counted(self.skipped, "entry that is", "entries that are");
             notes.push(message!(
                 "skipped {skipped} not one word of up to 255 letters, such as \"{first}\""
             ));
         }
-        let listed = self.entries.len();
+        let listed = self.kinds.len();
         let capitals_are_usual = !self.any_small_letter || 2 * self.in_capitals > listed;
         let is_plain = |kind: EntryKind| match kind {
             EntryKind::Plain => true,
             EntryKind::Capitals => capitals_are_usual,
             EntryKind::MixedCase | EntryKind::Signs => false,
         };
-        let others = listed - self.entries.iter().filter(|entry| is_plain(entry.kind)).count();
-        if self.plain_words == Some(true) {
-            self.entries.retain(|entry| is_plain(entry.kind));
-        } else if self.plain_words.is_some() && 0 < others && others < listed {
+        let others = self.kinds.iter().filter(|&&kind| !is_plain(kind)).count();
+        if self.plain_words == Some(false) && 0 < others && others < listed {
             let others = counted(others, "entry", "entries");
             let examples = self.examples.iter().filter(|(kind, _)| !is_plain(*kind));
             let examples = examples.map(|it| &*it.1).collect::<Vec<_>>().join("\", \"");
@@ -172,27 +194,13 @@ impl WordsBuilder {
             ));
         }
 
-        let word = |entry: &ListEntry| &self.text[entry.start as usize..entry.end as usize];
-        if self.entries.len() == listed && self.entries.is_sorted_by(|a, b| word(a) < word(b)) {
-            return self.text;
+        let (words, keeps_all) = (WordText::new(self.text), self.plain_words != Some(true));
+        if (keeps_all || others == 0) && words.is_ascending() {
+            return words;
         }
-        // Most comparisons are settled by the first eight bytes, without a visit to the text.
-        let keyed = self.entries.iter().map(|entry| (prefix(word(entry)), entry.start, entry.end));
-        let mut keyed: Vec<(u64, u32, u32)> = keyed.collect();
-        drop(self.entries);
-        let line = |&(_, start, end): &(u64, u32, u32)| &self.text[start as usize..=end as usize];
-        keyed.sort_unstable_by_key(|entry| entry.0);
-        for alike in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
-            alike.sort_unstable_by_key(line);
-        }
-        keyed.dedup_by(|a, b| a.0 == b.0 && line(a) == line(b));
-        keyed.iter().map(line).collect()
+        let kept = (0..).zip(self.kinds).filter(|&(_, kind)| keeps_all || is_plain(kind));
+        words.sorted(kept.map(|(place, _)| place))
     }
-}
-
-fn prefix(word: &str) -> u64 {
-    let bytes = word.bytes().chain(std::iter::repeat(0)).take(8);
-    bytes.fold(0, |prefix, byte| prefix << 8 | u64::from(byte))
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]

@@ -81,12 +81,12 @@ impl Dictionary {
         name: Option<&str>,
         mut notes: Vec<Message>,
     ) -> Self {
-        let (case, text) = (words.case, words.finish(&mut notes));
-        Self::from_sorted_text(text, case, name).with_notes(name, notes)
+        let (case, words) = (words.case, words.finish(&mut notes));
+        Self::from_sorted(words, case, name).with_notes(name, notes)
     }
 
-    fn from_sorted_text(text: String, case: Case, name: Option<&str>) -> Self {
-        let words = Arc::new(WordText::new(text));
+    fn from_sorted(words: WordText, case: Case, name: Option<&str>) -> Self {
+        let words = Arc::new(words);
         Self {
             has_clean_endpoints: is_english_clean(&words.text),
             symbols: words.clone(),
@@ -112,7 +112,7 @@ impl Dictionary {
             "offensive" => OFFENSIVE.into(),
             _ => return None,
         };
-        let words = Self::from_sorted_text(text, Case::Lower, Some(name));
+        let words = Self::from_sorted(WordText::new(text), Case::Lower, Some(name));
         Some(Self { rarities: (name != "offensive").then(Arc::default), ..words })
     }
 
@@ -158,9 +158,7 @@ impl Dictionary {
     pub fn only(&self, mut keep: impl FnMut(&str) -> bool) -> Self {
         let ranks =
             Vec::from_iter((0..self.len() as SpellingRank).filter(|&it| keep(self.word(it))));
-        let pick = |all: &WordText| {
-            Arc::new(WordText::new(ranks.iter().flat_map(|&rank| [all.get(rank), "\n"]).collect()))
-        };
+        let pick = |all: &WordText| Arc::new(all.pick(ranks.iter().copied()));
         let pick_rarities = |all: &OnceLock<Vec<u8>>| match all.get() {
             Some(all) => Vec::from_iter(ranks.iter().map(|&rank| all[rank as usize])).into(),
             None => OnceLock::new(),
@@ -267,7 +265,7 @@ impl Dictionary {
 
     #[inline]
     pub(crate) fn field(&self, rank: SpellingRank) -> PaddedStr<'_> {
-        PaddedStr::within(self.words.text.as_bytes(), self.words.range(rank))
+        self.words.padded(rank)
     }
 }
 
