@@ -26,18 +26,27 @@ static CAP: AtomicUsize = AtomicUsize::new(1 << 30);
 /// The bytes of the allocations, other than small ones, that the system holds for us.
 static OUTSIDE: AtomicUsize = AtomicUsize::new(0);
 
-pub fn keep_under(cap: usize) {
+/// Idle pages take at most one part in this many of what the cap has left, or else a frame.
+static IDLE_SHARE: AtomicUsize = AtomicUsize::new(32);
+
+/// A command may keep more idle pages than a host's program, since it is soon gone.
+pub fn keep_under(cap: usize, is_command: bool) {
     CAP.store(cap, Relaxed);
+    if is_command {
+        IDLE_SHARE.store(8, Relaxed);
+    }
+}
+
+fn largest_allocation() -> usize {
+    let cap = CAP.load(Relaxed);
+    if cap < LEAST_CAP { 0 } else { MAX_ALLOCATION.min(cap / 128) }
 }
 
 #[inline]
 fn suits(layout: Layout) -> bool {
-    layout.size() >= MIN_ALLOCATION && {
-        let cap = CAP.load(Relaxed);
-        cap >= LEAST_CAP
-            && layout.size() <= MAX_ALLOCATION.min(cap / 128)
-            && layout.align() <= PAGE_BYTES
-    }
+    layout.size() >= MIN_ALLOCATION
+        && layout.size() <= largest_allocation()
+        && layout.align() <= PAGE_BYTES
 }
 
 #[inline]
@@ -45,6 +54,21 @@ pub fn take(layout: Layout) -> Option<*mut u8> {
     let arena = suits(layout).then(|| ARENA.get_or_init(Arena::map))?.as_ref()?;
     let first = arena.with_pages(|pages| pages.take(layout.size().div_ceil(PAGE_BYTES)))??;
     Some(arena.page(first))
+}
+
+/// Asks for huge pages behind one of the system's allocations, if it is too large for the arena.
+///
+/// # Safety
+/// It is null, or the C library made it and has not freed it.
+pub unsafe fn prefer_huge_pages(allocation: *mut u8, size: usize) {
+    if size > MAX_ALLOCATION && largest_allocation() == MAX_ALLOCATION && !allocation.is_null() {
+        // Advice for only a part of a mapping would split it, and then it could not be moved.
+        let before = allocation.addr() % PAGE_BYTES;
+        unsafe {
+            let size = before + libc::malloc_usable_size(allocation.cast());
+            libc::madvise(allocation.wrapping_sub(before).cast(), size, libc::MADV_HUGEPAGE);
+        }
+    }
 }
 
 /// The arena, if it holds this allocation.
@@ -108,8 +132,8 @@ impl Arena {
         }
     }
 
-    /// Afterwards, idle pages take at most a frame, or a thirty-second of what the cap has left. Does
-    /// nothing in a forked child, where a thread that is gone may hold the lock.
+    /// Then gives back the idle pages that pass their share. Does nothing in a forked child, where a
+    /// thread that is gone may hold the lock.
     fn with_pages<T>(
         &self,
         change: impl FnOnce(&mut PageStates<{ ARENA_BYTES / PAGE_BYTES }>) -> T,
@@ -121,10 +145,9 @@ impl Arena {
             .load(Relaxed)
             .saturating_sub(OUTSIDE.load(Relaxed))
             .saturating_sub(pages.used() * PAGE_BYTES);
+        let most_idle = (left / IDLE_SHARE.load(Relaxed) / PAGE_BYTES).max(FRAME);
         // SAFETY: idle pages belong to no allocation, and none can claim them while the lock is held.
-        pages.release_idle((left / 32 / PAGE_BYTES).max(FRAME), |idle| unsafe {
-            self.release(idle)
-        });
+        pages.release_idle(most_idle, |idle| unsafe { self.release(idle) });
         Some(outcome)
     }
 

@@ -7,7 +7,6 @@
 
 use std::cell::Cell;
 use std::io;
-use std::num::NonZero;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicUsize, Ordering::Relaxed};
 use std::thread::{self, Thread};
@@ -16,9 +15,9 @@ use std::time::Duration;
 use crate::cli::cleanup::hold_signals;
 use crate::cli::{system, ulimit};
 use crate::engine::budget::LEAST_FOR_A_RUN;
-use crate::engine::memory::PROCESS_BYTES;
+use crate::engine::machine::cores;
+use crate::engine::memory::{MIB, PROCESS_BYTES};
 
-const MIB: usize = 1 << 20;
 /// For what threads touch between the last look and the exit. A small cap can spare only less.
 const MARGIN: usize = 2 * MIB;
 /// The program and its built-in words take most of this.
@@ -84,7 +83,7 @@ fn look() -> usize {
 }
 
 fn watch() {
-    let rate = BYTES_A_MILLISECOND * thread::available_parallelism().map_or(1, NonZero::get);
+    let rate = BYTES_A_MILLISECOND * cores();
     loop {
         let milliseconds = look() as f64 / rate as f64;
         if IS_PASSED.load(Relaxed) {

@@ -29,7 +29,7 @@ pub struct Allocator;
 impl Allocator {
     /// Gives the memory cap of the work that follows.
     pub fn keep_under(cap: usize) {
-        arena::keep_under(cap);
+        arena::keep_under(cap, IS_COMMAND.load(Relaxed));
         if IS_COMMAND.load(Relaxed) {
             if cap < LEAST_CAP_FOR_MANY_HEAPS {
                 share_one_heap();
@@ -44,17 +44,13 @@ impl Allocator {
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         guard::admit(layout.size());
-        arena::take(layout).unwrap_or_else(|| {
-            arena::note_outside([0, layout.size()]);
-            checked(unsafe { System.alloc(layout) })
-        })
+        arena::take(layout).unwrap_or_else(|| unsafe { from_system(layout, System::alloc) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         guard::admit(layout.size());
         let Some(allocation) = arena::take(layout) else {
-            arena::note_outside([0, layout.size()]);
-            return checked(unsafe { System.alloc_zeroed(layout) });
+            return unsafe { from_system(layout, System::alloc_zeroed) };
         };
         unsafe { allocation.write_bytes(0, layout.size()) };
         allocation
@@ -96,6 +92,18 @@ unsafe impl GlobalAlloc for Allocator {
     }
 }
 
+/// # Safety
+/// As for `allocate`, which is one of [`System`]'s methods.
+#[inline(always)]
+unsafe fn from_system(layout: Layout, allocate: unsafe fn(&System, Layout) -> *mut u8) -> *mut u8 {
+    arena::note_outside([0, layout.size()]);
+    let allocation = checked(unsafe { allocate(&System, layout) });
+    if IS_COMMAND.load(Relaxed) {
+        unsafe { arena::prefer_huge_pages(allocation, layout.size()) };
+    }
+    allocation
+}
+
 /// Returns an allocation's whole pages to the system. In a Python program the allocator is not ours to
 /// tune, and would keep freed results resident.
 ///
@@ -127,7 +135,7 @@ fn checked(allocation: *mut u8) -> *mut u8 {
 pub fn prepare() {
     IS_COMMAND.store(true, Relaxed);
     // Until the flags are read, the cap may be any.
-    arena::keep_under(0);
+    arena::keep_under(0, true);
     // SAFETY: `mallopt` takes no pointers, and locks what it changes.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {

@@ -4,11 +4,13 @@ use std::alloc::Layout;
 
 pub enum Arena {}
 
-pub fn keep_under(_cap: usize) {}
+pub fn keep_under(_cap: usize, _is_command: bool) {}
 
 pub fn take(_layout: Layout) -> Option<*mut u8> {
     None
 }
+
+pub unsafe fn prefer_huge_pages(_allocation: *mut u8, _size: usize) {}
 
 pub fn holding(_block: *mut u8) -> Option<&'static Arena> {
     None

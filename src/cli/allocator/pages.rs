@@ -18,12 +18,14 @@ pub struct PageStates<const COUNT: usize> {
     states: [u8; COUNT],
     used: usize,
     idle: usize,
+    /// Every page before this one is used.
+    lowest_free: usize,
 }
 
 impl<const COUNT: usize> PageStates<COUNT> {
     pub const fn new() -> Self {
         assert!(COUNT.is_multiple_of(FRAME));
-        Self { states: [FRESH; COUNT], used: 0, idle: 0 }
+        Self { states: [FRESH; COUNT], used: 0, idle: 0, lowest_free: 0 }
     }
 
     pub fn used(&self) -> usize {
@@ -32,7 +34,8 @@ impl<const COUNT: usize> PageStates<COUNT> {
 
     /// Claims the first `count` free pages in a row, and returns the first of them.
     pub fn take(&mut self, count: usize) -> Option<usize> {
-        let mut first = 0;
+        self.lowest_free += memchr2(FRESH, IDLE, &self.states[self.lowest_free..])?;
+        let mut first = self.lowest_free;
         loop {
             first += memchr2(FRESH, IDLE, &self.states[first..])?;
             match memrchr(USED, self.states.get(first..first + count)?) {
@@ -61,6 +64,7 @@ impl<const COUNT: usize> PageStates<COUNT> {
 
     pub fn free(&mut self, pages: Range<usize>) {
         (self.used, self.idle) = (self.used - pages.len(), self.idle + pages.len());
+        self.lowest_free = self.lowest_free.min(pages.start);
         self.states[pages].fill(IDLE);
     }
 
