@@ -11,6 +11,7 @@ use crate::engine::bulk::InMemoryRun;
 use crate::engine::bulk::columns::write_outcome;
 use crate::engine::terms::Status;
 use crate::run::in_memory::write_answers;
+use crate::search::ids::IdSlice;
 use crate::table::options::OutputFormat;
 use crate::table::output::{GeneratedTableWriter, OutputResources};
 use crate::table::sink::Sink;
@@ -58,7 +59,8 @@ impl Puzzles {
     ) -> Result<()> {
         let rules = &self.rules;
         let (needs, progress) = (self.renderer.needs(), &rules.recipe.progress);
-        let are_known = rules.recipe.knows_columns();
+        let (are_known, words) =
+            (rules.recipe.knows_columns(), rules.solver().index().ladder_writer(false));
         write_answers(
             &InMemoryRun { solver: rules.solver(), needs, progress, memory: rules.memory },
             table,
@@ -72,7 +74,16 @@ impl Puzzles {
             |row, answer, cells| {
                 let Candidate { position, pair, hops } = puzzles[row];
                 self.date(position).iter().for_each(|date| cells.text(&date.to_string()));
-                pair.iter().for_each(|&word| cells.text(rules.spell(word)));
+                for word in pair {
+                    match word {
+                        FIXED_START.. => cells.text(rules.spell(word)),
+                        _ => {
+                            let is_plain =
+                                words.write_words(IdSlice::wide(&[word]), b"", cells.open_text());
+                            cells.close_text(is_plain);
+                        }
+                    }
+                }
                 if !are_known {
                     return self.renderer.write(answer, cells);
                 }

@@ -18,6 +18,7 @@ use crate::index::Word;
 use crate::search::band::BAND;
 use crate::search::graph::{Component, Graph, Id};
 use crate::search::multi_source::{CliqueCover, MultiSourceSearch};
+use crate::search::pair::BreadthFirstSearch;
 use crate::search::{DistanceTotals, FAR};
 
 /// A sweep costs at least as much as this many plain searches.
@@ -157,10 +158,14 @@ impl<'a> DistanceTotalsSearch<'a> {
                 progress.add_work((work_per_set * sets.len() as f64) as u64);
             } else {
                 let searches = totals.par_iter_mut().zip(sets);
-                searches.filter(|_| !progress.is_cancelled()).for_each(|(totals, seeds)| {
-                    *totals = plain_search(solver, seeds);
-                    progress.add_work(work_per_set as u64);
-                });
+                let searches = searches.with_min_len(4).filter(|_| !progress.is_cancelled());
+                searches.for_each_init(
+                    || solver.scratch(),
+                    |scratch, (totals, seeds)| {
+                        *totals = plain_search(graph, &mut scratch.flood, seeds);
+                        progress.add_work(work_per_set as u64);
+                    },
+                );
             }
             totals
         };
@@ -168,9 +173,8 @@ impl<'a> DistanceTotalsSearch<'a> {
     }
 }
 
-fn plain_search(solver: &Solver, seeds: &[Id]) -> DistanceTotals {
-    let flood = &mut solver.scratch().flood;
-    flood.spread(&solver.index().graph, seeds, FAR);
+fn plain_search(graph: &Graph, flood: &mut BreadthFirstSearch, seeds: &[Id]) -> DistanceTotals {
+    flood.spread(graph, seeds, FAR);
     let hops = flood.reached().iter().map(|&word| flood.distance(word));
     DistanceTotals { most: hops.clone().next_back().unwrap_or(0), total: hops.map(u64::from).sum() }
 }

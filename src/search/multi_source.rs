@@ -12,17 +12,21 @@ use fearless_simd::{Level, dispatch, u64x8};
 use super::DistanceTotals;
 use super::band::{BAND, BandBits, load};
 use super::graph::{Adjacency, Id};
+use crate::base::prefetch::prefetch;
 
 /// Words are first counted in this many planes, which can stay in registers.
 const QUICK_PLANES: usize = 5;
 /// No component has 2³² words, nor a ladder that long.
 const PLANES: usize = 64;
+/// How far ahead the bits of members are prefetched. Cliques go by size, so it has as many or more.
+const CLIQUES_AHEAD: usize = 12;
 
 /// Groups of words that are all one move apart, which between them hold every link of a component.
 pub(crate) struct CliqueCover {
     /// The component's first word. Members are numbered from it.
     pub(crate) first: Id,
     pub(crate) words: usize,
+    /// Clique by clique, from the smallest.
     pub(crate) members: Adjacency,
 }
 
@@ -127,7 +131,10 @@ impl MultiSourceSearch {
         let (open, mut still_open) = (&mut self.open_cliques[..], 0);
         for at in 0..open.len() {
             let (members, mut unreached) = (cliques.of(open[at]), u64x8::splat(simd, u64::MAX));
-            for &word in members {
+            let later = cliques.of(open[(at + CLIQUES_AHEAD).min(open.len() - 1)]);
+            for (&word, &later) in members.iter().zip(later) {
+                prefetch(before, later as usize);
+                prefetch(after, later as usize);
                 unreached &= load(simd, &before[word as usize]);
             }
             for &word in members {
