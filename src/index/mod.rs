@@ -1,6 +1,5 @@
 //! The shared, read-only neighbour index: from text to ids, links and back.
 
-mod clique_lookup;
 mod cliques;
 mod halves;
 pub(crate) mod ladder_writer;
@@ -9,7 +8,6 @@ pub(crate) mod lookup;
 mod near;
 pub(crate) mod packed_words;
 mod signature;
-mod small_letters;
 mod symbols;
 mod typed;
 
@@ -17,11 +15,10 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use self::clique_lookup::CliquesOfLength;
+use self::cliques::CliquesOfLength;
 use self::halves::HalfWordIndex;
 use self::links::DictionaryLinks;
 use self::lookup::WordLookup;
-use self::small_letters::SmallLetters;
 use crate::base::error::{Error, ErrorKind, Result, excerpt};
 use crate::base::message::message;
 use crate::search::graph::{Graph, Id, SpellingRank, WordNumbering};
@@ -116,7 +113,7 @@ impl IndexPlan {
         let more_tables = usize::from(self.moves.reorders())
             + usize::from(self.moves.changes_length() || has_sounds);
         // Homophones are members of cliques even where they have no links.
-        let entry = clique_lookup::BYTES_PER_ENTRY + usize::from(has_sounds) * size_of::<Id>();
+        let entry = cliques::BYTES_PER_ENTRY + usize::from(has_sounds) * size_of::<Id>();
         let entries = letters + more_tables * self.dictionary.len();
         let for_unlisted = entry * entries + halves::BYTES_PER_WORD * short;
         let linked = (2 * self.link_count).min(self.dictionary.len() as u64);
@@ -172,7 +169,6 @@ impl IndexPlan {
             halves: Default::default(),
             rarities: OnceLock::new(),
             word_texts: Default::default(),
-            small_letters: OnceLock::new(),
             signatures: OnceLock::new(),
         }
     }
@@ -191,7 +187,6 @@ pub(crate) struct Index {
     rarities: OnceLock<Option<Vec<u8>>>,
     /// As they are, and in capitals.
     word_texts: [OnceLock<WordTexts>; 2],
-    small_letters: OnceLock<SmallLetters>,
     signatures: OnceLock<Vec<LetterSignature>>,
 }
 

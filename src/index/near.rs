@@ -1,10 +1,10 @@
 //! Finds the listed words that are one move from an unlisted one.
 
 use super::Index;
-use super::clique_lookup::CliqueLookup;
+use super::cliques::CliqueLookup;
 use super::cliques::{self, CliqueKey};
 use super::halves::HalfWordIndex;
-use super::small_letters::is_short_and_normal;
+use super::typed::is_short_and_normal;
 use crate::base::text::PaddedStr;
 use crate::search::graph::{Id, SpellingRank};
 use crate::words::moves::GappedWord;

@@ -1,11 +1,10 @@
 //! Reads words as they were typed: listed ones become ids, and others get their normal form.
 
 use super::lookup::{NOT_FOUND, PACKED_BYTES};
-use super::small_letters::{ROOM, SmallLetters, is_short_and_normal};
 use super::{Index, Word};
 use crate::base::text::{GROUP, PaddedStr};
 use crate::search::graph::Id;
-use crate::words::spelling::normalise_as;
+use crate::words::spelling::{ROOM, normalise_as, normalise_simple};
 
 impl Index {
     /// The look-up that allocates nothing. `None` does not always mean unlisted: ask
@@ -50,12 +49,8 @@ impl Index {
             return Some(id);
         }
         let mut small = [0; ROOM];
-        let size = self.small_letters().normalise(typed.bytes(), &mut small)?;
+        let size = normalise_simple(typed.bytes(), self.dictionary.case(), &mut small)?;
         self.lookup.find(PaddedStr::within(&small, 0..size))
-    }
-
-    fn small_letters(&self) -> &SmallLetters {
-        self.small_letters.get_or_init(|| SmallLetters::new(self.dictionary.case()))
     }
 
     /// `None` if `typed` is not a word.
@@ -71,7 +66,7 @@ impl Index {
             return Some(Word::Unlisted(typed.text().to_owned()));
         }
         let mut small = [0; ROOM];
-        let word = match self.small_letters().normalise(typed.bytes(), &mut small) {
+        let word = match normalise_simple(typed.bytes(), self.dictionary.case(), &mut small) {
             Some(size) => PaddedStr::within(&small, 0..size).text().to_owned(),
             None => normalise_as(typed.text(), self.dictionary.case())?,
         };
@@ -81,4 +76,20 @@ impl Index {
     pub(crate) fn find(&self, normal: &str) -> Option<Id> {
         self.lookup.find(normal.into())
     }
+}
+
+/// True for 1 to 15 lower-case ASCII letters or digits. These are already normal, so a miss means
+/// that the word is unlisted.
+#[inline]
+pub(super) fn is_short_and_normal(typed: PaddedStr) -> bool {
+    const ONES: u128 = u128::MAX / 255;
+    if !(1..=PACKED_BYTES).contains(&typed.len()) {
+        return false;
+    }
+    let own = ONES << 7 >> (8 * (16 - typed.len()));
+    let bytes = u128::from_le_bytes(typed.first_16());
+    // A byte's top bit is set once it reaches `least`.
+    let reach = |least: u8| (bytes & (ONES * 0x7f)) + ONES * u128::from(0x80 - least);
+    let is_normal = reach(b'a') & !reach(b'z' + 1) | reach(b'0') & !reach(b'9' + 1);
+    is_normal & !bytes & own == own
 }

@@ -15,7 +15,6 @@ mod layers;
 pub(crate) mod multi_source;
 pub(crate) mod pair;
 pub(crate) mod step_layout;
-mod stepper;
 pub(crate) mod steps;
 pub(crate) mod table;
 pub(crate) mod walk;

@@ -1,13 +1,13 @@
 //! What a letter and a word are.
 
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::case::Case;
-use crate::base::formula::without_guard;
+use crate::base::formula::{GUARD, without_guard};
 
 pub(crate) const MAX_LETTERS: usize = 255;
 
@@ -53,6 +53,121 @@ pub(crate) fn normalise_as(text: &str, case: Case) -> Option<String> {
     (count <= MAX_LETTERS).then_some(word)
 }
 
+/// Longer words are left to the general way.
+pub(crate) const ROOM: usize = 128;
+const _: () = assert!(ROOM <= MAX_LETTERS);
+
+/// The fast way: writes what [`normalise_as`] gives for the UTF-8 in `typed`, and returns its size.
+/// `None` unless its characters are simple, so that its normal form is just its small letters.
+#[inline]
+pub(crate) fn normalise_simple(typed: &[u8], case: Case, out: &mut [u8; ROOM]) -> Option<usize> {
+    let mut rest = typed.trim_ascii();
+    rest.first().filter(|&&byte| byte != GUARD)?;
+    let (mut size, mut all, mut last) = (0, CharacterTraits(0), CharacterTraits(0));
+    while !rest.is_empty() {
+        let bits = |byte: u8| usize::from(byte & 0x3f);
+        let code;
+        (code, rest) = match *rest {
+            [a @ ..0x80, ref rest @ ..] => (a.into(), rest),
+            [a @ ..0xe0, b, ref rest @ ..] => (bits(a) << 6 | bits(b), rest),
+            [a @ ..0xf0, b, c, ref rest @ ..] => {
+                (bits(a & 15) << 12 | bits(b) << 6 | bits(c), rest)
+            }
+            _ => return None,
+        };
+        last = CharacterTraits::of(code, case);
+        out.get_mut(size..size + 4)?.copy_from_slice(&last.0.to_le_bytes());
+        (size, all.0) = (size + last.small_size(), all.0 | last.0);
+    }
+    // A sigma's form depends on whether it is in the last letter, which may be several characters.
+    let is_sigma_clear = all.lacks(CharacterTraits::SIGMA) || all.lacks(CharacterTraits::MAY_JOIN);
+    if !last.lacks(CharacterTraits::SIGMA) {
+        'ς'.encode_utf8(&mut out[size - 2..]);
+    }
+    (is_sigma_clear && all.lacks(CharacterTraits::NOT_SIMPLE)).then_some(size)
+}
+
+/// `Some` if `text` is surely a normal word of small or caseless letters, and true if any is small.
+pub(crate) fn plain_word_has_case(text: &str, case: Case) -> Option<bool> {
+    let traits = text.chars().map(|it| CharacterTraits::of(it as usize, case));
+    let all = traits.reduce(|all, next| CharacterTraits(all.0 | next.0))?;
+    let is_plain = all.lacks(CharacterTraits::NOT_PLAIN) && text.len() <= MAX_LETTERS;
+    is_plain.then_some(!all.lacks(CharacterTraits::SMALL))
+}
+
+/// What Unicode's tables say of a character: up to three bytes of its small form in UTF-8, then their
+/// number in two bits, then flags. The tables are slow, so each character is looked up only once.
+#[derive(Clone, Copy)]
+struct CharacterTraits(u32);
+
+impl CharacterTraits {
+    const SIZE_SHIFT: u32 = 24;
+    const SIGMA: u32 = 1 << 26;
+    const MAY_JOIN: u32 = 1 << 27;
+    /// It is no part of a word, or else it or its small form can compose or be reordered.
+    const NOT_SIMPLE: u32 = 1 << 28;
+    /// It is not a small or caseless letter that is always written as it is.
+    const NOT_PLAIN: u32 = 1 << 29;
+    const SMALL: u32 = 1 << 30;
+    const UNKNOWN: Self = Self(Self::MAY_JOIN | Self::NOT_SIMPLE | Self::NOT_PLAIN);
+
+    /// Only the Basic Multilingual Plane is known.
+    #[inline(always)]
+    fn of(code: usize, case: Case) -> Self {
+        type Plane = [AtomicU32; 1 << u16::BITS];
+        static BY_CASE: [Plane; Case::ALL.len()] = [const { [const { AtomicU32::new(0) }; _] }; _];
+        let Some(entry) = BY_CASE[case as usize].get(code) else { return Self::UNKNOWN };
+        match entry.load(Relaxed) {
+            0 => Self::look_up(code, case, entry),
+            known => Self(known),
+        }
+    }
+
+    #[cold]
+    fn look_up(code: usize, case: Case, entry: &AtomicU32) -> Self {
+        let character = char::from_u32(code as u32).filter(|it| !it.is_control());
+        let Some(character) = character else { return Self::UNKNOWN };
+        let is_inert = |it: char| {
+            canonical_combining_class(it) == 0
+                && is_nfc_quick([it].into_iter()) == IsNormalized::Yes
+        };
+        let (small, mut bytes) = (case.small(character), [0; 4]);
+        let text = &*small.encode_utf8(&mut bytes);
+        let is_simple =
+            is_inert(character) && is_inert(small) && text.len() < 4 && !trim(text).is_empty();
+        let is_sigma = small == 'σ' && case != Case::Keep;
+        let is_plain = is_simple
+            && !is_sigma
+            && small == character
+            && small.is_alphabetic()
+            && !has_capital(text);
+        // Every rule that joins characters takes one that would join its like, or an Indic consonant.
+        let may_join = String::from_iter([small, small, 'क']).graphemes(true).count() < 3;
+        let flags = [
+            (Self::SIGMA, is_sigma),
+            (Self::MAY_JOIN, may_join),
+            (Self::NOT_SIMPLE, !is_simple),
+            (Self::NOT_PLAIN, !is_plain),
+            (Self::SMALL, has_small_letter(text)),
+        ];
+        let flags = flags.iter().fold(0, |all, &(flag, holds)| all | if holds { flag } else { 0 });
+        let size = (text.len() as u32 % 4) << Self::SIZE_SHIFT;
+        let traits = u32::from_le_bytes(bytes) & 0xff_ffff | size | flags;
+        entry.store(traits, Relaxed);
+        Self(traits)
+    }
+
+    #[inline(always)]
+    fn lacks(self, flag: u32) -> bool {
+        self.0 & flag == 0
+    }
+
+    #[inline(always)]
+    fn small_size(self) -> usize {
+        (self.0 >> Self::SIZE_SHIFT & 3) as usize
+    }
+}
+
 /// The user-perceived characters of a word.
 pub(crate) fn letters(word: &str) -> impl Iterator<Item = &str> + Clone {
     let mut rest = word;
@@ -69,25 +184,10 @@ pub(crate) fn letters(word: &str) -> impl Iterator<Item = &str> + Clone {
     })
 }
 
-/// Whether a character forms no letter together with any other for which this is true, as with
-/// most in any script. Unicode's tables are slow, so each character's answer is remembered.
+/// Whether a character forms no letter together with any other for which this is true.
 #[inline]
 fn joins_nothing(character: char) -> bool {
-    const UNKNOWN: u8 = 0;
-    const JOINS: u8 = 1;
-    const ALONE: u8 = 2;
-    static ANSWERS: [AtomicU8; 1 << u16::BITS] = [const { AtomicU8::new(UNKNOWN) }; _];
-    let Some(answer) = ANSWERS.get(character as usize) else { return false };
-    if answer.load(Relaxed) == UNKNOWN {
-        answer.store(if joins_itself(character) { JOINS } else { ALONE }, Relaxed);
-    }
-    answer.load(Relaxed) == ALONE
-}
-
-/// Every rule that joins two characters takes one that would join its like too, apart from CR LF.
-#[cold]
-fn joins_itself(character: char) -> bool {
-    character.is_control() || String::from_iter([character; 2]).graphemes(true).count() == 1
+    CharacterTraits::of(character as usize, Case::Keep).lacks(CharacterTraits::MAY_JOIN)
 }
 
 pub(crate) fn letter_count(word: &str) -> usize {
@@ -177,11 +277,53 @@ mod tests {
 
     #[test]
     fn the_shortcut_between_characters_agrees_with_unicode() {
-        let others = ['a', 'я', 'क', 'ก', '가', '각', '☺'];
+        let others = ['a', 'я', 'ক', 'ก', '가', '각', '☺'];
         assert!(others.into_iter().all(joins_nothing));
         for character in ('\0'..='\u{ffff}').filter(|&it| joins_nothing(it)) {
             let text = String::from_iter(others.into_iter().flat_map(|it| [character, it]));
             assert_eq!(text.graphemes(true).count(), 2 * others.len(), "{character:?}");
+        }
+    }
+
+    #[test]
+    fn the_fast_way_agrees_with_the_general_way_wherever_it_answers() {
+        for &case in Case::ALL {
+            let mut out = [0; ROOM];
+            let mut quick = |text: &str| {
+                let size = normalise_simple(text.as_bytes(), case, &mut out)?;
+                Some(String::from_utf8(out[..size].to_vec()).unwrap())
+            };
+            for character in '\0'..='\u{10100}' {
+                for [before, after] in
+                    [["", ""], ["I", "Σ"], ["Σ", ""], ["\u{1100}", " "], ["", "=a"]]
+                {
+                    let text = format!("{before}{character}{after}");
+                    if let Some(word) = quick(&text) {
+                        assert_eq!(Some(word), normalise_as(&text, case), "{text:?}");
+                    }
+                }
+            }
+            for text in [" КОТ ", "ΣΟΦΟΣ", "Éİ", "कमल"] {
+                assert_eq!(quick(text), Some(normalise_as(text, case).unwrap()));
+            }
+            assert_eq!(quick(&"я".repeat(ROOM)), None);
+        }
+    }
+
+    #[test]
+    fn a_plain_word_is_its_own_normal_form() {
+        for &case in Case::ALL {
+            for character in '\0'..='\u{ffff}' {
+                for before in ["", "e", "\u{1100}", "\u{ac00}", "\u{9c7}"] {
+                    let text = format!("{before}{character}");
+                    if let Some(has_case) = plain_word_has_case(&text, case) {
+                        assert_eq!(normalise_as(&text, case).as_ref(), Some(&text));
+                        assert_eq!(has_case, has_small_letter(&text), "{text}");
+                    }
+                }
+            }
+            let found = ["café", "中文", "Café", "é1"].map(|it| plain_word_has_case(it, case));
+            assert_eq!(found, [Some(true), Some(false), None, None]);
         }
     }
 

@@ -9,7 +9,6 @@ pub(crate) mod answers;
 pub(crate) mod columns;
 mod plan;
 mod records;
-mod seed_pairs;
 pub(crate) mod sheet;
 pub(crate) mod sheet_writer;
 mod tables;

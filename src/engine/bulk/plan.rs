@@ -48,7 +48,7 @@ pub(super) struct BandTask<'a> {
     pub(super) band: &'a Band,
     pub(super) kind: TableKind,
     pub(super) method: BandMethod,
-    /// Whether to cache the band's distances too, for [`seed_pairs`](super::seed_pairs).
+    /// Whether to cache the band's distances too, for [`seed_pairs`](super::sheet_writer).
     pub(super) keeps_distances: bool,
     /// The blocks that have legs, and how many.
     pub(super) blocks: Vec<(&'a Block, usize)>,
