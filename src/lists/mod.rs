@@ -306,7 +306,7 @@ impl Lists {
             if let Some(encoding) = encoding {
                 input = input.encoding(encoding.name())?;
             }
-            let others = input.open_sheet(sheet, b'\t', self.memory.unwrap_or(usize::MAX))?;
+            let others = input.open_sheet(sheet, b'\t')?;
             if others.is_none() && sheet.is_some() {
                 return Err(no_workbook());
             }

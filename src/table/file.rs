@@ -37,7 +37,7 @@ fn open_reader(
     if let Some(batches) = input.take_batches() {
         return BatchReader::open(Box::new(batches), settings, target(false));
     }
-    match input.parquet_file()? {
+    match input.file_in_form(Format::Parquet)? {
         #[cfg(feature = "parquet")]
         Some(file) => {
             let source = Box::new(ParquetReader::open(file, input, settings)?);
@@ -48,7 +48,7 @@ fn open_reader(
         None => {}
     }
     let sheet = settings.options.table.as_deref();
-    if let Some(others) = input.open_sheet(sheet, b',', settings.budget.memory)? {
+    if let Some(others) = input.open_sheet(sheet, b',')? {
         let options =
             &ReadOptions { delimiter: Some(b','), escape: Some(b'"'), ..settings.options.clone() };
         let text =

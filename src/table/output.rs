@@ -18,7 +18,7 @@ use super::schema::InputSchema;
 use super::sink::{Sink, SinkWriter};
 use super::text_rows::{TextLayout, TextRowBuffer};
 #[cfg(feature = "xlsx")]
-use super::workbook::write::WorkbookWriter;
+use super::workbook::WorkbookWriter;
 use crate::base::cells::{AddedColumn, CellWriter};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Message, message};

@@ -130,8 +130,8 @@ pub(crate) struct ScannedRows {
     pub(super) rewritten: Vec<u8>,
     /// Short rows and the cells they lack, which are added last so that they take no memory.
     pub(super) short: Vec<(u32, u32)>,
-    /// What separates cells in the text, and in the output.
-    pub(super) delimiters: [u8; 2],
+    /// What stands before each cell that a short row lacks.
+    pub(super) delimiter: u8,
     pub(super) findings: Findings,
     /// Why the input failed after this chunk. Its line is counted from the chunk's end.
     pub(super) input_fault: Option<Error>,
@@ -223,11 +223,8 @@ impl ScannedRows {
 
     /// The rows' input cells, if they need no more than copying.
     pub(crate) fn spans(&self) -> Option<ScannedRowBytes<'_>> {
-        let Self { text, rewritten, spans: places, delimiters: [read, written], .. } = self;
-        let is_simple = self.can_copy()
-            && self.short.is_empty()
-            && self.source.echo_end.is_empty()
-            && read == written;
+        let Self { text, rewritten, spans: places, short, source, .. } = self;
+        let is_simple = source.is_echoed && short.is_empty() && source.echo_end.is_empty();
         is_simple.then_some(ScannedRowBytes { text, rewritten, places })
     }
 
@@ -243,25 +240,19 @@ impl ScannedRows {
     #[inline(always)]
     fn copy_own_cells(&self, row: usize, out: &mut TextBuffer) {
         let (from, to) = (self.spans[row].from as usize, self.spans[row].to as usize);
-        let [read, written] = self.delimiters;
         prefetch(&self.spans, row + BYTES_AHEAD / size_of::<RowSpan>());
         if from >= self.text.len() {
             let place = from - self.text.len()..to - self.text.len();
             out.push_padded::<USUAL_ROW>(PaddedStr::within(&self.rewritten, place));
             if let Ok(found) = self.short.binary_search_by_key(&(row as u32), |short| short.0) {
                 let lacking = self.short[found].1 as usize;
-                out.room(lacking).fill(written);
+                out.room(lacking).fill(self.delimiter);
                 out.keep(lacking);
             }
             return;
         }
         prefetch(&self.text, from + BYTES_AHEAD);
         out.push_padded::<USUAL_ROW>(PaddedStr::within(&self.text, from..to));
-        if read != written {
-            for byte in out.since(out.len() - (to - from)) {
-                *byte = if *byte == read { written } else { *byte };
-            }
-        }
     }
 
     /// The memory held.

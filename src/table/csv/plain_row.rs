@@ -285,13 +285,9 @@ impl<'a> PlainRowScanner<'a> {
     /// Copies text that is outside quotes, or else needs no change.
     #[inline]
     fn copy(&self, span: std::ops::Range<usize>, out: &mut TextBuffer) {
-        let (from, written) = (out.len(), self.format.delimiter());
+        let from = out.len();
         out.push_field(PaddedStr::within(self.text, span));
-        if self.delimiter != written {
-            for byte in out.since(from) {
-                *byte = if *byte == self.delimiter { written } else { *byte };
-            }
-        }
+        change_delimiter(out.since(from), self.delimiter, self.format.delimiter());
     }
 
     /// Whether a row with this start could be blank, a fence, a rule or the header again.
@@ -303,6 +299,13 @@ impl<'a> PlainRowScanner<'a> {
         }
         matches!(word, [] | [b'`' | b'~' | b'-' | b':', ..])
             || word.eq_ignore_ascii_case(self.start_name.text.as_bytes())
+    }
+}
+
+#[inline]
+pub(super) fn change_delimiter(text: &mut [u8], read: u8, written: u8) {
+    if read != written {
+        text.iter_mut().for_each(|byte| *byte = if *byte == read { written } else { *byte });
     }
 }
 

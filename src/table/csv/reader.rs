@@ -4,7 +4,7 @@
 //! kept. Any other row is split into cells and written afresh.
 
 use super::layout::{CsvLayout, RowWarning, Warnings, is_border, is_rule};
-use super::plain_row::{PendingPlainRows, PlainRowScanner, ScanDestination};
+use super::plain_row::{PendingPlainRows, PlainRowScanner, ScanDestination, change_delimiter};
 use super::sniff::read_layout;
 use super::split::{
     BackslashQuote, CellSplitter, UnclosedQuote, ambiguous_backslash, is_blank, unclosed,
@@ -189,7 +189,6 @@ impl FileReader for CsvReader {
     }
 
     fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
-        rows.delimiters = [self.layout.dialect.delimiter, self.format.delimiter()];
         let ScannedRows { text, spans, rewritten, short, findings, .. } = rows;
         let plain = PlainRowScanner::new(text, &self.layout, self.is_read, self.format);
         let (text, warnings) = (&text[..], Warnings::default());
@@ -245,6 +244,9 @@ impl FileReader for CsvReader {
         }
         findings.line_ends = count_line_ends(text);
         (findings.warnings, *rewritten) = (found.warnings, found.rewritten.into());
+        // A row that stays in the text has its delimiter only between cells.
+        rows.delimiter = self.format.delimiter();
+        change_delimiter(&mut rows.text, self.layout.dialect.delimiter, rows.delimiter);
         rows.trim();
     }
 

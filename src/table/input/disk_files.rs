@@ -23,10 +23,6 @@ impl DiskSource {
     fn file(&self, at: usize) -> DiskFile<'_> {
         DiskFile { source: self, listed: &self.listing.files[at] }
     }
-
-    fn with_settings(&self, input: Input) -> Input {
-        Input { format: self.format, encodings: self.encodings.clone(), ..input }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -41,8 +37,9 @@ impl DiskFile<'_> {
     }
 
     pub(crate) fn input(self) -> Input {
+        let (format, encodings) = (self.source.format, self.source.encodings.clone());
         let closed = Input::of(self.path(), Origin::Closed).size(self.listed.size);
-        self.source.with_settings(Input { path_columns: self.listed.path_columns(), ..closed })
+        Input { format, encodings, path_columns: self.listed.path_columns(), ..closed }
     }
 }
 

@@ -106,15 +106,12 @@ impl Input {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn open_table(path: impl AsRef<Path>) -> Result<Self> {
-        match path.as_ref() {
-            folder if folder.is_dir() => Ok(Self::of_listing(Listing::of_folder(folder)?.into())),
-            file => Self::open(file),
+        if !path.as_ref().is_dir() {
+            return Self::open(path);
         }
-    }
-
-    fn of_listing(listing: Arc<Listing>) -> Self {
+        let listing = Listing::of_folder(path.as_ref())?;
         let size = listing.files.iter().map(|file| file.size).sum();
-        Self::of(listing.root.clone(), Origin::Folder(listing)).size(size)
+        Ok(Self::of(path.as_ref(), Origin::Folder(listing.into())).size(size))
     }
 
     /// Reads a table from Arrow batches, on a thread of its own. Words may be strings of any kind
@@ -251,22 +248,20 @@ impl Input {
         None
     }
 
-    /// A second handle on the file, if it is Parquet by its content or its [`format`](Self::format).
-    pub(super) fn parquet_file(&mut self) -> Result<Option<File>> {
-        let head = self.head()?;
-        let format = match decompress::codec_of(&head) {
-            // It begins as any other compressed file does.
-            Some(_) => Format::named_by(&self.path),
-            None => (head == b"PAR1\x15").then_some(Format::Parquet),
+    /// A second handle on the file, if its content or its [`format`](Self::format) gives it this
+    /// `form`, which is Parquet or a workbook.
+    pub(super) fn file_in_form(&mut self, form: Format) -> Result<Option<File>> {
+        let by_content = match &self.head()?[..] {
+            b"PAR1\x15" => Some(Format::Parquet),
+            [b'P', b'K', 3, 4, ..] => Some(Format::Xlsx),
+            // Compressed Parquet begins as any other compressed file does.
+            head => decompress::codec_of(head)
+                .and(Format::named_by(&self.path).filter(|it| *it == Format::Parquet)),
         };
-        match (self.format.or(format), &self.origin) {
-            (Some(Format::Parquet), Origin::Open(file)) => {
-                file.try_clone().map(Some).map_err(Error::read)
-            }
-            (Some(Format::Parquet), _) => {
-                Err(Error::input("Parquet is read only from a file, not from a pipe"))
-            }
-            _ => Ok(None),
+        match &self.origin {
+            _ if self.format.or(by_content) != Some(form) => Ok(None),
+            Origin::Open(file) => file.try_clone().map(Some).map_err(Error::read),
+            _ => Err(Error::input(format!("{form} is read only from a file, not from a pipe"))),
         }
     }
 
@@ -277,23 +272,15 @@ impl Input {
         &mut self,
         sheet: Option<&str>,
         delimiter: u8,
-        memory: usize,
     ) -> Result<Option<Vec<String>>> {
-        let format = self.head()?.starts_with(b"PK\x03\x04").then_some(Format::Xlsx);
-        match (self.format.or(format), &self.origin) {
-            #[cfg(feature = "xlsx")]
-            (Some(Format::Xlsx), Origin::Open(file)) => {
-                let (text, others) =
-                    super::workbook::read::sheet_text(file, sheet, delimiter, memory)?;
-                self.origin = Origin::Stream(Box::new(std::io::Cursor::new(text)));
-                Ok(Some(others))
-            }
-            (Some(Format::Xlsx), _) if cfg!(feature = "xlsx") => {
-                Err(Error::input("a workbook is read only from a file, not from a pipe"))
-            }
-            (Some(Format::Xlsx), _) => Err(Format::Xlsx.left_out()),
-            _ => Ok(None),
-        }
+        let Some(file) = self.file_in_form(Format::Xlsx)? else { return Ok(None) };
+        #[cfg(not(feature = "xlsx"))]
+        return Err(Format::Xlsx.left_out());
+        #[cfg(feature = "xlsx")]
+        super::workbook::sheet_text(&file, sheet, delimiter).map(|(text, others)| {
+            self.origin = Origin::Stream(Box::new(std::io::Cursor::new(text)));
+            Some(others)
+        })
     }
 
     pub(crate) fn into_bytes(self) -> Result<DecompressedReader> {

@@ -1,18 +1,23 @@
-//! Turns a sheet into the text that a spreadsheet would save, so that the usual readers find its
-//! header and its words. A line of the text is a row of the sheet.
+//! Excel's `.xlsx` workbooks, which are converted at the edge.
+//!
+//! A sheet is read as the text that a spreadsheet would save, a line for each row, so that the usual
+//! readers find its header and its words. It is written from rows of JSON.
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufReader, Write};
-use std::panic::catch_unwind;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use rust_xlsxwriter::utility::row_col_to_cell;
+use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 use zip::ZipArchive;
 
-use crate::base::error::{Error, ErrorKind, Result, excerpt};
+use super::arrow::columns::WriteBytes;
+use super::json::values::Json;
+use super::rows::ValueEncoding;
+use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
-use crate::engine::memory::MIB;
 
 /// A range may have this many empty cells, and this many more for each filled one.
 const EMPTY_CELLS: u64 = 10_000_000;
@@ -30,46 +35,26 @@ struct Cells {
 /// The sheet of this `name`, or else the first that is shown. With a comma for its `delimiter` it
 /// is CSV. With a tab it has no quotes, as lists have none, and a cell's line breaks become U+2028.
 /// Where none was named, the names of the other sheets that are shown come with it.
-pub(in crate::table) fn sheet_text(
+pub(super) fn sheet_text(
     file: &File,
     name: Option<&str>,
     delimiter: u8,
-    memory: usize,
 ) -> Result<(Vec<u8>, Vec<String>)> {
     let read = || {
-        check_archive(file, memory)?;
+        check_archive(file)?;
         let mut book = Xlsx::new(BufReader::new(file)).map_err(damaged)?;
-        let chosen = choose_sheet(&book, name)?;
-        let shown = book.sheets_metadata().iter().filter(|it| it.visible == SheetVisible::Visible);
-        let others = shown.filter(|it| it.typ == SheetType::WorkSheet && it.name != chosen);
-        let others = others.filter(|_| name.is_none()).map(|it| it.name.clone()).collect();
-        Ok((read_cells(&mut book, &chosen, memory)?, others))
+        let (chosen, others) = choose_sheet(&book, name)?;
+        Ok((read_cells(&mut book, &chosen)?.lay_out(delimiter)?, others))
     };
-    let (cells, others) =
-        catch_unwind(read).unwrap_or_else(|_| Err(damaged("it cannot be processed")))?;
-    Ok((cells.lay_out(delimiter)?, others))
+    catch_unwind(read).unwrap_or_else(|_| Err(damaged("it cannot be processed")))
 }
 
 fn damaged(cause: impl Display) -> Error {
     Error::input(format!("this is not a sound .xlsx workbook: {cause}"))
 }
 
-/// Names no size that would do, since `bytes` is only what is known so far.
-fn require(bytes: u64, memory: usize) -> Result<()> {
-    if bytes <= memory as u64 {
-        return Ok(());
-    }
-    let limit = memory / MIB;
-    let message = message!(
-        "unpacked, this workbook needs a larger ",
-        ["memory"],
-        " than {limit}M; CSV needs far less"
-    );
-    Err(Error::new(ErrorKind::Resources, message))
-}
-
 /// Also verifies the checksums, since calamine stops reading before it comes to them.
-fn check_archive(file: &File, memory: usize) -> Result<()> {
+fn check_archive(file: &File) -> Result<()> {
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
     let has = |name| archive.index_for_name(name).is_some();
     if !has("[Content_Types].xml") || has("xl/workbook.bin") {
@@ -78,33 +63,32 @@ fn check_archive(file: &File, memory: usize) -> Result<()> {
              it, or save it as .xlsx or CSV",
         ));
     }
-    let mut size = 0_u64;
-    for at in 0..archive.len() {
-        size = size.saturating_add(archive.by_index_raw(at).map_err(damaged)?.size());
-    }
-    require(size, memory)?;
     (0..archive.len()).try_for_each(|at| {
         let mut entry = archive.by_index(at).map_err(damaged)?;
         io::copy(&mut entry, &mut io::sink()).map(drop).map_err(damaged)
     })
 }
 
-fn choose_sheet(book: &Xlsx<BufReader<&File>>, name: Option<&str>) -> Result<String> {
+fn choose_sheet(
+    book: &Xlsx<BufReader<&File>>,
+    name: Option<&str>,
+) -> Result<(String, Vec<String>)> {
     let sheets = || book.sheets_metadata().iter().filter(|it| it.typ == SheetType::WorkSheet);
     let Some(name) = name else {
-        let first = sheets().find(|it| it.visible == SheetVisible::Visible).or(sheets().next());
-        return first.map(|it| it.name.clone()).ok_or_else(|| damaged("it has no sheet"));
+        let mut shown = sheets().filter(|it| it.visible == SheetVisible::Visible);
+        let first = shown.next().or(sheets().next()).ok_or_else(|| damaged("it has no sheet"))?;
+        return Ok((first.name.clone(), shown.map(|it| it.name.clone()).collect()));
     };
     // Excel lets no two names differ only in case.
     let found = sheets().find(|it| it.name.to_lowercase() == name.to_lowercase());
-    found.map(|it| it.name.clone()).ok_or_else(|| {
+    found.map(|it| (it.name.clone(), Vec::new())).ok_or_else(|| {
         let names = Vec::from_iter(sheets().map(|it| excerpt(&it.name))).join(", ");
         let name = excerpt(name);
         Error::setting(message!(["table"], " \"{name}\" is not among the sheets: {names}"))
     })
 }
 
-fn read_cells(book: &mut Xlsx<BufReader<&File>>, name: &str, memory: usize) -> Result<Cells> {
+fn read_cells(book: &mut Xlsx<BufReader<&File>>, name: &str) -> Result<Cells> {
     let (mut reader, mut cells) =
         (book.worksheet_cells_reader(name).map_err(damaged)?, Cells::default());
     while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
@@ -124,8 +108,6 @@ fn read_cells(book: &mut Xlsx<BufReader<&File>>, name: &str, memory: usize) -> R
             return Err(damaged("its cells are out of order"));
         }
         cells.places.push((cell.pos, cells.text.len()));
-        // Any number of cells may share one long text, and it is copied once more.
-        require(2 * cells.text.len() as u64, memory)?;
     }
     Ok(cells)
 }
@@ -149,7 +131,7 @@ fn write_value(value: &DataRef, out: &mut Vec<u8>) -> io::Result<()> {
 }
 
 /// In ISO 8601: a date, a time, or both. A duration is a time with any number of hours.
-fn write_moment(moment: &ExcelDateTime, out: &mut Vec<u8>) -> io::Result<()> {
+fn write_moment(moment: &calamine::ExcelDateTime, out: &mut Vec<u8>) -> io::Result<()> {
     let days = moment.as_f64();
     let time = (days.abs() * MILLISECONDS_A_DAY).round() as u64;
     if moment.is_datetime() && !(0.0..1.0).contains(&days) {
@@ -203,4 +185,114 @@ fn push_cell(text: &[u8], delimiter: u8, out: &mut Vec<u8>) {
     } else {
         out.extend(text);
     }
+}
+
+const MAX_ROWS: u32 = 1 << 20;
+const MAX_COLUMNS: usize = 1 << 14;
+/// In characters. It shows a date whole.
+const COLUMN_WIDTH: u32 = 12;
+
+/// Puts rows in one sheet. They wait in a temporary file until the last has come.
+pub(crate) struct WorkbookWriter {
+    book: Workbook,
+    names: Vec<String>,
+    /// The header counts.
+    rows: u32,
+}
+
+/// The crate panics if its temporary file cannot be written.
+fn attempt<T>(work: impl FnOnce() -> Result<T, XlsxError>) -> Result<T> {
+    let problem = match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(outcome)) => return Ok(outcome),
+        Ok(Err(cause)) => cause.to_string(),
+        Err(_) => format!("no room for a temporary file in {}", std::env::temp_dir().display()),
+    };
+    Err(Error::write(io::Error::other(problem)))
+}
+
+fn does_not_fit(what: String) -> Error {
+    Error::input(format!("{what}; write CSV or Parquet instead"))
+}
+
+impl WorkbookWriter {
+    pub(crate) fn new(names: Vec<String>) -> Result<Self> {
+        if names.len() > MAX_COLUMNS {
+            return Err(does_not_fit("a workbook's sheet holds only 16,384 columns".into()));
+        }
+        let mut book = Workbook::new();
+        attempt(|| {
+            // The time of writing would make each run's bytes differ.
+            let created = ExcelDateTime::from_ymd(2000, 1, 1)?;
+            book.set_properties(&DocProperties::new().set_creation_datetime(&created));
+            let (sheet, bold) =
+                (book.add_worksheet_with_constant_memory()?, Format::new().set_bold());
+            for (column, name) in (0..).zip(&names) {
+                sheet.set_column_width(column, COLUMN_WIDTH)?;
+                sheet.write_string_with_format(0, column, name, &bold)?;
+            }
+            sheet.set_freeze_panes(1, 0).map(drop)
+        })?;
+        Ok(Self { book, names, rows: 1 })
+    }
+
+    /// Takes whole lines of JSON, each an object with a member for every column.
+    pub(crate) fn write(&mut self, lines: &[u8]) -> Result<()> {
+        for line in lines.split_inclusive(|&byte| byte == b'\n') {
+            if self.rows == MAX_ROWS {
+                return Err(does_not_fit("a workbook's sheet holds only 1,048,575 rows".into()));
+            }
+            let (row, values) =
+                (self.rows, Vec::from_iter(Json::of(line).members().map(|it| it.1)));
+            let too_long = attempt(|| write_row(self.book.worksheet_from_index(0)?, row, &values))?;
+            if let Some(column) = too_long {
+                let name = excerpt(&self.names[column]);
+                return Err(does_not_fit(format!(
+                    "\"{name}\" in row {row} has more than the 32,767 characters that a workbook's \
+                     cell holds"
+                )));
+            }
+            self.rows += 1;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(&mut self, put: WriteBytes) -> Result<()> {
+        // The crate wants a writer that can go to another thread, which a caller's may not.
+        let mut file = tempfile::tempfile().map_err(Error::write)?;
+        attempt(|| self.book.save_to_writer(&mut file))?;
+        file.rewind().map_err(Error::write)?;
+        let mut buffer = vec![0; 256 << 10];
+        while let size @ 1.. = file.read(&mut buffer).map_err(Error::write)? {
+            put(&buffer[..size])?;
+        }
+        Ok(())
+    }
+}
+
+/// Returns the column of a text that is too long, if there is one.
+fn write_row(sheet: &mut Worksheet, row: u32, values: &[Json]) -> Result<Option<usize>, XlsxError> {
+    for (column, value) in (0..).zip(values) {
+        let (encoding, text) = value.read();
+        let written = match encoding {
+            ValueEncoding::Null => continue,
+            ValueEncoding::Text => sheet.write_string(row, column, text),
+            ValueEncoding::Json => match (text.parse(), number(&text)) {
+                (Ok(truth), _) => sheet.write_boolean(row, column, truth),
+                (_, Some(number)) => sheet.write_number(row, column, number),
+                _ => sheet.write_string(row, column, text),
+            },
+        };
+        match written {
+            Err(XlsxError::MaxStringLengthExceeded) => return Ok(Some(column.into())),
+            other => other?,
+        };
+    }
+    Ok(None)
+}
+
+/// `None` unless a spreadsheet keeps all its digits: 15 of a whole number, and those of any float.
+fn number(text: &str) -> Option<f64> {
+    let digits = text.split(['e', 'E']).next()?.trim_start_matches(['-', '0', '.']);
+    let most = if text.contains(['.', 'e', 'E']) { 17 } else { 15 };
+    Json(text).float().filter(|_| digits.bytes().filter(u8::is_ascii_digit).count() <= most)
 }

@@ -1,14 +1,11 @@
 //! Writes files so that they survive a power cut. Folder jobs and the command's `-o` both use it.
 
-mod access;
-
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-pub(crate) use self::access::copy_access;
 use crate::base::error::{Error, Result};
 
 /// How much is written between two requests that the system begin to store it.
@@ -147,10 +144,94 @@ pub(crate) fn create_folders(path: &Path) -> io::Result<()> {
     path.ancestors().skip(1).take(missing).try_for_each(sync_path)
 }
 
+/// On Windows a new file has the access that its folder hands down.
+#[cfg(not(unix))]
+pub(crate) fn copy_access(_older: &Path, _file: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// Gives a new `file` the owner, group, mode and ACL of any that it replaces, and never more.
+#[cfg(unix)]
+pub(crate) fn copy_access(older: &Path, file: &File) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+
+    let Some(was) = older.metadata().ok().filter(|it| it.is_file()) else { return Ok(()) };
+    // Only root may give a file away. Others may choose among their own groups.
+    let group = Some(was.gid());
+    fchown(file, Some(was.uid()), group).or_else(|_| fchown(file, None, group)).ok();
+    let has_acl = copy_acl(older, file)?;
+    let now = file.metadata()?;
+    let mode = match now.gid() == was.gid() {
+        true => was.mode() & 0o777,
+        false => for_another_group(was.mode(), has_acl),
+    };
+    // A file system that has one mode for all its files may refuse even that one.
+    if mode == now.mode() & 0o777 {
+        return Ok(());
+    }
+    file.set_permissions(PermissionsExt::from_mode(mode))
+}
+
+/// People move between the group and the others, so each gets only what both had. With an ACL the
+/// mode does not show what that was, so only the owner keeps access.
+#[cfg(unix)]
+fn for_another_group(mode: u32, has_acl: bool) -> u32 {
+    let both = if has_acl { 0 } else { mode >> 3 & mode & 0o7 };
+    mode & 0o700 | both << 3 | both
+}
+
+/// Says whether there is one of which the mode is a part.
+#[cfg(target_os = "linux")]
+fn copy_acl(older: &Path, file: &File) -> io::Result<bool> {
+    use rustix::fs::{XattrFlags, fremovexattr, fsetxattr, getxattr};
+    use rustix::io::Errno;
+
+    const NAME: &str = "system.posix_acl_access";
+    const MOST_BYTES: usize = 64 << 10;
+    let mut acl = vec![0; MOST_BYTES];
+    let outcome = match getxattr(older, NAME, &mut acl[..]) {
+        Ok(size) => fsetxattr(file, NAME, &acl[..size], XattrFlags::empty()).map(|()| true),
+        // The folder may have handed one down.
+        Err(Errno::NODATA) => fremovexattr(file, NAME).map(|()| false),
+        Err(other) => Err(other),
+    };
+    match outcome {
+        Err(Errno::NODATA | Errno::NOTSUP) => Ok(false),
+        other => Ok(other?),
+    }
+}
+
+#[cfg(target_os = "macos")]
+#[expect(unsafe_code)]
+fn copy_acl(older: &Path, file: &File) -> io::Result<bool> {
+    use std::os::fd::AsRawFd;
+
+    let older = File::open(older)?;
+    let (from, to) = (older.as_raw_fd(), file.as_raw_fd());
+    // SAFETY: both descriptors are open, and the state may be null.
+    match unsafe { libc::fcopyfile(from, to, std::ptr::null_mut(), libc::COPYFILE_ACL) } {
+        0 => Ok(false),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+#[cfg(all(unix, not(any(target_os = "linux", target_os = "macos"))))]
+fn copy_acl(_: &Path, _: &File) -> io::Result<bool> {
+    Ok(false)
+}
+
 #[cfg(test)]
 mod tests {
 
     use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn another_group_brings_nobody_more_access() {
+        let modes = [0o660, 0o664, 0o604, 0o755].map(|mode| for_another_group(mode, false));
+        assert_eq!(modes, [0o600, 0o644, 0o600, 0o755]);
+        assert_eq!(for_another_group(0o664, true), 0o600);
+    }
 
     #[test]
     fn a_url_is_told_from_a_path_with_a_colon() {
