@@ -9,7 +9,7 @@ use arrow_array::RecordBatch;
 use super::arrow::columns::{BatchWriter, ColumnBuffer, ColumnLayout};
 use super::compress::Compressor;
 use super::csv::write::write_cells;
-use super::json::write::{BETWEEN_ITEMS, JsonSyntax};
+use super::json::write::BETWEEN_ITEMS;
 use super::options::{OutputFormat, OutputKind};
 #[cfg(feature = "parquet")]
 use super::parquet::write::ParquetWriter;
@@ -45,14 +45,10 @@ impl OutputTable {
         added: Vec<AddedColumn>,
         target: OutputKind,
     ) -> Result<Arc<Self>> {
-        let text =
-            |syntax, names: &[String]| OutputLayout::Text(TextLayout::new(syntax, names, &added));
+        let text = |names: &[String]| OutputLayout::Text(TextLayout::new(target, names, &added));
         let layout = match target {
-            OutputKind::Csv(format) => text(Box::new(format), &columns.names),
-            OutputKind::Json { is_array } => {
-                text(Box::new(JsonSyntax { is_array }), &columns.distinct_names(&added))
-            }
-            OutputKind::Workbook => text(Box::new(JsonSyntax { is_array: false }), &columns.names),
+            OutputKind::Csv(_) | OutputKind::Workbook => text(&columns.names),
+            OutputKind::Json { .. } => text(&columns.distinct_names(&added)),
             _ => OutputLayout::Columns(ColumnLayout::new(&columns, &added, target)?),
         };
         Ok(Arc::new(Self { columns, added, target, layout }))

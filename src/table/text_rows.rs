@@ -1,8 +1,11 @@
-//! Rows of any text format. What a format's [`TextSyntax`] says is worked out once for a run, so that
-//! most cells are a copy of fixed width.
+//! Rows of CSV or JSON. What stands around each cell is worked out once for a run, so that most cells
+//! are a copy of fixed width.
 
 use std::sync::Arc;
 
+use super::csv::write as csv;
+use super::json::write as json;
+use super::options::{OutputFormat, OutputKind};
 use super::rows::{RowValues, ScannedRows, ValueEncoding};
 use crate::base::cells::{AddedColumn, CellType, CellWriter};
 use crate::base::formula::can_start_formula;
@@ -10,36 +13,6 @@ use crate::base::text::{PaddedSnippet, TextBuffer};
 
 /// Integers below this are formatted in advance.
 const SMALL_INTEGERS: u64 = 100;
-
-/// Where a cell stands in its row.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum CellPosition {
-    First,
-    /// Just after the input's own cells.
-    AfterInput,
-    Later,
-}
-
-pub(crate) trait TextSyntax: Send + Sync {
-    /// What comes before a column's value.
-    fn label(&self, name: &str, position: CellPosition) -> Vec<u8>;
-
-    /// What the input's own cells end with, as an echo of them must too.
-    fn input_end(&self) -> &'static [u8];
-
-    fn null(&self, column: &AddedColumn) -> Vec<u8>;
-
-    /// The quote that is written before and after every text.
-    fn quote(&self) -> &'static [u8];
-
-    /// Makes the text at the end of `out` safe. Says whether it got a formula guard.
-    fn escape(&self, out: &mut TextBuffer, from: usize) -> bool;
-
-    /// Makes the JSON at the end of `out` one cell of this format.
-    fn embed_json(&self, out: &mut TextBuffer, from: usize);
-
-    fn row_end(&self) -> &'static [u8];
-}
 
 /// Each of these begins with the column's label.
 struct PreformattedCells {
@@ -51,9 +24,11 @@ struct PreformattedCells {
 }
 
 pub(crate) struct TextLayout {
-    syntax: Box<dyn TextSyntax>,
+    /// `None` for JSON.
+    csv: Option<OutputFormat>,
     /// For the input's own cells, where they cannot be echoed.
     own: Vec<PreformattedCells>,
+    /// What those end with, as an echo of them does too.
     input_end: PaddedSnippet,
     columns: Vec<PreformattedCells>,
     quote: PaddedSnippet,
@@ -62,15 +37,20 @@ pub(crate) struct TextLayout {
 
 impl TextLayout {
     /// Each row begins with the input's `own` cells, if it has any.
-    pub(crate) fn new(
-        syntax: Box<dyn TextSyntax>,
-        own: &[String],
-        columns: &[AddedColumn],
-    ) -> Arc<Self> {
-        let quote = syntax.quote();
-        let prepare = |column: &AddedColumn, place: usize, first: CellPosition| {
-            let label =
-                syntax.label(&column.name, if place == 0 { first } else { CellPosition::Later });
+    pub(crate) fn new(target: OutputKind, own: &[String], added: &[AddedColumn]) -> Arc<Self> {
+        let csv = if let OutputKind::Csv(format) = target { Some(format) } else { None };
+        let delimiter = [csv.map_or(b',', OutputFormat::delimiter)];
+        let [row_start, input_end, after_input, quote, row_end]: [&[u8]; 5] = match target {
+            OutputKind::Csv(_) => [b"", b"", &delimiter, b"", b"\n"],
+            OutputKind::Json { is_array: true } => [b"{", b",", b"", b"\"", b"},\n"],
+            _ => [b"{", b",", b"", b"\"", b"}\n"],
+        };
+        let prepare = |column: &AddedColumn, place: usize, before_first: &[u8]| {
+            let (name, null) = match csv {
+                Some(format) => (Vec::new(), csv::null(format, &column.none_as)),
+                None => (json::member_name(&column.name), json::null(&column.none_as)),
+            };
+            let label = [if place == 0 { before_first } else { &delimiter }, &name].concat();
             let labelled = |value: &[u8]| PaddedSnippet::new(&[&label, value].concat());
             let quoted = |name: &&str| labelled(&[quote, name.as_bytes(), quote].concat());
             let values = match &column.kind {
@@ -78,17 +58,32 @@ impl TextLayout {
                 CellType::Text | CellType::List => Vec::new(),
                 _ => (0..SMALL_INTEGERS).map(|it| labelled(it.to_string().as_bytes())).collect(),
             };
-            let null = labelled(&syntax.null(column));
+            let null = labelled(&null);
             PreformattedCells { label: labelled(b""), before_text: labelled(quote), null, values }
         };
-        let first = if own.is_empty() { CellPosition::First } else { CellPosition::AfterInput };
-        let columns =
-            columns.iter().zip(0..).map(|(it, place)| prepare(it, place, first)).collect();
+        let before_added = if own.is_empty() { row_start } else { after_input };
+        let columns = added.iter().zip(0..).map(|(it, at)| prepare(it, at, before_added)).collect();
         let own = own.iter().map(|name| AddedColumn::new(name, CellType::Text)).zip(0..);
-        let own = own.map(|(it, place)| prepare(&it, place, CellPosition::First)).collect();
-        let [quote, input_end, row_end] =
-            [quote, syntax.input_end(), syntax.row_end()].map(PaddedSnippet::new);
-        Arc::new(Self { syntax, own, input_end, columns, quote, row_end })
+        let own = own.map(|(it, place)| prepare(&it, place, row_start)).collect();
+        let [quote, input_end, row_end] = [quote, input_end, row_end].map(PaddedSnippet::new);
+        Arc::new(Self { csv, own, input_end, columns, quote, row_end })
+    }
+
+    /// Makes the text at the end of `out` safe. Says whether it got a formula guard.
+    #[inline(never)]
+    fn escape(&self, out: &mut TextBuffer, from: usize) -> bool {
+        let Some(format) = self.csv else {
+            json::escape(out, from);
+            return false;
+        };
+        csv::escape(format, out, from)
+    }
+
+    /// Makes the JSON at the end of `out` one cell.
+    fn embed_json(&self, out: &mut TextBuffer, from: usize) {
+        if let Some(format) = self.csv {
+            csv::escape(format, out, from);
+        }
     }
 }
 
@@ -130,10 +125,10 @@ impl TextRowBuffer {
             match encoding {
                 ValueEncoding::Null => {}
                 ValueEncoding::Text => {
-                    self.guarded += u64::from(layout.syntax.escape(out, from));
+                    self.guarded += u64::from(layout.escape(out, from));
                     out.push_snippet(&layout.quote);
                 }
-                ValueEncoding::Json => layout.syntax.embed_json(out, from),
+                ValueEncoding::Json => layout.embed_json(out, from),
             }
         }
         out.push_snippet(&layout.input_end);
@@ -202,16 +197,16 @@ impl CellWriter for TextRowBuffer {
             return self.null();
         }
         if !is_plain || can_start_formula(self.text.as_bytes()[self.text_start]) {
-            self.guarded += u64::from(self.layout.syntax.escape(&mut self.text, self.text_start));
+            self.guarded += u64::from(self.layout.escape(&mut self.text, self.text_start));
         }
         self.text.push_snippet(&self.layout.quote);
     }
 
     fn list(&mut self, items: &mut dyn Iterator<Item = &str>) {
         let from = self.next_cell(|cells| &cells.label).len();
-        let mut json = serde_json::Serializer::new(&mut self.text);
+        let mut array = serde_json::Serializer::new(&mut self.text);
         // Writing text to memory cannot fail.
-        serde::Serializer::collect_seq(&mut json, items).ok();
-        self.layout.syntax.embed_json(&mut self.text, from);
+        serde::Serializer::collect_seq(&mut array, items).ok();
+        self.layout.embed_json(&mut self.text, from);
     }
 }

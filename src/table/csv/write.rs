@@ -3,52 +3,30 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16};
 
-use crate::base::cells::AddedColumn;
 use crate::base::formula::GUARD;
 use crate::base::text::TextBuffer;
 use crate::table::options::OutputFormat;
-use crate::table::text_rows::{CellPosition, TextSyntax};
 
-impl TextSyntax for OutputFormat {
-    fn label(&self, _name: &str, position: CellPosition) -> Vec<u8> {
-        if position == CellPosition::First { Vec::new() } else { vec![self.delimiter()] }
-    }
+/// The cell that stands for a null.
+pub(crate) fn null(format: OutputFormat, none_as: &str) -> Vec<u8> {
+    let mut cell = TextBuffer::from(none_as.as_bytes().to_vec());
+    escape(format, &mut cell, 0);
+    cell.into()
+}
 
-    fn input_end(&self) -> &'static [u8] {
-        b""
+/// Makes the text at the end of `out` one cell. Says whether it was given a `'`.
+pub(crate) fn escape(format: OutputFormat, out: &mut TextBuffer, from: usize) -> bool {
+    let cell = &*out.since(from);
+    let guarded = format.guards(cell);
+    let quoted = cell.iter().any(|byte| [format.delimiter(), b'"', b'\n', b'\r'].contains(byte));
+    if guarded {
+        out.push(&[GUARD]);
+        out.since(from).rotate_right(1);
     }
-
-    fn null(&self, column: &AddedColumn) -> Vec<u8> {
-        let mut cell = TextBuffer::from(column.none_as.clone().into_bytes());
-        self.escape(&mut cell, 0);
-        cell.into()
+    if quoted {
+        quote_last(out, from);
     }
-
-    fn quote(&self) -> &'static [u8] {
-        b""
-    }
-
-    fn embed_json(&self, out: &mut TextBuffer, from: usize) {
-        self.escape(out, from);
-    }
-
-    fn row_end(&self) -> &'static [u8] {
-        b"\n"
-    }
-
-    fn escape(&self, out: &mut TextBuffer, from: usize) -> bool {
-        let cell = &*out.since(from);
-        let guarded = self.guards(cell);
-        let quoted = cell.iter().any(|byte| [self.delimiter(), b'"', b'\n', b'\r'].contains(byte));
-        if guarded {
-            out.push(&[GUARD]);
-            out.since(from).rotate_right(1);
-        }
-        if quoted {
-            quote_last(out, from);
-        }
-        guarded
-    }
+    guarded
 }
 
 /// By a bit for each quote among eight bytes: the places of those bytes, with each quote's twice.

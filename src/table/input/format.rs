@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::base::error::Error;
 use crate::base::named::named_enum;
 
 named_enum! {
@@ -45,8 +44,11 @@ impl Format {
     }
 
     /// The error of a build without this format's cargo feature.
-    pub(crate) fn left_out(self) -> Error {
-        Error::setting(format!("this build leaves out the cargo feature `{self}`"))
+    #[cfg(not(all(feature = "parquet", feature = "xlsx")))]
+    pub(crate) fn left_out(self) -> crate::base::error::Error {
+        crate::base::error::Error::setting(format!(
+            "this build leaves out the cargo feature `{self}`"
+        ))
     }
 
     /// Whether it compresses itself, and so is never wrapped in gzip or zstd unasked.

@@ -3,19 +3,14 @@
 use std::io;
 
 use serde::Serialize;
+use serde_json::json;
 use serde_json::ser::{Formatter, Serializer};
 
 use super::scanner::end_of_plain_text;
-use crate::base::cells::AddedColumn;
 use crate::base::text::TextBuffer;
-use crate::table::text_rows::{CellPosition, TextSyntax};
 
 /// What follows each row of an array, of which the last one's is held back.
 pub(crate) const BETWEEN_ITEMS: &[u8] = b",\n";
-
-pub(crate) struct JsonSyntax {
-    pub(crate) is_array: bool,
-}
 
 pub(crate) fn push_string(text: &str, out: &mut TextBuffer) {
     // Writing text to memory cannot fail.
@@ -51,46 +46,16 @@ impl Formatter for WithoutQuotes {
     }
 }
 
-fn string(text: &str) -> Vec<u8> {
-    let mut out = TextBuffer::default();
-    push_string(text, &mut out);
-    out.into()
+/// What comes before a member's value.
+pub(crate) fn member_name(name: &str) -> Vec<u8> {
+    format!("{}:", json!(name)).into()
 }
 
-impl TextSyntax for JsonSyntax {
-    fn label(&self, name: &str, position: CellPosition) -> Vec<u8> {
-        let before: &[u8] = match position {
-            CellPosition::First => b"{",
-            CellPosition::AfterInput => b"",
-            CellPosition::Later => b",",
-        };
-        [before, &string(name), b":"].concat()
-    }
-
-    fn input_end(&self) -> &'static [u8] {
-        b","
-    }
-
-    fn null(&self, column: &AddedColumn) -> Vec<u8> {
-        match column.none_as.trim() {
-            "" | "null" => b"null".to_vec(),
-            number if number.parse::<serde_json::Number>().is_ok() => number.into(),
-            _ => string(&column.none_as),
-        }
-    }
-
-    fn quote(&self) -> &'static [u8] {
-        b"\""
-    }
-
-    fn escape(&self, out: &mut TextBuffer, from: usize) -> bool {
-        escape(out, from);
-        false
-    }
-
-    fn embed_json(&self, _: &mut TextBuffer, _: usize) {}
-
-    fn row_end(&self) -> &'static [u8] {
-        if self.is_array { b"},\n" } else { b"}\n" }
+/// The value that stands for a null.
+pub(crate) fn null(none_as: &str) -> Vec<u8> {
+    match none_as.trim() {
+        "" | "null" => b"null".to_vec(),
+        number if number.parse::<serde_json::Number>().is_ok() => number.into(),
+        _ => json!(none_as).to_string().into(),
     }
 }
