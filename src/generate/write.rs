@@ -19,7 +19,11 @@ use crate::table::sink::Sink;
 impl Puzzles {
     /// Writes the remaining puzzles as any `date`, then `start`, `end` and the recipe's
     /// [columns](crate::Recipe::columns), in whichever form `format` names. Returns any notes.
-    pub fn write_csv(&mut self, out: impl Sink, format: OutputFormat) -> Result<Vec<String>> {
+    pub fn write_csv(
+        &mut self,
+        out: impl Sink + Send,
+        format: OutputFormat,
+    ) -> Result<Vec<String>> {
         let names =
             self.rules.recipe.first_date.map(|_| "date").into_iter().chain(["start", "end"]);
         let mut columns: Vec<_> =
@@ -55,7 +59,7 @@ impl Puzzles {
     fn write_latest(
         &self,
         puzzles: &[Candidate],
-        table: &mut GeneratedTableWriter<impl Sink>,
+        table: &mut GeneratedTableWriter<impl Sink + Send>,
     ) -> Result<()> {
         let rules = &self.rules;
         let (needs, progress) = (self.renderer.needs(), &rules.recipe.progress);

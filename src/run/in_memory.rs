@@ -1,48 +1,63 @@
 //! Writes rows that come from memory and not from a file: puzzles, or the listed words.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
+use std::sync::{Mutex, PoisonError};
 
+use super::pipeline::in_order::{self, OrderedWork};
 use crate::base::cells::CellWriter;
 use crate::base::error::Result;
 use crate::engine::bulk::InMemoryRun;
+use crate::engine::bulk::answer_reader::AnswerReader;
 use crate::engine::bulk::answers::Answer;
+use crate::engine::bulk::sheet::Sheet;
 use crate::engine::bulk::sheet_writer::SheetWriter;
 use crate::table::output::{GeneratedTableWriter, OutputBuffer};
 use crate::table::sink::Sink;
 
-/// A wave has a sheet for each thread and this many more, so that threads seldom wait for each other.
-/// A larger one would fall out of the processor's cache.
-const SPARE_SHEETS: usize = 6;
-
-/// Solves the pair that each of `rows` asks for, and appends its cells to `table`. Both are done on
-/// the pool, while the calling thread writes. `write` is given the row's index.
+/// Solves the pair that each of `rows` asks for, and appends its cells to `table`, all on the pool.
+/// `write` is given the row's index.
 pub(crate) fn write_answers<T: Sync>(
     run: &InMemoryRun,
-    table: &mut GeneratedTableWriter<impl Sink>,
+    table: &mut GeneratedTableWriter<impl Sink + Send>,
     rows: &[T],
     ask: impl Fn(&T, &mut SheetWriter) + Sync,
     write: impl Fn(usize, &Answer, &mut dyn CellWriter) + Sync,
 ) -> Result<()> {
-    let new_part = table.part_maker();
     let ask = |range: Range<usize>, writer: &mut SheetWriter| {
         rows[range.clone()].iter().for_each(|row| ask(row, writer));
         range.start
     };
-    let format = |part: &mut Option<OutputBuffer>, first: &usize, row: usize, answer: &Answer| {
-        part.get_or_insert_with(&new_part).row(|cells| write(first + row, answer, cells));
-    };
-    let mut append = |parts: Vec<Option<OutputBuffer>>| {
-        parts.into_iter().flatten().try_for_each(|it| table.append(it))
-    };
-    let mut formatted = Ok(Vec::new());
+    let buffer = |_| (AnswerReader::default(), table.buffer());
+    let mut buffers = (0..run.solver.budget().for_stream().formatters).map(buffer).collect();
+    let sheets = SheetOutput { run, table: Mutex::new(table), write };
     run.each_window(rows.len(), ask, |window| {
-        window.chunks(run.solver.threads() + SPARE_SHEETS).try_for_each(|wave| {
-            let last_wave = std::mem::replace(&mut formatted, Ok(Vec::new()))?;
-            run.solver.pool().in_place_scope(|scope| {
-                scope.spawn(|_| formatted = run.read(wave, format));
-                append(last_wave)
-            })
-        })
-    })?;
-    append(formatted?)
+        run.solver.pool().install(|| in_order::run(&sheets, window, &mut buffers))
+    })
+}
+
+struct SheetOutput<'a, S, W> {
+    run: &'a InMemoryRun<'a>,
+    table: Mutex<&'a mut GeneratedTableWriter<S>>,
+    write: W,
+}
+
+impl<S: Sink + Send, W: Fn(usize, &Answer, &mut dyn CellWriter) + Sync> OrderedWork
+    for SheetOutput<'_, S, W>
+{
+    /// With the index of its first row.
+    type Item = (Sheet, usize);
+    type Buffer = (AnswerReader, OutputBuffer);
+
+    fn prepare(&self, (sheet, first): &Self::Item, (reader, rows): &mut Self::Buffer) {
+        reader.open(self.run.solver, sheet, sheet.rows());
+        reader.read(self.run.solver, sheet, self.run.progress, |row, answer| {
+            rows.row(|cells| (self.write)(first + row, answer, cells));
+            ControlFlow::Continue(())
+        });
+    }
+
+    fn complete(&self, _: &Self::Item, (_, rows): &mut Self::Buffer) -> Result<()> {
+        self.run.progress.check()?;
+        self.table.lock().unwrap_or_else(PoisonError::into_inner).append(rows)
+    }
 }

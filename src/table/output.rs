@@ -291,15 +291,15 @@ impl<S: Sink> GeneratedTableWriter<S> {
         Ok(())
     }
 
-    /// Makes empty buffers, for other threads to fill.
-    pub(crate) fn part_maker(&self) -> impl Fn() -> OutputBuffer + Sync + use<S> {
-        let table = Arc::clone(&self.output.table);
-        move || table.buffer()
+    /// An empty buffer, for another thread to fill.
+    pub(crate) fn buffer(&self) -> OutputBuffer {
+        self.output.table.buffer()
     }
 
-    pub(crate) fn append(&mut self, mut part: OutputBuffer) -> Result<()> {
+    /// Empties `part`.
+    pub(crate) fn append(&mut self, part: &mut OutputBuffer) -> Result<()> {
         self.output.write(&mut self.rows)?;
-        self.output.write(&mut part)
+        self.output.write(part)
     }
 
     /// For when the next row may be long in coming.

@@ -52,8 +52,21 @@ impl InMemoryRun<'_> {
         ask: impl Fn(Range<usize>, &mut SheetWriter) -> K + Sync,
         fold: impl Fn(&mut T, &K, usize, &Answer) + Sync,
     ) -> Result<Vec<T>> {
-        let mut parts = Vec::new();
-        self.each_window(rows, ask, |window| self.read(window, &fold).map(|it| parts.extend(it)))?;
+        let (Self { solver, progress, .. }, mut parts) = (self, Vec::new());
+        let read = |reader: &mut AnswerReader, (sheet, kept): &(Sheet, K)| {
+            let mut part = T::default();
+            reader.open(solver, sheet, sheet.rows());
+            reader.read(solver, sheet, progress, |row, answer| {
+                fold(&mut part, kept, row, answer);
+                ControlFlow::Continue(())
+            });
+            part
+        };
+        self.each_window(rows, ask, |window| {
+            let of_window = window.par_iter().map_init(Default::default, read);
+            solver.pool().install(|| parts.par_extend(of_window));
+            progress.check()
+        })?;
         Ok(parts)
     }
 
@@ -88,27 +101,6 @@ impl InMemoryRun<'_> {
             spare = window;
         }
         Ok(())
-    }
-
-    /// Folds the answers of each of these sheets into one `T`, on the pool.
-    pub(crate) fn read<K: Sync, T: Default + Send>(
-        &self,
-        sheets: &[(Sheet, K)],
-        fold: impl Fn(&mut T, &K, usize, &Answer) + Sync,
-    ) -> Result<Vec<T>> {
-        let Self { solver, progress, .. } = *self;
-        let read = |reader: &mut AnswerReader, (sheet, kept): &(Sheet, K)| {
-            let mut part = T::default();
-            reader.open(solver, sheet, sheet.rows());
-            reader.read(solver, sheet, progress, |row, answer| {
-                fold(&mut part, kept, row, answer);
-                ControlFlow::Continue(())
-            });
-            part
-        };
-        let parts =
-            solver.pool().install(|| sheets.par_iter().map_init(Default::default, read).collect());
-        progress.check().map(|()| parts)
     }
 }
 

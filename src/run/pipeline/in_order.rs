@@ -10,16 +10,20 @@ use rayon::Scope;
 
 use crate::base::error::{Error, Result};
 
-pub(super) trait OrderedWork: Sync {
+pub(crate) trait OrderedWork: Sync {
     type Item: Sync;
     /// Holds an item between its two steps.
     type Buffer: Send;
 
     /// An item waits only for the earlier ones of its own sequence.
-    fn sequence(&self, item: &Self::Item) -> usize;
+    fn sequence(&self, _: &Self::Item) -> usize {
+        0
+    }
 
     /// How many buffers' worth of memory an item takes.
-    fn weight(&self, item: &Self::Item) -> usize;
+    fn weight(&self, _: &Self::Item) -> usize {
+        1
+    }
 
     fn prepare(&self, item: &Self::Item, buffer: &mut Self::Buffer);
 
@@ -28,7 +32,7 @@ pub(super) trait OrderedWork: Sync {
 
 /// Takes every item through `work`, as many at once as there are `buffers`. After an error it begins
 /// no more, and returns that of the earliest item.
-pub(super) fn run<W: OrderedWork>(
+pub(crate) fn run<W: OrderedWork>(
     work: &W,
     items: &[W::Item],
     buffers: &mut Vec<W::Buffer>,

@@ -9,7 +9,7 @@
 //! to one output or to a part each. Parts are also divided among several readers, so that however
 //! large they are, several are opened, decoded and written at once.
 
-mod in_order;
+pub(crate) mod in_order;
 pub(crate) mod job;
 mod scan;
 pub(crate) mod summary;
