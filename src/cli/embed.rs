@@ -9,10 +9,11 @@ use clap::error::{ContextKind, ErrorKind as ParseErrorKind};
 use clap::{ArgAction, ArgMatches, Args, FromArgMatches, Subcommand};
 
 use super::allocator::Allocator;
-pub use super::call::{GivenList, GivenLists, IN_MEMORY, Outcome, Request};
 use super::commands::{Command, with_common_flags};
 use super::options::{CommonArgs, PreferArgs, RequireArgs, StrategyArgs};
+pub use super::options::{GivenList, GivenLists, IN_MEMORY};
 use super::run::{Caller, Run};
+pub use super::run::{Outcome, Request};
 use crate::base::message::SettingStyle;
 pub use crate::check::logged::logged_answer;
 pub use crate::run::folder::FolderStage;

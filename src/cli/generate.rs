@@ -7,8 +7,7 @@ use std::str::FromStr;
 
 use clap::Args;
 
-use super::call::GivenList;
-use super::options::{OutputArgs, SpellingArgs, one_of};
+use super::options::{GivenList, OutputArgs, SpellingArgs, one_of};
 use super::run::{Ending, Run};
 use crate::base::message::spell_all;
 use crate::run::report::numbers::{counted, grouped};

@@ -3,7 +3,6 @@
 
 mod allocator;
 mod bench;
-mod call;
 mod check;
 mod cleanup;
 mod commands;
@@ -32,11 +31,10 @@ use clap_complete::Shell;
 
 pub use self::allocator::Allocator;
 use self::bench::{BenchArgs, Restart};
-use self::call::Request;
 use self::commands::{Command, SHORT_HELP, with_common_flags, with_short_help};
 use self::destination::{Claims, Destination};
 use self::options::CommonArgs;
-use self::run::{Ending, Run, is_closed_pipe};
+use self::run::{Ending, Request, Run, is_closed_pipe};
 pub use self::system::args_os;
 use self::terminal::say;
 pub use self::ulimit::measure_host;

@@ -4,7 +4,7 @@
 //! the flag and its help, and from those come Python's keyword and the entry in a report's `options`.
 
 use std::ffi::OsStr;
-use std::io::IsTerminal;
+use std::io::{Cursor, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -12,12 +12,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 use serde_json::{Map, Value};
 
-use super::call::{GivenList, GivenLists};
 use super::ulimit::{self, parse_size};
 use crate::engine::machine::default_memory;
 use crate::{
-    Case, DecimalMark, Dictionary, Encodings, Error, Format, Lists, Moves, OutputFormat, Prefer,
-    Require, Result, Solver, SolverBuilder, Strategy, WordListFormat,
+    Case, DecimalMark, Dictionary, Encodings, Error, Format, Input, ListSource, Lists, Moves,
+    OutputFormat, Prefer, Require, Result, Solver, SolverBuilder, Strategy, WordListFormat,
 };
 
 #[derive(Args)]
@@ -236,6 +235,38 @@ impl CommonArgs {
 
     pub fn solver_of(&self, words: Dictionary, builder: SolverBuilder) -> Result<Solver> {
         builder.build(words).map_err(|error| error.or_in_file(&self.dict.to_string_lossy()))
+    }
+}
+
+/// The name by which a flag refers to a list in memory.
+pub const IN_MEMORY: &str = "(in memory)";
+
+/// What Python has in place of a file.
+pub enum GivenList {
+    Words(Vec<String>),
+    /// Each after its word.
+    Sounds(Vec<(String, String)>),
+    /// What the file would hold.
+    Content(Vec<u8>),
+}
+
+/// Each list after the name of its flag, in the order of the flags.
+#[derive(Default)]
+pub struct GivenLists(pub Vec<(String, GivenList)>);
+
+impl GivenLists {
+    /// The list that `name` stands for as a value of `flag`, unless it is a path or a built-in name.
+    pub(super) fn take(&mut self, flag: &str, name: &Path) -> Option<GivenList> {
+        let place = self.0.iter().position(|(it, _)| it == flag && name == Path::new(IN_MEMORY))?;
+        Some(self.0.remove(place).1)
+    }
+
+    pub(super) fn source(&mut self, flag: &str, name: &Path) -> ListSource {
+        match self.take(flag, name) {
+            Some(GivenList::Words(words)) => ListSource::words(words),
+            Some(GivenList::Content(bytes)) => Input::new(flag, Cursor::new(bytes)).into(),
+            Some(GivenList::Sounds(_)) | None => name.into(),
+        }
     }
 }
 

@@ -6,19 +6,22 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use serde_json::{Map, Value};
+
 use super::allocator::Allocator;
-use super::call::{Outcome, Request};
 use super::destination::{Claims, Destination};
-use super::options::{CommonArgs, OutputArgs, is_standard_stream};
+use super::options::{CommonArgs, GivenLists, OutputArgs, is_standard_stream};
 use super::{system, terminal};
 use crate::base::message::{SettingStyle, message};
+use crate::run::folder::FolderStage;
 use crate::run::settings::BatchSettings;
 use crate::table::options::promised_form;
 use crate::table::sink::SinkTarget;
 use crate::table::storage::refuse_url;
 use crate::{
     Batch, Compression, Dictionary, Encodings, Error, ErrorKind, Format, Input, Lists,
-    OutputFormat, Progress, Provenance, Report, Result, Sink, Solver, SolverBuilder, Summary,
+    OutputFormat, PartCounts, Progress, Provenance, Report, Result, Sink, Solver, SolverBuilder,
+    Summary,
 };
 
 /// How a command that ran to its end turned out.
@@ -51,6 +54,40 @@ impl Sink for &mut RowOutput {
 
 /// A report's file, and what makes its text.
 type ReportFile = (Destination, fn(&Report) -> String);
+
+/// What Python gives a command besides its flags.
+#[derive(Default)]
+pub struct Request {
+    /// Stands in for standard input.
+    pub rows: Option<Input>,
+    /// Whether those rows are only some of a table's.
+    pub is_chunk: bool,
+    /// Stands in for standard output.
+    pub sink: Option<Box<dyn Sink + Send>>,
+    pub lists: GivenLists,
+    /// Other files that must not be overwritten.
+    pub claimed: Vec<PathBuf>,
+    /// Asks for a report, in which these settings take the place of the flags'. Without it, the
+    /// reports' files are opened only to see that they can be.
+    pub reported: Option<Map<String, Value>>,
+    pub progress: Progress,
+    /// Spark runs a folder job in several steps.
+    pub stage: FolderStage,
+    /// For the last of those: the parts that were done before the first.
+    pub skipped: Option<u64>,
+}
+
+/// What it gets back.
+#[derive(Default)]
+pub struct Outcome {
+    pub rows: u64,
+    pub parts: Option<PartCounts>,
+    /// The first invalid row's number, from 1, and its words.
+    pub invalid: Option<(u64, String)>,
+    pub notes: Vec<String>,
+    /// As JSON.
+    pub report: Option<String>,
+}
 
 /// Python's `Solver`, and the flags that it was made with.
 #[derive(Clone)]
