@@ -1,10 +1,10 @@
 //! Enums whose variants have fixed names in files, flags and reports.
 
-/// Declares a public enum with `ALL`, `name`, `Display` and `FromStr`.
+/// Declares an enum with `ALL`, `name`, `Display` and `FromStr`.
 macro_rules! named_enum {
     (
         $(#[$attribute:meta])*
-        pub enum $enum:ident {
+        $visibility:vis enum $enum:ident {
             $($(#[$variant_attribute:meta])* $variant:ident = $name:literal,)+
         }
     ) => {
@@ -12,16 +12,16 @@ macro_rules! named_enum {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
-        pub enum $enum {
+        $visibility enum $enum {
             $($(#[$variant_attribute])* #[serde(rename = $name)] $variant,)+
         }
 
         impl $enum {
             /// Every variant.
-            pub const ALL: &'static [Self] = &[$(Self::$variant),+];
+            $visibility const ALL: &'static [Self] = &[$(Self::$variant),+];
 
             /// The name that files and flags use.
-            pub const fn name(self) -> &'static str {
+            $visibility const fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)+
                 }
@@ -38,13 +38,11 @@ macro_rules! named_enum {
             type Err = crate::base::error::Error;
 
             fn from_str(name: &str) -> crate::base::error::Result<Self> {
-                match name {
-                    $($name => Ok(Self::$variant),)+
-                    _ => Err(crate::base::error::Error::setting(format!(
-                        "{name:?} is not one of: {}",
-                        [$($name),+].join(", ")
-                    ))),
-                }
+                let unknown = || {
+                    let names = [$($name),+].join(", ");
+                    crate::base::error::Error::setting(format!("{name:?} is not one of: {names}"))
+                };
+                Self::ALL.iter().copied().find(|it| it.name() == name).ok_or_else(unknown)
             }
         }
     };

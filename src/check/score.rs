@@ -76,7 +76,7 @@ impl Score {
 
     /// Whether [`lead_interval`](Self::lead_interval) holds 0, so that this value cannot be told
     /// apart from the next.
-    pub fn is_tied(&self) -> bool {
+    pub(crate) fn is_tied(&self) -> bool {
         self.lead_interval.is_some_and(|[low, high]| (low..=high).contains(&0.0))
     }
 

@@ -38,7 +38,7 @@ pub struct Graded {
     /// With [`details`](crate::Batch::details): the words that made an
     /// [`UnknownWord`](Verdict::UnknownWord).
     #[serde(rename = "unknown")]
-    pub unknown_words: WordCounts,
+    pub(crate) unknown_words: WordCounts,
     /// The first few failed rows for each verdict.
     pub(crate) failures: BTreeMap<Verdict, Vec<FailedRow>>,
 
@@ -95,7 +95,7 @@ pub(crate) struct FailedRow {
 
 impl Graded {
     /// Whether some value of [`by`](Self::by) is known to have answered a pair that another did not.
-    pub fn has_different_pairs(&self) -> bool {
+    pub(crate) fn has_different_pairs(&self) -> bool {
         self.by.iter().any(|(_, score)| score.pairs != self.shared_pairs)
     }
 

@@ -11,9 +11,9 @@ use super::cleanup::{hold_signals, obey_signal};
 use super::system::{self, inherited_descriptor, patient};
 use super::terminal::TerminalWriter;
 use crate::run::drafts::{Draft, Drafts};
-use crate::table::compress::Compressor;
+use crate::table::compress::{Compression, Compressor};
 use crate::table::storage::{WritebackFile, close, refuse_url, sync, sync_path};
-use crate::{Compression, Error, Result};
+use crate::{Error, Result};
 
 /// The files that a command reads or has begun to write, none of which may be written (again).
 #[derive(Default)]
@@ -62,7 +62,7 @@ pub struct Destination {
 
 impl Destination {
     /// Standard output if there is no path.
-    pub fn open(
+    pub(super) fn open(
         path: Option<&Path>,
         compression: Option<Compression>,
         claims: &mut Claims,

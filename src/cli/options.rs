@@ -14,9 +14,10 @@ use serde_json::{Map, Value};
 
 use super::ulimit::{self, parse_size};
 use crate::engine::machine::default_memory;
+use crate::table::input::decode::Encodings;
 use crate::{
-    Case, DecimalMark, Dictionary, Encodings, Error, Format, Input, ListSource, Lists, Moves,
-    OutputFormat, Prefer, Require, Result, Solver, SolverBuilder, Strategy, WordListFormat,
+    Case, DecimalMark, Dictionary, Error, Format, Input, ListSource, Lists, Moves, OutputFormat,
+    Prefer, Require, Result, Solver, SolverBuilder, Strategy, WordListFormat,
 };
 
 #[derive(Args)]

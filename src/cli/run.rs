@@ -15,13 +15,14 @@ use super::{system, terminal};
 use crate::base::message::{SettingStyle, message};
 use crate::run::folder::FolderStage;
 use crate::run::settings::BatchSettings;
+use crate::table::compress::Compression;
+use crate::table::input::decode::Encodings;
 use crate::table::options::promised_form;
 use crate::table::sink::SinkTarget;
 use crate::table::storage::refuse_url;
 use crate::{
-    Batch, Compression, Dictionary, Encodings, Error, ErrorKind, Format, Input, Lists,
-    OutputFormat, PartCounts, Progress, Provenance, Report, Result, Sink, Solver, SolverBuilder,
-    Summary,
+    Batch, Dictionary, Error, ErrorKind, Format, Input, Lists, OutputFormat, PartCounts, Progress,
+    Provenance, Report, Result, Sink, Solver, SolverBuilder, Summary,
 };
 
 /// How a command that ran to its end turned out.

@@ -149,15 +149,14 @@ named_enum! {
         Rarity = "rarity",
         /// The ladder as a list.
         Ladder = "ladder",
-        /// The [`Reason`] of an invalid row of a table.
+        /// Why a row of a table is invalid, such as `no_end` or `too_many_cells`.
         Reason = "reason",
     }
 }
 
 named_enum! {
     /// Why a row is [`Invalid`](Status::Invalid). The first that applies is given.
-    /// [`Batch::only`](crate::Batch::only) has an example.
-    pub enum Reason {
+    pub(crate) enum Reason {
         /// It has more cells than the header.
         TooManyCells = "too_many_cells",
         /// The start is missing or blank.

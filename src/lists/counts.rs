@@ -22,9 +22,9 @@ named_enum! {
     /// use wordladder::{DecimalMark, Input, Lists};
     ///
     /// let lists = Lists::default().decimal(DecimalMark::Comma);
-    /// let counts = Input::new("counts", &b"cat;6.716\n"[..]);
+    /// let counts = Input::new("counts", &b"cat;6.716\ndog;840\n"[..]);
     /// let words = lists.rate(&lists.dictionary("english-base")?, counts)?;
-    /// assert!(words.counts().unwrap().eq([("cat", 6716.0)]));
+    /// assert_eq!([words.rarity("cat"), words.rarity("dog")], [Some(1), Some(3)]);
     /// # Ok::<(), wordladder::Error>(())
     /// ```
     pub enum DecimalMark {

@@ -139,7 +139,7 @@ impl Lists {
     }
 
     /// The encodings of files that are not UTF-8, for each list that is given by its path.
-    pub fn encodings(self, encodings: Encodings) -> Self {
+    pub(crate) fn encodings(self, encodings: Encodings) -> Self {
         Self { encodings, ..self }
     }
 
@@ -233,7 +233,11 @@ impl Lists {
 
     /// The list for another setting, whose name is given as a flag has it, such as
     /// `no-shortcut-in`. Having no words is an error.
-    pub fn other(&self, setting: &'static str, list: impl Into<ListSource>) -> Result<Dictionary> {
+    pub(crate) fn other(
+        &self,
+        setting: &'static str,
+        list: impl Into<ListSource>,
+    ) -> Result<Dictionary> {
         self.not_empty(self.load(list.into(), Role::Other(setting), None)?, "list")
     }
 

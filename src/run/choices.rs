@@ -81,7 +81,7 @@ named_enum! {
         Next = "next",
         /// The mean Levenshtein distance to the 20 nearest listed words that differ from it.
         Old20 = "old20",
-        /// Its [count](crate::Dictionary::counts), or 0.
+        /// Its count in the list that [rated](crate::Lists::rate) the words, or 0.
         Frequency = "frequency",
         /// The mean of its neighbours' counts.
         NeighbourFrequency = "neighbour_frequency",

@@ -14,15 +14,15 @@ pub(crate) fn add_counts<K: Ord>(
 }
 
 /// How often words were met, counted in bounded memory by the method of Misra and Gries (1982):
-/// when there are too many words, every count goes down by one. [`Solved`](crate::Solved) has an example.
+/// when there are too many words, every count goes down by one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct WordCounts {
+pub(crate) struct WordCounts {
     counts: HashMap<Box<str>, u64>,
     #[serde(skip)]
     bytes: usize,
     /// How far each count may be below the truth. Zero unless there were very many words.
-    pub undercount: u64,
+    pub(crate) undercount: u64,
 }
 
 impl WordCounts {
@@ -31,7 +31,7 @@ impl WordCounts {
     const OVERHEAD: usize = 64;
 
     /// The twenty commonest words and their counts, commonest first. Ties go by spelling.
-    pub fn commonest(&self) -> Vec<(&str, u64)> {
+    pub(crate) fn commonest(&self) -> Vec<(&str, u64)> {
         let mut counts: Vec<_> =
             self.counts.iter().map(|(word, times)| (&**word, *times)).collect();
         counts.sort_unstable_by_key(|&(word, times)| (Reverse(times), word));

@@ -27,16 +27,14 @@ pub(super) type RowsByStatus = BTreeMap<Status, u64>;
 type StatusCounts = [u64; Status::ALL.len()];
 type WordPair = [String; 2];
 
-/// The results of [`Batch::solve`](crate::Batch::solve). All but the first four fields are filled
-/// in only with [`details`](crate::Batch::details).
+/// The results of [`Batch::solve`](crate::Batch::solve). The counts by length are filled in only
+/// with [`details`](crate::Batch::details). A `Report` has further figures.
 ///
 /// ```
 /// # use wordladder::{Batch, Dictionary, Input, Solver};
 /// # let solver = Solver::new(Dictionary::from_words(["mat", "may"])?)?;
 /// let pairs = Input::new("pairs", &b"cat,bay\n"[..]);
 /// let solved = Batch::new(&solver).details(true).solve(pairs, std::io::sink())?.results;
-/// assert_eq!(solved.unlisted.commonest(), [("bay", 1), ("cat", 1)]);
-/// assert_eq!(solved.longest().next(), Some(["cat", "bay"]));
 /// assert_eq!((solved.rows_by_length[&3], solved.hops_by_length[&3][&3]), (1, 1));
 /// # Ok::<(), wordladder::Error>(())
 /// ```
@@ -50,7 +48,7 @@ pub struct Solved {
     #[serde(default)]
     pub unlisted_rows: Option<u64>,
     /// Invalid rows by why they are. Empty if the record of one of a folder's parts does not say.
-    pub reasons: BTreeMap<Reason, u64>,
+    pub(super) reasons: BTreeMap<Reason, u64>,
     /// For each value of the column given to [`by`](crate::Batch::by), its rows by the statuses
     /// that they have.
     pub by: BTreeMap<String, BTreeMap<Status, u64>>,
@@ -63,9 +61,9 @@ pub struct Solved {
     /// Longest first, and then by spelling, so that the order of the rows does not matter.
     longest: Vec<(Reverse<u32>, WordPair)>,
     /// The words between a ladder's ends.
-    pub stepped_on: WordCounts,
+    pub(super) stepped_on: WordCounts,
     /// The endpoints that are not listed.
-    pub unlisted: WordCounts,
+    pub(super) unlisted: WordCounts,
     /// No result shows which rows were written the fast way, so tests look here.
     #[serde(skip)]
     pub(super) fast_rows: usize,
@@ -105,7 +103,7 @@ impl Default for Solved {
 
 impl Solved {
     /// The start and the end of the longest few ladders, longest first.
-    pub fn longest(&self) -> impl Iterator<Item = [&str; 2]> + Clone {
+    pub(super) fn longest(&self) -> impl Iterator<Item = [&str; 2]> + Clone {
         self.longest.iter().map(|(_, pair)| borrowed(pair))
     }
 

@@ -30,15 +30,8 @@ const ZSTD_LEVEL: i32 = 1;
 const ZSTD_HASH_LOG: u32 = 10;
 
 /// A way to compress a file.
-///
-/// ```
-/// use wordladder::Compression;
-///
-/// assert_eq!(Compression::for_file("ladders.csv.GZ"), Some(Compression::Gzip));
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Compression {
+pub(crate) enum Compression {
     /// For a name that ends in `.gz`.
     Gzip,
     /// For a name that ends in `.zst`.
@@ -47,7 +40,7 @@ pub enum Compression {
 
 impl Compression {
     /// What a file's name asks for.
-    pub fn for_file(name: impl AsRef<Path>) -> Option<Self> {
+    pub(crate) fn for_file(name: impl AsRef<Path>) -> Option<Self> {
         match name.as_ref().extension()?.to_ascii_lowercase().to_str()? {
             "gz" | "gzip" => Some(Self::Gzip),
             "zst" | "zstd" => Some(Self::Zstd),

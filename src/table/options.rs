@@ -98,14 +98,9 @@ impl OutputFormat {
         Self { format: Some(format), ..self }
     }
 
-    /// Compresses the output on the solver's threads, to the same bytes however many there are.
-    pub fn compression(self, compression: Compression) -> Self {
-        Self { compression: Some(compression), ..self }
-    }
-
     /// For a reader that waits at the other end of a pipe: compressed rows are sent as soon as
     /// plain ones would be. The compressed bytes then vary from run to run.
-    pub fn live(self, live: bool) -> Self {
+    pub(crate) fn live(self, live: bool) -> Self {
         Self { live, ..self }
     }
 

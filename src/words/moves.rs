@@ -31,7 +31,7 @@ named_enum! {
 impl Moves {
     /// Whether a move may insert or delete a letter.
     #[inline]
-    pub fn changes_length(self) -> bool {
+    pub(crate) fn changes_length(self) -> bool {
         matches!(self, Self::Edit | Self::EditAnagram)
     }
 

@@ -1,6 +1,6 @@
 //! Pairs as people save them.
 
-use wordladder::{Batch, Column, Encodings, Input};
+use wordladder::{Batch, Column, Input};
 
 use crate::support::{Folder, PAIRS, SOLVED, gzip, input, small_solver, solved, utf_16, zstd};
 
@@ -197,13 +197,9 @@ fn each_file_of_a_folder_has_the_nearest_encoding() {
     folder.write("in/a.csv", "start,end\né,é\n");
     folder.write("in/old/b.csv", b"start,end\n\xe9,\xe9\n");
     folder.write("in/old/c.csv", b"start,end\n\xe9,\xe9\n");
-    let encodings = Encodings::default().file(folder.path("in/old/c.csv"), "cp1251").unwrap();
-    let encodings = encodings.file(folder.path("in/old"), "latin-1").unwrap();
-    let pairs = Input::open_table(folder.path("in")).unwrap().encodings(&encodings);
-    assert_eq!(
-        solved(&Batch::new(&small_solver()).columns([Column::Hops]), pairs),
-        "start,end,hops\né,é,0\né,é,0\nй,й,0\n"
-    );
+    let encodings = "--encoding in/old/c.csv=cp1251 --encoding in/old=latin-1";
+    let ran = folder.run(&format!("solve in -d words --columns hops {encodings}"), "");
+    ran.prints("start,end,hops\né,é,0\né,é,0\nй,й,0\n");
 }
 
 #[test]

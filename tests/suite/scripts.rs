@@ -8,7 +8,7 @@ use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
-use wordladder::{Batch, Column, Dictionary, Format, OutputFormat, Solver};
+use wordladder::{Batch, Column, Dictionary, Format, OutputFormat, Provenance, Report, Solver};
 
 use crate::support::slow::Slow;
 use crate::support::{input, seeded};
@@ -117,7 +117,7 @@ proptest! {
         let format = OutputFormat::default().format(if is_json { Format::JsonLines } else { Format::Csv });
         let batch = Batch::new(&solver).format(format).escape('"').columns(columns).separator(separator);
         let mut out = Vec::new();
-        let solved = batch.upper(upper).details(true).solve(input(file), &mut out).unwrap().results;
+        let summary = batch.upper(upper).details(true).solve(input(file), &mut out).unwrap();
         let written: Vec<Vec<Value>> = if is_json {
             let objects = serde_json::Deserializer::from_slice(&out).into_iter::<Value>();
             objects.map(|row| row.unwrap()).map(|row| columns.iter().map(|it| row[it.name()].clone()).collect()).collect()
@@ -144,8 +144,11 @@ proptest! {
         let mut stepped_on: Vec<_> = stepped_on.iter().map(|(word, &times)| (&**word, times)).collect();
         stepped_on.sort_by_key(|&(_, times)| std::cmp::Reverse(times));
         stepped_on.truncate(20);
-        prop_assert_eq!(solved.stepped_on.commonest(), stepped_on);
-        let counted = solved.hops_by_length.into_iter().flat_map(|(length, by_hops)| {
+        let report = Report::solve(&solver, &summary, &Provenance::default()).json();
+        let report: Value = serde_json::from_str(&report).unwrap();
+        let stepped_on = stepped_on.iter().map(|(word, count)| json!({ "word": word, "count": count }));
+        prop_assert_eq!(&report["stepped_on"], &Value::from_iter(stepped_on));
+        let counted = summary.results.hops_by_length.into_iter().flat_map(|(length, by_hops)| {
             by_hops.into_iter().map(move |(hops, rows)| ((length, hops), rows))
         });
         prop_assert_eq!(counted.collect::<BTreeMap<_, _>>(), by_hops);

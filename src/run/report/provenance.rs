@@ -2,27 +2,16 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
 use serde_json::Value;
 
 use crate::base::message::SettingStyle;
 
-/// What a [`Report`](crate::Report) needs to know beyond the results.
-///
-/// ```
-/// use std::collections::BTreeMap;
-/// use wordladder::{Dictionary, Progress, Provenance, Report, Solver};
-///
-/// let solver = Solver::new(Dictionary::from_words(["mat", "may"])?)?;
-/// let asked = Provenance::default().options(BTreeMap::from([("dict", "two.txt")]));
-/// let report = Report::dict(&solver, &solver.survey(&Progress::default())?, &asked);
-/// assert!(report.html().contains("--dict=two.txt"));
-/// # Ok::<(), wordladder::Error>(())
-/// ```
+/// What a [`Report`](crate::Report) needs to know beyond the results. It has an example.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Provenance {
     pub(crate) inputs: Vec<String>,
+    /// The flags by name, with `_` for `-`. A list stands for a repeated flag.
     pub(crate) options: Value,
     /// Those that a page shows: no defaults, but also where the results go.
     pub(crate) flags: Value,
@@ -35,13 +24,6 @@ impl Provenance {
     pub fn input(mut self, name: impl Into<String>) -> Self {
         self.inputs.push(name.into());
         self
-    }
-
-    /// The settings: a map or struct keyed by the command's flags, with `_` for `-`. A sequence
-    /// stands for a repeated flag. Anything that is not JSON counts as no settings.
-    pub fn options(self, options: impl Serialize) -> Self {
-        let options = serde_json::to_value(options).unwrap_or_default();
-        Self { flags: options.clone(), options, ..self }
     }
 
     /// How long the run took.
@@ -105,8 +87,8 @@ mod tests {
 
     #[test]
     fn the_command_is_safe_for_a_shell() {
-        let options = serde_json::json!({ "avoid": ["a b", "c"], "upper": true, "end": null });
-        let command = Provenance::default().input("-x").options(options).command("solve");
+        let flags = serde_json::json!({ "avoid": ["a b", "c"], "upper": true, "end": null });
+        let command = Provenance { flags, ..Provenance::default() }.input("-x").command("solve");
         assert_eq!(command.join(" "), "solve ./-x '--avoid=a b' --avoid=c --upper");
     }
 }

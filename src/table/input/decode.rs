@@ -14,18 +14,8 @@ use crate::base::message::message;
 use crate::base::text::SOURCE_OFFSET;
 
 /// The encodings of files that are not UTF-8 and have no byte order mark.
-///
-/// ```
-/// use wordladder::{Dictionary, Encodings, Input};
-///
-/// let encodings = Encodings::default().file("old.txt", "cp1251")?;
-/// let old = Input::new("old.txt", &b"\xec\xe0\xec\xe0\n"[..]).encodings(&encodings);
-/// let new = Input::new("new.txt", "мама\n".as_bytes()).encodings(&encodings);
-/// assert_eq!(Dictionary::read(old)?.sha256(), Dictionary::read(new)?.sha256());
-/// # Ok::<(), wordladder::Error>(())
-/// ```
 #[derive(Clone, Debug, Default)]
-pub struct Encodings {
+pub(crate) struct Encodings {
     /// For every file that is not named.
     pub(super) others: Option<&'static Encoding>,
     /// By both [`spellings`] of a file or folder.
@@ -34,7 +24,7 @@ pub struct Encodings {
 
 impl Encodings {
     /// Gives the encoding of one file, or of those in a folder. The nearest name wins.
-    pub fn file(mut self, path: impl AsRef<Path>, label: &str) -> Result<Self> {
+    pub(crate) fn file(mut self, path: impl AsRef<Path>, label: &str) -> Result<Self> {
         let encoding = for_label(label)?;
         Arc::make_mut(&mut self.named).extend(spellings(path.as_ref()).map(|it| (it, encoding)));
         Ok(self)

@@ -176,7 +176,7 @@ impl Input {
     }
 
     /// Gives the encoding of every file so far, as a label such as `utf-16le` or `windows-1251`.
-    /// A byte order mark still wins, and so do [`encodings`](Self::encodings).
+    /// A byte order mark still wins.
     pub fn encoding(mut self, label: &str) -> Result<Self> {
         self.encodings.others = Some(decode::for_label(label)?);
         self.later.iter_mut().for_each(|input| input.encodings.others = self.encodings.others);
@@ -185,7 +185,7 @@ impl Input {
 
     /// Gives the encodings of those among the files so far that `encodings` names.
     #[must_use]
-    pub fn encodings(mut self, encodings: &Encodings) -> Self {
+    pub(crate) fn encodings(mut self, encodings: &Encodings) -> Self {
         self.later = self.later.into_iter().map(|input| input.encodings(encodings)).collect();
         let others = std::mem::replace(&mut self.encodings, encodings.clone()).others;
         self.encodings.others = others;

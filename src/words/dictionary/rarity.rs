@@ -89,7 +89,7 @@ impl Dictionary {
 
     /// Each word of the list of counts that [`Lists::rate`](crate::Lists::rate) read, with its
     /// count, in code point order. These words need not be in the dictionary.
-    pub fn counts(&self) -> Option<impl ExactSizeIterator<Item = (&str, f64)>> {
+    pub(crate) fn counts(&self) -> Option<impl ExactSizeIterator<Item = (&str, f64)>> {
         self.counts.as_deref().map(WordCounts::all)
     }
 

@@ -46,7 +46,7 @@ impl Dictionary {
 
     /// Whether moves work on sounds, and not on letters.
     #[inline]
-    pub fn has_sounds(&self) -> bool {
+    pub(crate) fn has_sounds(&self) -> bool {
         self.pronunciations.is_some()
     }
 
