@@ -99,3 +99,12 @@ def test_a_draft_without_dates_is_mended_by_its_rows(base):
     with pytest.warns(UserWarning):
         mended = base.generate(5, keep=[(None, None), *(it[:2] for it in draft[1:])], **RULES)
     assert mended[1:] == draft[1:] and mended[0].hops == draft[0].hops
+
+
+def test_table_chooses_among_the_lists_of_a_file(base, tmp_path):
+    themes = tmp_path / "themes.json"
+    easy, hard = '[{"from": "cat", "to": "cot"}]', '[{"from": "cold", "to": "warm"}]'
+    themes.write_text(f'{{"easy": {easy}, "hard": {hard}}}')
+    assert base.generate(1, pairs=themes, table="hard")[0][:2] == ("cold", "warm")
+    with pytest.warns(UserWarning, match="table is ignored"):
+        base.generate(1, table="hard")

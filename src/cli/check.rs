@@ -96,7 +96,7 @@ impl CheckArgs {
         run.conclude(&summary)?;
         let verdicts = &summary.results.verdicts;
         let counts = Verdict::BEST_FIRST.iter().map(|it| (it.name(), verdicts[it]));
-        summarise(run, &solver, &summary, counts);
+        summarise(run, &solver, &summary, &Vec::from_iter(counts), "pairs");
         if let Some(column) = &self.by {
             let width = console::Term::stderr().size_checked().map_or(80, |(_, it)| it.into());
             let text = leaderboard(column, &summary.results, width);

@@ -80,8 +80,8 @@ impl SolveArgs {
         let summary = table.work(run, batch, to_stream, Batch::solve_folder)?;
         run.report(|asked| Ok(Report::solve(&solver, &summary, asked)))?;
         run.conclude(&summary)?;
-        let statuses = summary.results.statuses.iter().rev();
-        summarise(run, &solver, &summary, statuses.map(|(status, rows)| (status.name(), *rows)));
+        let statuses = summary.results.statuses.iter().rev().map(|(it, &rows)| (it.name(), rows));
+        summarise(run, &solver, &summary, &Vec::from_iter(statuses), "pairs");
         for outlier in summary.results.outliers().iter().take(OUTLIERS_SHOWN) {
             let (column, value) = (self.by.as_deref().unwrap_or_default(), excerpt(outlier.value));
             run.say(&format!("{column} {value:?} stands out: {outlier}"));

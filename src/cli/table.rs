@@ -11,12 +11,12 @@ use super::options::{OutputArgs, RequireArgs, SpellingArgs, StrategyArgs, one_of
 use super::run::{RowOutput, Run};
 use super::terminal::table;
 use crate::base::message::message;
-use crate::run::report::numbers::{counted, grouped, percent};
+use crate::run::report::numbers::{counted, grouped, with_shares};
 use crate::run::settings::BatchSettings;
 use crate::table::storage::create_folders;
 use crate::{
-    Batch, Error, FolderJob, Format, Input, InvalidRow, Orphans, OutputFormat, PartCounts, Prefer,
-    Result, Solver, Summary,
+    Batch, Error, FolderJob, Format, Input, Orphans, OutputFormat, PartCounts, Prefer, Result,
+    Solver, Summary,
 };
 
 /// Fewer rows than this are quick under any memory cap, so they get no advice about memory.
@@ -260,53 +260,44 @@ impl OpenTable {
     }
 }
 
-/// The closing lines of `solve` and `check`. `counts` are rows by status or verdict, best first.
+/// The closing lines of a run. `counts` are rows by outcome, best first, and `unit` is what they hold.
 pub fn summarise<T>(
     run: &Run,
     solver: &Solver,
     summary: &Summary<T>,
-    counts: impl Iterator<Item = (&'static str, u64)>,
+    counts: &[(&str, u64)],
+    unit: &str,
 ) {
     if let Some(bytes) = solver.better_memory().filter(|_| summary.rows >= MANY_ROWS) {
-        let size = bytes >> 20;
-        run.say(&format!(
-            "note: short of memory to search well; --memory {size}M would be quicker"
-        ));
+        let advice = format!("--memory {}M would be quicker", bytes >> 20);
+        run.say(&format!("note: short of memory to search well; {advice}"));
     }
-    say_what_was_read(run, solver, summary);
-    let counts: Vec<_> = counts.filter(|(_, rows)| *rows > 0).collect();
-    // A failed call is in no share.
-    let failed = counts.iter().find(|(name, _)| *name == "failed").map_or(0, |it| it.1);
-    let line = |(name, rows): (&str, u64)| {
-        let share =
-            if name == "failed" { "–".into() } else { percent(rows, summary.rows - failed) };
-        let first = summary.invalid_rows.first().filter(|_| name == "invalid");
-        let first = first.map(|row| format!("the first on {}", place_of(row)));
-        vec![format!("  {name}"), grouped(rows), share, first.unwrap_or_default()]
-    };
-    let speed =
-        summary.seconds(run.began.elapsed()).filter(|&seconds| seconds > 0.0).map(|seconds| {
-            format!(
-                " in {seconds:.2} s, {} pairs/s",
-                grouped((summary.rows as f64 / seconds) as u64)
-            )
-        });
-    run.say(&(counted(summary.rows, "row") + &speed.unwrap_or_default()));
-    table("lrrl", &Vec::from_iter(counts.into_iter().map(line))).lines().for_each(|it| run.say(it));
-}
-
-/// The words and the columns that were used, the lines that were not, and how far a folder has come.
-pub fn say_what_was_read<T>(run: &Run, solver: &Solver, summary: &Summary<T>) {
     let words = counted(solver.dictionary().len() as u64, "word");
-    let mut line = format!("{words} of {}", run.common.dict.display());
+    let mut used = format!("{words} of {}", run.common.dict.display());
     if !summary.columns.is_empty() {
-        line += &format!("; read the columns {}", summary.columns.join(", "));
+        used += &format!("; read the columns {}", summary.columns.join(", "));
     }
     if let Some(lines @ 1..) = summary.dropped_rows {
-        line += &format!("; dropped {} without a row", counted(lines, "line"));
+        used += &format!("; dropped {} without a row", counted(lines, "line"));
     }
-    run.say(&line);
+    run.say(&used);
     summary.parts.iter().for_each(|parts| run.say(&parts_line(parts)));
+
+    let mut total = counted(summary.rows, "row");
+    if let Some(seconds) = summary.seconds(run.began.elapsed()).filter(|&it| it > 0.0) {
+        let rate = grouped((summary.rows as f64 / seconds) as u64);
+        total += &format!(" in {seconds:.2} s, {rate} {unit}/s");
+    }
+    run.say(&total);
+    let line = |(name, rows, share)| {
+        let first = summary.invalid_rows.first().filter(|_| name == "invalid").map(|row| {
+            let file = row.file.as_ref().map(|file| format!(" of {file}")).unwrap_or_default();
+            format!("the first on line {}{file}", row.line)
+        });
+        vec![format!("  {name}"), grouped(rows), share, first.unwrap_or_default()]
+    };
+    let lines = Vec::from_iter(with_shares(counts, summary.rows).map(line));
+    table("lrrl", &lines).lines().for_each(|line| run.say(line));
 }
 
 fn parts_line(&PartCounts { all, done, skipped, .. }: &PartCounts) -> String {
@@ -316,10 +307,4 @@ fn parts_line(&PartCounts { all, done, skipped, .. }: &PartCounts) -> String {
         0 => line,
         left => format!("{line}, {} still to do", grouped(left)),
     }
-}
-
-/// The row's line, and its file if there were several.
-pub fn place_of(row: &InvalidRow) -> String {
-    let file = row.file.as_ref().map(|file| format!(" of {file}")).unwrap_or_default();
-    format!("line {}{file}", row.line)
 }

@@ -6,10 +6,9 @@ use clap::Args;
 
 use super::options::{PreferArgs, one_of};
 use super::run::{Ending, Run};
-use super::table::{TableArgs, place_of, say_what_was_read};
-use crate::run::report::numbers::{counted, grouped};
+use super::table::{TableArgs, summarise};
 use crate::run::settings::BatchSettings;
-use crate::{Batch, Measured, Result, Summary, WordColumn};
+use crate::{Batch, Measured, Result, WordColumn};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,21 +69,9 @@ impl WordsArgs {
         let batch = run.batch(&solver, self.settings());
         let summary = table.work(run, batch, to_stream, Batch::words_folder)?;
         run.conclude(&summary)?;
-        say_what_was_read(run, &solver, &summary);
-        run.say(&closing_line(&summary, summary.seconds(run.began.elapsed())));
+        let Measured { listed, unlisted, invalid, .. } = summary.results;
+        let counts = [("listed", listed), ("unlisted", unlisted), ("invalid", invalid)];
+        summarise(run, &solver, &summary, &counts, "words");
         Ok(Ending::Done)
     }
-}
-
-fn closing_line(summary: &Summary<Measured>, seconds: Option<f64>) -> String {
-    let Measured { unlisted, invalid, .. } = summary.results;
-    let mut line = counted(summary.rows, "row");
-    line.extend(seconds.map(|seconds| format!(" in {seconds:.2} s")));
-    if unlisted > 0 {
-        line += &format!("; {} unlisted", grouped(unlisted));
-    }
-    if let Some(first) = summary.invalid_rows.first() {
-        line += &format!("; {} without a word, the first on {}", grouped(invalid), place_of(first));
-    }
-    line
 }

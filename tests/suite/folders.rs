@@ -242,7 +242,7 @@ fn words_takes_folders_too() {
     let folder = with_files(&[("in/a", "word\nrat\nzzz\n"), ("in/b", "word\nmay\na b\n")]);
     let words = "words in -d words --columns neighbours -o out/";
     folder.run(&format!("{words} --shard 2/2"), "").exits(0).says("1 still to do");
-    folder.run(words, "").says("4 rows").says("1 unlisted").says("line 3 of in/b");
+    folder.run(words, "").says("4 rows").says("unlisted  1").says("line 3 of in/b");
     assert_eq!(folder.read("out/a"), "word,neighbours\nrat,3\nzzz,0\n");
 }
 

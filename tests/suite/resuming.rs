@@ -416,7 +416,12 @@ fn finish_stored_jobs(folder: &Folder, lacking: &[&str]) {
     }
     restore_times(folder, "measured");
     let words = "words in -d words --word end -o measured";
-    folder.run(words, "").exits(0).says("2 skipped").says("7 rows").says("1 without a word");
+    folder
+        .run(words, "")
+        .exits(0)
+        .says("2 skipped")
+        .says("7 rows")
+        .says("1  14.3%  the first on line");
 }
 
 #[test]

@@ -191,7 +191,9 @@ fn a_files_rows_are_kept_with_or_without_a_word() {
             "id;Item\n1;MAT\n2;\n3;cat\n4;a b\n",
         )
         .prints("id,Item,listed,reach\n1,MAT,true,5\n2,,,\n3,cat,false,6\n4,a b,,\n")
-        .says("1 unlisted; 2 without a word, the first on line 3");
+        .says("unlisted  1")
+        .says("invalid   2")
+        .says("the first on line 3");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::numbers::{compact, counted, grouped, percent};
+use super::numbers::{compact, counted, grouped, with_shares};
 use super::page::{card_if, is_polite};
 use crate::run::counts::WordCounts;
 
@@ -135,17 +135,12 @@ pub(crate) fn tone(name: &str) -> &'static str {
     }
 }
 
-/// The outcomes that occurred, as bars. Failed calls are in no share.
+/// The outcomes that occurred, as bars.
 pub(crate) fn outcomes(counts: &[(&str, u64)], whole: u64) -> Option<Markup> {
-    let failed = counts.iter().find(|(name, _)| *name == "failed").map_or(0, |it| it.1);
-    let share = |name, count| match name {
-        "failed" => "–".into(),
-        _ => percent(count, whole - failed),
-    };
     (whole > 0).then(|| html! {
         table.bars {
-            @for &(name, count) in counts.iter().filter(|(_, count)| *count > 0) {
-                tr class=(tone(name)) { (bar_cells(name, count, whole)) td.number.share { (share(name, count)) } }
+            @for (name, count, share) in with_shares(counts, whole) {
+                tr class=(tone(name)) { (bar_cells(name, count, whole)) td.number.share { (share) } }
             }
         }
     })

@@ -33,6 +33,17 @@ pub(crate) fn percent(part: u64, whole: u64) -> String {
     }
 }
 
+/// The outcomes that occurred, each with its share of the `whole`. A failed call is in no share.
+pub(crate) fn with_shares<'a>(
+    counts: &[(&'a str, u64)],
+    whole: u64,
+) -> impl Iterator<Item = (&'a str, u64, String)> {
+    let failed = counts.iter().find(|(name, _)| *name == "failed").map_or(0, |it| it.1);
+    counts.iter().filter(|(_, count)| *count > 0).map(move |&(name, count)| {
+        (name, count, if name == "failed" { "–".into() } else { percent(count, whole - failed) })
+    })
+}
+
 #[cfg(test)]
 mod tests {
 
