@@ -1,5 +1,7 @@
 //! Pairs that the user supplies: puzzles already published, a draft, or candidates for new ones.
 
+use std::borrow::Cow;
+
 use chrono::NaiveDate;
 
 use super::dates::{is_date, read_dates};
@@ -11,7 +13,7 @@ use crate::run::batch::Batch;
 use crate::table::column_names::InputRowKind;
 use crate::table::files::read_rows;
 use crate::table::input::Input;
-use crate::words::spelling::trim;
+use crate::words::spelling::{bare, trim};
 
 const REMEDY: &str = "save it as plain CSV with the header start,end";
 
@@ -61,9 +63,16 @@ impl PairList {
         progress: &Progress,
     ) -> Result<()> {
         let mut table = PairTable { file: Some(input.name().to_owned()), ..PairTable::default() };
-        let keep = |pair: [&str; 2], [date, hops]: [&str; 2]| {
+        let keep = |pair: [&str; 2], cells: &[(Cow<str>, Cow<str>)]| {
+            if table.text.is_empty() {
+                let dated = cells.iter().find(|(_, cell)| is_date(cell));
+                table.dated_column = dated.map(|(name, _)| name.to_string());
+            }
+            let [date, hops] = ["date", "hops"].map(|wanted| {
+                let mut named = cells.iter().filter(|it| bare(&it.0).eq_ignore_ascii_case(wanted));
+                named.find(|(_, cell)| !cell.is_empty()).map_or("", |(_, cell)| cell)
+            });
             table.push(PairRow { pair, date, hops });
-            Ok(())
         };
         let is_valid =
             |pair: [&str; 2]| pair.iter().all(|&word| solver.index().read(word.into()).is_some());
@@ -71,19 +80,12 @@ impl PairList {
         let mut options = batch.settings.read_options(solver, InputRowKind::Pairs)?;
         options.table = sheet.map(Into::into);
         let settings = batch.pipeline(&options).reader_settings();
-        let mut dated_column = None;
-        let first_row = |name: &str, cell: &str| {
-            if is_date(cell) {
-                dated_column.get_or_insert_with(|| name.to_owned());
-            }
-        };
-        let read = || read_rows(input, settings, ["date", "hops"], is_valid, first_row, keep);
-        let totals = solver.pool().install(read);
+        let totals = solver.pool().install(|| read_rows(input, settings, is_valid, keep));
         let totals = totals.map_err(|error| error.reworded(|it| replace_advice(it, REMEDY)))?;
         let remedy = format!("if that is wrong, {REMEDY}");
         self.notes.extend(totals.notes.into_iter().map(|it| replace_advice(it, &remedy)));
         table.first_invalid_line = totals.invalid_rows.first().map(|row| row.line);
-        self.tables.push(PairTable { dated_column, ..table });
+        self.tables.push(table);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 //! The next file is begun as soon as the last chunk of one has been taken, so that a wave of chunks
 //! can span many small files.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::iter::Peekable;
 use std::sync::Arc;
@@ -442,33 +443,26 @@ impl<'a> TableReader<'a> {
     }
 }
 
-/// Gives `each` every row's start and end, and its cells in the columns with these lower-case
-/// `names`, which are empty where it has none. `is_valid` says which rows the totals list.
-/// `first_row` sees each name and cell of the first row.
-pub(crate) fn read_rows<const N: usize>(
+/// Gives `each` every row's start and end, and the name and text of each of its cells. `is_valid`
+/// says which rows the totals list.
+pub(crate) fn read_rows(
     input: Input,
     settings: ReaderSettings,
-    names: [&str; N],
     is_valid: impl Fn([&str; 2]) -> bool,
-    mut first_row: impl FnMut(&str, &str),
-    mut each: impl FnMut([&str; 2], [&str; N]) -> Result<()>,
+    mut each: impl FnMut([&str; 2], &[(Cow<str>, Cow<str>)]),
 ) -> Result<ReadTotals> {
     // For this output, other formats are split into cells, and JSON's rows may differ.
     let format = OutputFormat::default().format(Format::JsonLines);
     let usage = TableUse { format, arrow: None, added: Vec::new(), prefix: "", has_parts: false };
     let mut table = TableReader::open(input, settings, usage)?;
     table.begin()?;
-    let place_of = |name: &str| names.iter().position(|it| *it == comparable_name(name));
-    let columns = table.output().columns.names.clone();
-    let (places, mut is_first) = (Vec::from_iter(columns.iter().map(|name| place_of(name))), true);
     let (mut rows, mut values) = (ScannedRows::default(), RowValues::default());
     while !table.is_over() {
         settings.progress.check()?;
         table.wait()?;
-        let taken = table.take(&mut rows, &mut Duration::from_secs(1));
-        if taken.is_none() {
+        let Some((_, output)) = table.take(&mut rows, &mut Duration::from_secs(1)) else {
             continue;
-        }
+        };
         let mut pairs = Vec::new();
         rows.scan(&mut |group| {
             let mut invalid = 0;
@@ -479,28 +473,16 @@ pub(crate) fn read_rows<const N: usize>(
             invalid
         });
         for (row, [start, end]) in pairs.iter().enumerate().take(rows.len()) {
-            let mut cells = names.map(|_| String::new());
-            let mut put = |name: &str, place: Option<usize>, value: &[u8]| {
-                if is_first {
-                    first_row(name, &String::from_utf8_lossy(value));
-                }
-                if let Some(place) = place.filter(|&place| cells[place].is_empty()) {
-                    cells[place] = String::from_utf8_lossy(value).into();
-                }
-            };
-            if rows.can_copy() {
+            let cells: Vec<_> = if rows.can_copy() {
                 let span = rows.spans[row];
                 let object = Json::of(&rows.text[span.from as usize..span.to as usize]);
-                for (name, value) in object.members() {
-                    put(&name, place_of(&name), value.read().1.as_bytes());
-                }
+                object.members().map(|(name, value)| (name, value.read().1)).collect()
             } else {
-                rows.split(row, places.len(), &mut values);
-                let cells = columns.iter().zip(&places).zip(values.values());
-                cells.for_each(|((name, &place), (_, value))| put(name, place, value));
-            }
-            is_first = false;
-            each([start, end], cells.each_ref().map(String::as_str))?;
+                rows.split(row, output.columns.names.len(), &mut values);
+                let texts = values.values().map(|(_, value)| String::from_utf8_lossy(value));
+                output.columns.names.iter().map(Cow::from).zip(texts).collect()
+            };
+            each([start, end], &cells);
         }
         table.review(&mut rows);
     }

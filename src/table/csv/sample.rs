@@ -120,7 +120,8 @@ impl<'a> CsvSamples<'a> {
         });
         // A comment may describe the columns, or be the header itself.
         headers.min_by_key(|&(sample, at)| {
-            (sample.is_spaced(), sample.lines[at].is_comment, sample.lines[at].start)
+            let SampleLine { sign, is_comment, start, .. } = sample.lines[at];
+            (matches!(sign, Some(HeaderSign::OneName)), sample.is_spaced(), is_comment, start)
         })
     }
 
