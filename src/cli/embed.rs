@@ -19,7 +19,7 @@ pub use crate::check::logged::logged_answer;
 pub use crate::run::folder::FolderStage;
 use crate::run::settings::BatchSettings;
 use crate::table::column_names::InputRowKind;
-pub use crate::table::column_names::added_names;
+pub use crate::table::schema::added_names;
 use crate::{Dictionary, Error, ListSource, Lists, Result, Solution, Solver, SolverBuilder};
 
 /// The flags that belong to Python's `Solver`, besides those that every command takes.

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::column_names::{ReadOptions, added_names, comparable_name};
+use super::column_names::{ReadOptions, comparable_name};
 use super::file::{FileRows, TableFile};
 use super::input::Input;
 use super::input::disk_files::DiskFiles;
@@ -21,7 +21,7 @@ use super::options::{OutputFormat, OutputKind};
 use super::output::OutputTable;
 use super::reader::{FirstFile, ReadTotals, ReaderSettings, TableTotals};
 use super::rows::{ANSWER_CELL, Findings, RowValues, ScannedRows};
-use super::schema::InputSchema;
+use super::schema::{InputSchema, added_names};
 use super::sink::ArrowStyle;
 use crate::base::cells::AddedColumn;
 use crate::base::error::{Error, Result, excerpt};

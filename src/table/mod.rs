@@ -14,13 +14,14 @@ pub(crate) mod files;
 pub(crate) mod input;
 pub(crate) mod json;
 pub(crate) mod log_marks;
+mod nested_names;
 pub(crate) mod options;
 pub(crate) mod output;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;
 pub(crate) mod reader;
 pub(crate) mod rows;
-mod schema;
+pub(crate) mod schema;
 pub(crate) mod sink;
 pub(crate) mod storage;
 pub(crate) mod text_rows;

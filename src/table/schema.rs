@@ -13,6 +13,7 @@ use super::parquet::types::StoredTypes;
 use crate::base::cells::AddedColumn;
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
+use crate::words::spelling::bare;
 
 const PANDAS_SCHEMA: &str = "pandas";
 
@@ -177,4 +178,25 @@ impl InputSchema {
         }
         distinct
     }
+}
+
+/// Names for columns that are added to a table, each with `prefix` before it. If any would clash
+/// with one of the table's own, all get `ladder_` as well, or else `ladder2_`, and so on.
+///
+/// ```
+/// let names = wordladder::cli::embed::added_names(&["start", "end", "hops"], &["status", "hops"], "");
+/// assert_eq!(names, ["ladder_status", "ladder_hops"]);
+/// ```
+pub fn added_names(own: &[impl AsRef<str>], added: &[&str], prefix: &str) -> Vec<String> {
+    let own: foldhash::HashSet<&str> = own.iter().map(|name| bare(name.as_ref())).collect();
+    let attempt = |number: usize| -> Vec<String> {
+        let extra = match number {
+            0 => String::new(),
+            1 => "ladder_".to_owned(),
+            _ => format!("ladder{number}_"),
+        };
+        added.iter().map(|name| format!("{extra}{prefix}{name}")).collect()
+    };
+    let is_free = |names: &Vec<String>| !names.iter().any(|name| own.contains(name.as_str()));
+    (0..).map(attempt).find(is_free).unwrap_or_default()
 }

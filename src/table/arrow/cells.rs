@@ -14,9 +14,8 @@ use super::types::{is_text, is_text_or_bytes, items};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::text::{JSON_MARK, PaddedStr, TextBuffer};
 use crate::table::answer_paths::{AnswerPath, AnswerPaths};
-use crate::table::column_names::{
-    InputRowKind, NestedNames, ReadOptions, is_loosely_equal, splits,
-};
+use crate::table::column_names::{InputRowKind, ReadOptions, is_loosely_equal, splits};
+use crate::table::nested_names::NestedNames;
 use crate::table::rows::{ANSWER_CELL, JobCells};
 
 /// A value for each row, and the rows in which it or something around it is null.

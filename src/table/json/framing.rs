@@ -11,8 +11,9 @@ use super::scanner::{JsonScanner, is_space};
 use super::values::Json;
 use super::wrapper::{TableExtractor, is_array_of_objects};
 use crate::base::error::{Error, Result};
-use crate::table::column_names::{NestedNames, ReadOptions};
+use crate::table::column_names::ReadOptions;
 use crate::table::input::lines::{MAX_ROW_BYTES, has_line_end, line_at};
+use crate::table::nested_names::NestedNames;
 
 /// Text that starts with this much white space is not JSON.
 const SNIFFED_BYTES: usize = 64 << 10;

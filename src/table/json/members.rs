@@ -9,7 +9,8 @@ use foldhash::HashMap;
 use super::values::Json;
 use crate::base::error::{Error, excerpt};
 use crate::base::message::{Message, message};
-use crate::table::column_names::{NestedNames, ReadOptions, answer_key, is_ours};
+use crate::table::column_names::{ReadOptions, answer_key, is_ours};
+use crate::table::nested_names::NestedNames;
 use crate::table::reader::Placement;
 use crate::table::rows::{RowValues, ScannedRows};
 
