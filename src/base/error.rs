@@ -189,8 +189,3 @@ pub(crate) fn excerpt(text: &str) -> String {
         None => printable(text),
     }
 }
-
-/// A number with its noun, such as "1 entry" or "2 entries".
-pub(crate) fn counted(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
-}

@@ -6,6 +6,7 @@ pub(crate) mod formula;
 pub(crate) mod message;
 pub(crate) mod mix;
 pub(crate) mod named;
+pub(crate) mod numbers;
 pub(crate) mod prefetch;
 pub(crate) mod progress;
 pub(crate) mod text;

@@ -6,8 +6,8 @@ use super::groups::RowsByHops;
 use super::score::{RowCounts, Score, wilson};
 use super::terms::Verdict;
 use super::totals::Graded;
+use crate::base::numbers::{counted, grouped, percent};
 use crate::run::report::chart::tone;
-use crate::run::report::numbers::{counted, grouped, percent};
 use crate::run::report::page::{card, card_if, value_name};
 
 const MOST_SHOWN: usize = 100;

@@ -9,7 +9,7 @@ use super::run::{Ending, Run, is_closed_pipe};
 use super::table::{PairArgs, summarise};
 use super::terminal::table_within;
 use crate::base::message::printable;
-use crate::run::report::numbers::{counted, grouped, percent};
+use crate::base::numbers::{counted, grouped, percent};
 use crate::run::settings::BatchSettings;
 use crate::{
     AnswerKind, Batch, Error, GradeColumn, Graded, Prefer, Report, Result, Score, Verdict,

@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args};
 use super::options::OutputArgs;
 use super::run::{Ending, Run};
 use super::terminal::table_within;
-use crate::run::report::numbers::grouped;
+use crate::base::numbers::grouped;
 use crate::run::settings::BatchSettings;
 use crate::{Dictionary, Report, Result, Shape, Survey};
 

@@ -10,7 +10,7 @@ use clap::Args;
 use super::options::{GivenList, OutputArgs, SpellingArgs, one_of};
 use super::run::{Ending, Run};
 use crate::base::message::spell_all;
-use crate::run::report::numbers::{counted, grouped};
+use crate::base::numbers::{counted, grouped};
 use crate::{Column, Date, Format, Input, PairList, Prefer, Recipe, Report, Result, Schedule};
 
 const EXAMPLES: &str = "\

@@ -9,7 +9,7 @@ use super::options::{PreferArgs, one_of};
 use super::run::{Ending, Run};
 use super::table::{PairArgs, summarise};
 use crate::base::error::excerpt;
-use crate::run::report::numbers::counted;
+use crate::base::numbers::counted;
 use crate::run::settings::BatchSettings;
 use crate::{Batch, Column, Report, Result, Status};
 

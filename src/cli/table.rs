@@ -11,7 +11,7 @@ use super::options::{OutputArgs, RequireArgs, SpellingArgs, StrategyArgs, one_of
 use super::run::{RowOutput, Run};
 use super::terminal::table;
 use crate::base::message::message;
-use crate::run::report::numbers::{counted, grouped, with_shares};
+use crate::base::numbers::{counted, grouped, with_shares};
 use crate::run::settings::BatchSettings;
 use crate::table::storage::create_folders;
 use crate::{

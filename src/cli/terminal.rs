@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use super::system;
 use crate::Progress;
 use crate::base::message::printable;
-use crate::run::report::numbers::{compact, grouped};
+use crate::base::numbers::{compact, grouped};
 
 const TICK: Duration = Duration::from_millis(80);
 const STEPS: u64 = 10_000;

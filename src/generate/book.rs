@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::{Date, Puzzles};
 use crate::base::error::{Error, Result};
+use crate::base::numbers::counted;
 use crate::engine::terms::Prefer;
 use crate::run::report::facts::DictionaryFacts;
-use crate::run::report::numbers::counted;
 use crate::run::report::page::{self, is_polite};
 use crate::run::report::provenance::Provenance;
 use crate::run::report::{Page, Report};

@@ -9,8 +9,9 @@ use super::pair_list::PairList;
 use super::recipe::{Filter, Recipe, Schedule};
 use super::rules::{Candidate, PuzzleRules};
 use super::supplied::{UnusableCounts, UnusableReason, passing_pairs};
-use crate::base::error::{Result, counted};
+use crate::base::error::Result;
 use crate::base::message::{Message, message};
+use crate::base::numbers::counted;
 
 /// The note on the new rows names this many at most.
 const MOST_NAMED: usize = 30;
@@ -51,7 +52,7 @@ pub(super) fn kept_puzzles(
     }
     notes.extend(draft.notes.iter().cloned());
     let earlier = rows.iter().filter(|row| row.is_none()).count();
-    let puzzles = counted(earlier, "puzzle", "puzzles");
+    let puzzles = counted(earlier as u64, "puzzle");
     notes.extend((earlier > 0).then(|| message!("left out {puzzles} from before ", ["dates"])));
     notes.extend(unusable.note(draft, "puzzle", message!(["keep"], " cannot stay")));
     notes.extend(note_on_new_rows(&kept, &rules.recipe));

@@ -11,8 +11,9 @@ use super::history::{History, PairSet};
 use super::pair_list::PairList;
 use super::recipe::{Difficulty, Filter};
 use super::rules::{Candidate, PuzzleRules};
-use crate::base::error::{Result, counted, excerpt};
+use crate::base::error::{Result, excerpt};
 use crate::base::message::{Message, message};
+use crate::base::numbers::counted;
 use crate::search::graph::Id;
 
 /// Why a candidate can never be used. Only the first reason that applies is counted.
@@ -52,7 +53,7 @@ impl UnusableCounts {
     /// Begins as in "2 of the 9 `noun`s in `fate`".
     pub(super) fn note(&self, list: &PairList, noun: &str, fate: Message) -> Option<Message> {
         let unusable: usize = self.0.values().map(|(count, _)| count).sum();
-        let all = counted(list.rows().count(), noun, &format!("{noun}s"));
+        let all = counted(list.rows().count() as u64, noun);
         let mut note = message!("{unusable} of the {all} in ").then(fate);
         for (place, (reason, &(count, first))) in self.0.iter().enumerate() {
             let [start, end] = list.rows().nth(first as usize)?.pair.map(excerpt);

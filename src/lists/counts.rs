@@ -105,7 +105,7 @@ pub(super) fn read(
     let rarity = |count: &f64| {
         (1..MAX_RARITY).find(|&it| count * f64::from(1 << it) > greatest).unwrap_or(MAX_RARITY)
     };
-    Ok(words.with_rarities(totals.iter().map(rarity))?.counted(totals))
+    Ok(words.with_rarities(totals.iter().map(rarity))?.keeping_counts(totals))
 }
 
 /// The columns beside a list's words.

@@ -9,7 +9,8 @@ use encoding_rs::{Encoding, UTF_8};
 use foldhash::HashMap;
 
 use super::list::{EntrySink, List, is_digits, is_number, lines, share, tokens};
-use crate::base::error::{Error, Result, counted, excerpt};
+use crate::base::error::{Error, Result, excerpt};
+use crate::base::numbers::counted_as;
 use crate::table::input::Input;
 use crate::words::dictionary::builder::MAX_LIST_BYTES;
 use crate::words::spelling::trim;
@@ -86,7 +87,7 @@ pub(super) fn read(list: &List, sink: &mut EntrySink) -> Result<String> {
         }
     }
     let form = "a Hunspell dictionary, stems only";
-    let stems = counted(left_out, "that is no word", "that are no words");
+    let stems = counted_as(left_out as u64, "that is no word", "that are no words");
     Ok(if left_out == 0 { form.into() } else { format!("{form}, less {stems} alone") })
 }
 

@@ -4,7 +4,8 @@ use super::list::{
     Cell, EntrySink, List, headword, is_missing, is_number, lines, offset, start_of, tokens,
     unquoted, without_remark,
 };
-use crate::base::error::{Result, counted, excerpt};
+use crate::base::error::{Result, excerpt};
+use crate::base::numbers::counted_as;
 use crate::table::csv::split::{CellSplitter, unclosed};
 use crate::table::input::lines::{MAX_ROW_BYTES, end_of_line, row_too_long};
 use crate::words::spelling::{has_capital, has_small_letter, letter_count, trim};
@@ -66,7 +67,7 @@ impl<'a> Table<'a> {
         }
         let describe = |lines: &[&str], one, many| {
             let first = excerpt(trim(lines.first()?));
-            Some(format!("{} (from \"{first}\") and ", counted(lines.len(), one, many)))
+            Some(format!("{} (from \"{first}\") and ", counted_as(lines.len() as u64, one, many)))
         };
         let titles = describe(&self.titles, "title line", "title lines").unwrap_or_default();
         let header = if self.names.is_empty() { "" } else { "a header and " };

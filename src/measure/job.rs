@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::measures::{SearchedMeasures, WordMeasurer};
 use crate::base::cells::{AddedColumn, CellType, CellWriter};
-use crate::base::error::{Error, Result, counted, excerpt};
+use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
+use crate::base::numbers::counted_as;
 use crate::base::progress::Progress;
 use crate::base::text::{GROUP, PaddedStr};
 use crate::engine::bulk::InMemoryRun;
@@ -317,7 +318,7 @@ impl MissingSounds {
     fn notes(&self) -> Vec<Message> {
         let (mut notes, rows) = (Vec::new(), self.unpronounced_rows);
         if rows > 0 {
-            let rows = counted(rows, "row has a word", "rows have words");
+            let rows = counted_as(rows as u64, "row has a word", "rows have words");
             notes.push(message!(
                 "{rows} with no pronunciation in ",
                 ["sounds"],

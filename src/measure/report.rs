@@ -6,10 +6,10 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::{Shape, Survey};
+use crate::base::numbers::{compact, counted, grouped, percent};
 use crate::engine::solver::Solver;
 use crate::run::report::chart::{self, AxisScale, ChartBar};
 use crate::run::report::facts::Object;
-use crate::run::report::numbers::{compact, counted, grouped, percent};
 use crate::run::report::page::{self, beside, card, card_if, cell, is_polite};
 use crate::run::report::provenance::Provenance;
 use crate::run::report::{Page, Report};

@@ -5,8 +5,6 @@ mod fast;
 mod faults;
 mod kept;
 #[cfg(feature = "report")]
-mod outliers;
-#[cfg(feature = "report")]
 mod report;
 mod steps;
 pub(crate) mod totals;

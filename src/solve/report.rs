@@ -9,13 +9,13 @@ use serde_json::Value;
 
 use super::faults::Faults;
 use super::totals::{RowsByStatus, Solved};
+use crate::base::numbers::{grouped, percent};
 use crate::engine::solver::Solver;
 use crate::engine::terms::{Reason, Status};
 use crate::run::counts::add_counts;
 use crate::run::pipeline::summary::Summary;
 use crate::run::report::chart::{self, AxisScale};
 use crate::run::report::facts::{RunFacts, word_counts};
-use crate::run::report::numbers::{grouped, percent};
 use crate::run::report::page::{self, beside, card_if, cell};
 use crate::run::report::provenance::Provenance;
 use crate::run::report::{Page, Report};

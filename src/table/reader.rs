@@ -8,8 +8,9 @@ use super::input::format::Format;
 use super::options::OutputKind;
 use super::rows::{FileReader, INVALID_ROWS_KEPT, InvalidRow};
 use super::schema::InputSchema;
-use crate::base::error::{Result, counted};
+use crate::base::error::Result;
 use crate::base::message::{Message, message};
+use crate::base::numbers::counted;
 use crate::base::progress::Progress;
 use crate::engine::budget::{MemoryBudget, StreamBudget};
 use crate::engine::solver::Solver;
@@ -129,10 +130,10 @@ impl TableTotals {
     pub(crate) fn finish(mut self) -> ReadTotals {
         self.all.notes.extend(self.kinds.into_iter().map(|(note, file, more)| match more {
             0 => note.about(&file),
-            _ => note.about(&format!("{file} and {}", counted(more, "more file", "more files"))),
+            _ => note.about(&format!("{file} and {}", counted(more as u64, "more file"))),
         }));
         if self.other_notes > 0 {
-            let others = counted(self.other_notes, "more note", "more notes");
+            let others = counted(self.other_notes as u64, "more note");
             self.all.notes.push(message!("left out {others} about later files"));
         }
         self.all
@@ -141,7 +142,7 @@ impl TableTotals {
 
 /// The note about so many cells that were given a `'`.
 pub(crate) fn guard_note(guarded: u64) -> Option<Message> {
-    let cells = counted(guarded as usize, "cell", "cells");
+    let cells = counted(guarded, "cell");
     let note = format!("put ' before {cells} that a spreadsheet would run; ");
     (guarded > 0).then(|| message!("{note}", ["verbatim"], " turns this off"))
 }

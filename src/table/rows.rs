@@ -47,10 +47,11 @@ pub(crate) const TOO_MANY_CELLS: &str = "\0too many cells";
 /// assert_eq!((row.line, row.text.as_str()), (3, "cat,"));
 /// # Ok::<(), wordladder::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct InvalidRow {
     /// Its file, if there were several.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     /// Its line, from 1, as an editor counts it. In Parquet or Arrow, the number of the row.
     pub line: u64,

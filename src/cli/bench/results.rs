@@ -6,12 +6,12 @@ use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, System};
 
+use crate::base::numbers::{compact, counted, grouped};
 use crate::cli::measurement::ChildMeasurement;
 use crate::cli::terminal::table;
 use crate::engine::machine::cores;
 use crate::run::report::Page;
 use crate::run::report::chart::{self, AxisScale, ChartBar};
-use crate::run::report::numbers::{compact, counted, grouped};
 use crate::run::report::page::{self, card, card_if, cell};
 use crate::{Error, Result};
 

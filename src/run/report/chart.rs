@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::numbers::{compact, counted, grouped, with_shares};
 use super::page::{card_if, is_polite};
+use crate::base::numbers::{compact, counted, grouped, with_shares};
 use crate::run::counts::WordCounts;
 
 pub(crate) struct ChartBar {

@@ -8,9 +8,9 @@ use maud::{Markup, html};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::numbers::{compact, counted, grouped};
 use super::page::{self, card, masked};
 use super::provenance::Provenance;
+use crate::base::numbers::{compact, counted, grouped};
 use crate::engine::solver::Solver;
 use crate::run::counts::WordCounts;
 use crate::run::pipeline::summary::{PartCounts, Summary};
@@ -41,7 +41,6 @@ pub(crate) struct RunFacts {
     dictionary: DictionaryFacts,
     options: Value,
     notes: Vec<String>,
-    #[serde(serialize_with = "serialize_rows")]
     first_invalid_rows: Vec<InvalidRow>,
 }
 
@@ -65,14 +64,6 @@ impl DictionaryFacts {
             counted(self.words as u64, "word") + if self.sounds { ", in sounds" } else { "" };
         vec![("Dictionary", words), ("SHA-256", self.sha256.clone())]
     }
-}
-
-/// A row has a `file` only where there were several.
-fn serialize_rows<S: Serializer>(rows: &[InvalidRow], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(rows.iter().map(|InvalidRow { file, line, text }| match file {
-        Some(file) => json!({ "file": file, "line": line, "text": text }),
-        None => json!({ "line": line, "text": text }),
-    }))
 }
 
 fn input_name(Provenance { inputs, .. }: &Provenance) -> String {

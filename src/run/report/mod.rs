@@ -2,7 +2,6 @@
 
 pub(crate) mod chart;
 pub(crate) mod facts;
-pub(crate) mod numbers;
 pub(crate) mod page;
 pub(crate) mod provenance;
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::numbers::counted;
+use crate::base::numbers::counted;
 use crate::words::dictionary::Dictionary;
 
 const OFFENSIVE_NOTICE: &str = "Words on the built-in offensive list are left out of this page's \

@@ -2,8 +2,8 @@
 //! about those that are.
 
 use super::split::{CellSplitter, Dialect, SPACES};
-use crate::base::error::counted;
 use crate::base::message::{Message, message};
+use crate::base::numbers::counted_as;
 use crate::table::input::lines::line_at;
 use crate::words::spelling::trim;
 
@@ -112,7 +112,7 @@ impl Warnings {
         let note =
             |warning: RowWarning, [one, many]: [&str; 2], say: fn(String, u64) -> Message| {
                 let (count, line) = self.seen[warning as usize];
-                (count > 0).then(|| say(counted(count, one, many), line))
+                (count > 0).then(|| say(counted_as(count as u64, one, many), line))
             };
         [
             note(RowWarning::MultilineCell, ["cell spans", "cells span"], |cells, line| {

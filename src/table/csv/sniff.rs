@@ -5,8 +5,9 @@
 use super::layout::{CsvLayout, Header, is_rule};
 use super::sample::{CsvSample, CsvSamples, SampleLine, next_line};
 use super::split::{SPACES, can_delimit, unclosed};
-use crate::base::error::{Error, Result, counted, excerpt};
+use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
+use crate::base::numbers::counted;
 use crate::base::text::PaddedStr;
 use crate::table::column_names::{InputRowKind, ReadOptions, is_loosely_equal};
 use crate::table::input::decode::binary;
@@ -336,7 +337,7 @@ impl LayoutGuesser<'_> {
     fn skip_note(&self, skipped: &[SampleLine], above: &str) -> Vec<Message> {
         let note = |first: &SampleLine| {
             let shown = excerpt(PaddedStr::within(self.text, first.start..first.end).text());
-            let lines = counted(skipped.len(), "line", "lines");
+            let lines = counted(skipped.len() as u64, "line");
             message!("skipped {lines} above {above}, from \"{shown}\"")
         };
         skipped.first().map(note).into_iter().collect()

@@ -1,7 +1,8 @@
 //! Turns a list's entries into sorted, distinct, normal words.
 
-use crate::base::error::{Error, Result, counted, excerpt};
+use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
+use crate::base::numbers::counted_as;
 use crate::base::text::{PaddedStr, places_where};
 use crate::words::case::Case;
 use crate::words::spelling::{
@@ -166,7 +167,7 @@ impl WordsBuilder {
     /// The words in order. Adds notes on what was skipped or kept.
     pub(super) fn finish(self, notes: &mut Vec<Message>) -> WordText {
         if let Some(first) = &self.first_skipped {
-            let skipped = counted(self.skipped, "entry that is", "entries that are");
+            let skipped = counted_as(self.skipped as u64, "entry that is", "entries that are");
             notes.push(message!(
                 "skipped {skipped} not one word of up to 255 letters, such as \"{first}\""
             ));
@@ -180,7 +181,7 @@ impl WordsBuilder {
         };
         let others = self.kinds.iter().filter(|&&kind| !is_plain(kind)).count();
         if self.plain_words == Some(false) && 0 < others && others < listed {
-            let others = counted(others, "entry", "entries");
+            let others = counted_as(others as u64, "entry", "entries");
             let examples = self.examples.iter().filter(|(kind, _)| !is_plain(*kind));
             let examples = examples.map(|it| &*it.1).collect::<Vec<_>>().join("\", \"");
             notes.push(message!(

@@ -107,11 +107,11 @@ impl Dictionary {
             totals[rank] = add_counts(totals[rank], *count)
                 .ok_or_else(|| Error::setting("each count must be a finite number from 0"))?;
         }
-        Ok(Self { counts: words.counted(totals).counts, ..self.clone() })
+        Ok(Self { counts: words.keeping_counts(totals).counts, ..self.clone() })
     }
 
     /// Gives each of these words a count, by rank.
-    pub(crate) fn counted(self, counts: Vec<f64>) -> Self {
+    pub(crate) fn keeping_counts(self, counts: Vec<f64>) -> Self {
         let words = Self { rarities: None, counts: None, ..self.clone() };
         Self { counts: Some(Arc::new(WordCounts { words, counts })), ..self }
     }

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use super::Dictionary;
 use super::builder::WordText;
 use super::pronunciations::{Pronunciations, PronunciationsBuilder};
-use crate::base::error::{Error, Result, counted, excerpt};
+use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
+use crate::base::numbers::{counted, counted_as};
 use crate::search::graph::SpellingRank;
 use crate::words::case::Case;
 use crate::words::sounds::{SoundNotation, first_pronunciation, is_slashed};
@@ -97,7 +98,7 @@ impl Dictionary {
             let example = example.unwrap_or_default();
             return Err(Error::input(format!("no listed word has a pronunciation{example}")));
         };
-        let sounds = counted(all.sound_count(), "sound", "different sounds");
+        let sounds = counted_as(all.sound_count() as u64, "sound", "different sounds");
         let rule = match all.notation {
             SoundNotation::Spaced => "split at spaces",
             SoundNotation::Unspaced => "a letter each unless tied or modified",
@@ -105,7 +106,7 @@ impl Dictionary {
         let (word, example) = (excerpt(shown), spoken.sounds_for(shown).unwrap_or_default());
         notes.push(format!("{sounds}, {rule}: {word} is /{}/", excerpt(&example)).into());
         if let Some(first) = self.words().find(|word| all.of(word).is_none()) {
-            let words = counted(self.len() - spoken.len(), "listed word", "listed words");
+            let words = counted((self.len() - spoken.len()) as u64, "listed word");
             let first = excerpt(first);
             notes.push(message!("left out {words} with no pronunciation, such as \"{first}\""));
         }

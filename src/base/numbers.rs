@@ -7,8 +7,14 @@ pub(crate) fn grouped(number: u64) -> String {
     groups.join(",")
 }
 
+/// Such as `1 row` or `2,000 rows`.
 pub(crate) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+    counted_as(number, noun, &format!("{noun}s"))
+}
+
+/// The same where the plural is more than an `s`.
+pub(crate) fn counted_as(number: u64, one: &str, many: &str) -> String {
+    format!("{} {}", grouped(number), if number == 1 { one } else { many })
 }
 
 /// Such as `12.3M`.
