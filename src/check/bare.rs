@@ -59,7 +59,7 @@ pub(super) struct BareWord<'a> {
 
 impl BareWord<'_> {
     fn has_stop(&self) -> bool {
-        self.text != self.token && self.token.contains('.')
+        self.token.matches('.').count() > self.text.matches('.').count()
     }
 }
 

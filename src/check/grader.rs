@@ -1,6 +1,8 @@
 //! Reads answers into an [`AnswerStore`]. Plain chains take the fast way, and every other answer
 //! the general one.
 
+use std::sync::Mutex;
+
 use super::bare::{bare_words, is_bare, list_item};
 use super::extract::{self, Extracted, Extractor, Pair, ReplyTerms};
 use super::fast::{PlainChainReader, RowMarks};
@@ -12,14 +14,10 @@ use super::outcome::{AnswerStore, AnswerWord, read_word};
 use crate::base::formula::without_guard;
 use crate::base::message::{Message, message};
 use crate::base::text::{JSON_MARK, PaddedStr};
-use crate::engine::memory::MemoryQuota;
 use crate::engine::solver::Solver;
 use crate::run::choices::AnswerKind;
 use crate::table::json::values::Json;
 use crate::table::log_marks::CallEnding;
-
-/// A shorter reply is taken apart in a thread's own memory.
-const LONG_REPLY: usize = 8 << 10;
 
 /// Which ladders have their words kept. With any, so is the end of an answer that is no ladder.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +34,8 @@ pub(crate) struct Grader<'a> {
     /// Whether a listed word may hold anything but letters and digits.
     has_signs: bool,
     fast: Option<PlainChainReader<'a>>,
-    for_long_replies: MemoryQuota,
+    /// Replies that need more than a thread's share of the memory are read one at a time.
+    long_reply: Mutex<()>,
     /// The answers' column, for a refusal.
     pub(crate) column: &'a str,
 }
@@ -51,7 +50,7 @@ impl<'a> Grader<'a> {
             keep_words,
             has_signs: true,
             fast: None,
-            for_long_replies: MemoryQuota::new(solver.budget().for_long_replies()),
+            long_reply: Mutex::default(),
             column: "answer",
         }
     }
@@ -228,8 +227,10 @@ impl RowReader<'_> {
 
     fn reply(&mut self, reply: &str, terms: ReplyTerms) -> AnswerOutcome {
         let Self { grader, pair, .. } = *self;
-        let most_bytes = reply.len() * Extractor::MOST_BYTES_PER_BYTE;
-        let _share = (reply.len() > LONG_REPLY).then(|| grader.for_long_replies.take(most_bytes));
+        let (budget, most_bytes) =
+            (grader.solver.budget(), reply.len() * Extractor::MOST_BYTES_PER_BYTE);
+        let is_long = most_bytes * budget.threads > budget.for_long_replies();
+        let _turn = is_long.then(|| grader.long_reply.lock());
         let word = |&text: &&str| read_word(pair.index, text.into());
         match Extractor::default().extract(without_guard(reply), terms, pair) {
             Extracted::Other(outcome) => outcome,

@@ -135,10 +135,10 @@ impl TableFile {
     }
 
     /// Its own columns, and then those from its path.
-    pub(super) fn all_columns(&self) -> Result<InputSchema> {
+    pub(super) fn all_columns(&self) -> InputSchema {
         let mut columns = self.own.columns.clone();
-        self.path_columns.iter().try_for_each(|it| columns.add_text_column(&it.name))?;
-        Ok(columns)
+        self.path_columns.iter().for_each(|it| columns.add_text_column(&it.name));
+        columns
     }
 
     /// The same names alone.

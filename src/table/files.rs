@@ -98,7 +98,7 @@ impl<'a> LaterFiles<'a> {
             // A file that cannot be read is refused when its turn comes.
             let files = self.open_next(MOST_OPENED_AT_ONCE, settings, open).into_iter().flatten();
             for file in files.filter(|file| !file.own.is_blank) {
-                let included = columns.include(&file.all_columns()?, target.has_types());
+                let included = columns.include(&file.all_columns(), target.has_types());
                 included.map_err(|error| error.in_file(&file.name))?;
             }
         }
@@ -243,7 +243,7 @@ impl<'a> TableReader<'a> {
         };
         let first = file.as_first();
         let target = target(first.form.is_some_and(Format::is_json));
-        let mut columns = if has_parts { file.own.columns.clone() } else { file.all_columns()? };
+        let mut columns = if has_parts { file.own.columns.clone() } else { file.all_columns() };
         if are_several && !has_parts {
             if has_later_pipe {
                 // Nothing is known of a pipe, so it may lack any column.

@@ -85,7 +85,7 @@ pub(crate) trait FileReader: Send + Sync {
     fn scan(&self, rows: &mut ScannedRows, accept: RowCallback);
 
     /// Completes the findings of the whole file, or of its chunks up to a fault.
-    fn finish(&self, findings: &mut Findings);
+    fn finish(&self, _: &mut Findings) {}
 
     /// Takes apart a row that is not echoed. It is done as the row is written, so that a window
     /// holds only the input. `values` starts with a null for each of the table's columns.
@@ -326,8 +326,6 @@ pub(crate) struct Findings {
     pub(super) warnings: Warnings,
     /// The cells that were given a `'`.
     pub(super) guarded: u64,
-    /// Whether it has the last bracket of a JSON array.
-    pub(super) closes_array: bool,
     /// Only the rows before it are kept.
     pub(super) fault: Option<Error>,
     /// The lines of a whole CSV file that are neither its header nor a row.
@@ -366,7 +364,6 @@ impl Findings {
         self.is_in_line = chunk.is_in_line;
         self.warnings.add(&chunk.warnings, before);
         self.guarded += chunk.guarded;
-        self.closes_array |= chunk.closes_array;
         let invalid = chunk.invalid.into_iter().take(INVALID_ROWS_KEPT - self.invalid.len());
         self.invalid.extend(invalid.map(|row| InvalidRow { line: before + row.line, ..row }));
     }

@@ -52,8 +52,8 @@ impl InputSchema {
     /// `None` for text of any kind.
     pub(super) fn field(&self, column: usize) -> Option<&FieldRef> {
         #[cfg(feature = "parquet")]
-        if let Some(stored) = &self.stored {
-            return Some(&stored.columns[column].decoded);
+        if let Some(stored) = self.stored.as_ref().and_then(|stored| stored.column(column)) {
+            return Some(&stored.decoded);
         }
         self.fields[column].as_ref().filter(|it| !(self.is_sampled && it.data_type().is_null()))
     }
@@ -77,14 +77,9 @@ impl InputSchema {
         names.iter().zip(exact).map(|(name, place)| place.or_else(|| take(name, false))).collect()
     }
 
-    pub(super) fn add_text_column(&mut self, name: &str) -> Result<()> {
+    pub(super) fn add_text_column(&mut self, name: &str) {
         self.names.push(name.into());
         self.fields.push(None);
-        #[cfg(feature = "parquet")]
-        if let Some(stored) = &mut self.stored {
-            stored.add_text_column(name)?;
-        }
-        Ok(())
     }
 
     /// Adds the columns of `file` that the table lacks. If the output `has_types`, widens those of the others.
@@ -107,7 +102,7 @@ impl InputSchema {
         }
         #[cfg(feature = "parquet")]
         if let Some(stored) = &mut self.stored {
-            stored.include(file.stored.as_ref(), &sources, &self.names, &self.fields)?;
+            stored.include(file.stored.as_ref(), &sources, &self.names, &self.fields);
         }
         Ok(())
     }

@@ -70,9 +70,10 @@ fn damage_and_members_that_would_be_lost_name_their_line() {
     for (end, problem) in [
         ("", "cut off"),
         (",", "cut off"),
-        (",]", "not a JSON object"),
+        (",\n```\n", "not a JSON object"),
+        (",{\"start\"", "cut off"),
+        (",1]", "not a JSON object"),
         ("] 1", "text follows"),
-        ("{}]", "comma"),
     ] {
         folder.run("solve -d words", format!("[{{\"start\":1,\"end\":2}}{end}")).refuses(problem);
     }

@@ -59,8 +59,8 @@ fn one_of_several_arrays_is_chosen_by_name() {
     }
     let hard = format!("{SOLVE} --table hard");
     folder.run(&hard, format!("{text}\n{text}")).refuses("line 3: text follows");
-    folder.run(&hard, &text[..text.len() - 1]).refuses("line 2: the JSON object is cut off");
-    folder.run(&hard, &text[..text.len() - 2]).refuses("line 2: the JSON array is cut off");
+    folder.run(&hard, &text[..text.len() - 1]).refuses("line 2: the JSON is cut off");
+    folder.run(&hard, &text[..text.len() - 2]).refuses("line 2: the JSON is cut off");
     folder.run(&hard, text.replace(":1,", ":1")).refuses("line 2: this is not valid JSON");
 }
 

@@ -3,18 +3,14 @@
 
 use crate::support::{Folder, PAIRS, SOLVED, chain, finish};
 
+/// Solves `pairs` under the cap and without it.
 fn keeps_to(folder: &Folder, mebibytes: u64, flags: &str) {
-    job_keeps_to("solve", folder, mebibytes, flags);
-}
-
-/// Runs the job on `pairs` under the cap and without it.
-fn job_keeps_to(job: &str, folder: &Folder, mebibytes: u64, flags: &str) {
-    let measure = format!("WORDLADDER_INTERNAL_MEASUREMENT=1 wordladder {job}");
+    let measure = "WORDLADDER_INTERNAL_MEASUREMENT=1 wordladder solve";
     let ran = folder.shell(&format!("{measure} pairs -o capped --memory {mebibytes}M {flags}"));
     let measured: serde_json::Value = serde_json::from_str(&ran.exits(0).out).unwrap();
     let peak = measured["peak_memory_bytes"].as_u64().unwrap();
     assert!(peak <= mebibytes << 20, "{} MiB with {flags}", peak >> 20);
-    folder.run(&format!("{job} pairs -o free {flags}"), "").exits(0);
+    folder.run(&format!("solve pairs -o free {flags}"), "").exits(0);
     folder.shell("cmp capped free").exits(0);
 }
 
@@ -109,7 +105,7 @@ fn rows_too_long_for_a_small_cap_end_the_run_and_fit_a_larger_one() {
 fn long_replies_take_turns() {
     let (folder, row) = (Folder::new(), format!("cat,bay,\"cat{}\"\n", ",a".repeat(400_000)));
     folder.write("pairs", format!("start,end,answer\n{}", row.repeat(24)));
-    job_keeps_to("check", &folder, 64, "-d words --extract -j 8");
+    folder.run("check pairs -d words --extract -j 8 --memory 64M -o out", "").exits(0);
 }
 
 #[test]

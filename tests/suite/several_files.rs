@@ -4,7 +4,6 @@
 use std::fs::File;
 use std::sync::Arc;
 
-use arrow_array::types::{Int32Type, Int64Type};
 use arrow_array::*;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
@@ -21,6 +20,13 @@ fn text(text: &str) -> ArrayRef {
 
 fn decimals(values: &[i128], precision: u8, scale: i8) -> ArrayRef {
     any(Decimal128Array::from(values.to_vec()).with_precision_and_scale(precision, scale).unwrap())
+}
+
+/// A list for each item, with the name that Parquet gives items.
+fn lists(items: impl Array + 'static) -> ArrayRef {
+    let item = arrow_schema::Field::new("element", items.data_type().clone(), true);
+    let offsets = arrow_buffer::OffsetBuffer::from_lengths(vec![1; items.len()]);
+    any(ListArray::new(item.into(), offsets, any(items), None))
 }
 
 fn write(folder: &Folder, name: &str, columns: &[(&str, ArrayRef)]) {
@@ -65,12 +71,7 @@ fn a_column_takes_the_widest_type_whichever_file_has_it() {
             any(Time32MillisecondArray::from(vec![1])),
             any(Time64MicrosecondArray::from(vec![1000, 1])),
         ),
-        (
-            any(ListArray::from_iter_primitive::<Int32Type, _, _>([Some([Some(1)])])),
-            any(ListArray::from_iter_primitive::<Int64Type, _, _>(
-                [1, 1 << 40].map(|it| Some([Some(it)])),
-            )),
-        ),
+        (lists(Int32Array::from(vec![1])), lists(Int64Array::from(vec![1, 1 << 40]))),
     ];
     let folder = Folder::new();
     for (narrow, both) in cases {

@@ -3,31 +3,112 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::LargeStringBuilder;
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, RecordBatch, StringViewArray, UInt64Array};
-use arrow_buffer::{ArrowNativeType, NullBuffer};
+use arrow_array::{Array, ArrayRef, StringArray, StringViewArray, UInt64Array};
+use arrow_buffer::{Buffer, NullBuffer, ScalarBuffer};
 use arrow_schema::{DataType, Fields};
 
 use super::to_text::{BytesAs, bytes_at, has_text_form, write_value};
 use super::types::{is_text, is_text_or_bytes, items};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::text::{JSON_MARK, PaddedStr, TextBuffer};
-use crate::table::answer_paths::{AnswerPath, AnswerPaths};
-use crate::table::column_names::{InputRowKind, ReadOptions, is_loosely_equal, splits};
+use crate::table::answer_paths::AnswerPaths;
+use crate::table::column_names::{InputRowKind, ReadOptions, SeenPaths, is_loosely_equal, splits};
 use crate::table::nested_names::NestedNames;
-use crate::table::rows::{ANSWER_CELL, JobCells};
+use crate::table::rows::ANSWER_CELL;
 
-/// A value for each row, and the rows in which it or something around it is null.
-pub(super) type CellValues = (ArrayRef, Option<NullBuffer>);
+/// Where a job's cells are among a source's columns.
+pub(super) struct JobColumns {
+    /// The path to each cell, and the column that it begins in.
+    pub(super) asked: [Vec<String>; 4],
+    columns: [usize; 4],
+    /// Whether the rows give the cell, since it is no constant.
+    is_read: [bool; 4],
+    /// `None` if the answer is simply a column.
+    answers: Option<AnswerPaths>,
+    /// Among only some of a table's rows, a path counts as seen if their types allow it.
+    seen_by_type: Option<SeenPaths>,
+}
 
-/// Where one of a job's cells is.
-#[derive(Clone, PartialEq)]
-pub(super) struct ColumnPath {
-    pub(super) name: String,
-    /// A column, and then a field of each struct or an item of each list on the way.
-    pub(super) path: Vec<usize>,
-    data_type: DataType,
+impl JobColumns {
+    pub(super) fn find(fields: &Fields, options: &ReadOptions) -> Result<Self> {
+        fn members(outer: &DataType) -> Vec<(&str, &DataType)> {
+            let DataType::Struct(fields) = outer else { return Vec::new() };
+            fields.iter().map(|it| (it.name().as_str(), it.data_type())).collect()
+        }
+        let (mut nested, row) = (NestedNames::default(), DataType::Struct(fields.clone()));
+        nested.add_all(&row, options, members, |list, _| item_type(list));
+        let mut asked = nested.find(options)?;
+        if options.reads == InputRowKind::Answers {
+            asked[ANSWER_CELL].truncate(1);
+        }
+        let columns = asked.each_ref().map(|path| fields.find(&path[0]).map_or(0, |it| it.0));
+        let mut names = Vec::from_iter(fields.iter().map(|field| field.name().clone()));
+        let answers = AnswerPaths::new(options, &names, columns[ANSWER_CELL]);
+        names.extend(asked.iter().filter(|path| path.len() > 1).map(|path| path.join(".")));
+        Ok(Self {
+            asked,
+            columns,
+            is_read: options.constants(&names).map(|it| it.is_none()),
+            answers: answers.filter(AnswerPaths::is_needed),
+            seen_by_type: options.is_chunk.then(|| options.seen_answers.clone()),
+        })
+    }
+
+    /// All that the job needs.
+    pub(super) fn needed(&self) -> Vec<usize> {
+        self.columns.into_iter().chain(self.answers.iter().flat_map(AnswerPaths::columns)).collect()
+    }
+
+    /// Whether the column's bytes are known to be text, as words and answers are.
+    pub(super) fn holds_words(&self, column: usize) -> bool {
+        (0..=ANSWER_CELL).any(|cell| self.is_read[cell] && self.columns[cell] == column)
+    }
+
+    /// The texts of a cell, unless it is a constant or only repeats the first cell. `array` gives
+    /// each needed column of a batch.
+    pub(super) fn read(
+        &self,
+        cell: usize,
+        array: impl Fn(usize) -> ArrayRef,
+    ) -> Result<Option<TextColumn>> {
+        let path = &self.asked[cell];
+        match &self.answers {
+            _ if !self.is_read[cell] => return Ok(None),
+            Some(answers) if cell == ANSWER_CELL => return self.follow(answers, array).map(Some),
+            _ if cell > 0 && self.is_read[0] && *path == self.asked[0] => return Ok(None),
+            _ => {}
+        }
+        let column = CellValues::of(array(self.columns[cell]));
+        let values = path[1..].iter().try_fold(column, |outer, step| outer.get(step));
+        let values =
+            values.ok_or_else(|| Error::input("a batch does not have the stream's columns"))?;
+        values.check(cell, &path.join("."))?;
+        Ok(Some(TextColumn::new(values, cell)))
+    }
+
+    /// The answers, where they come from more than one column or from inside one.
+    fn follow(
+        &self,
+        answers: &AnswerPaths,
+        array: impl Fn(usize) -> ArrayRef,
+    ) -> Result<TextColumn> {
+        for (number, path) in answers.paths.iter().enumerate() {
+            let first = path.column.map(|column| CellValues::of(array(column)));
+            if let Some(end) = first.and_then(|it| it.follow(path.rest.as_deref())) {
+                let name = path.rest.iter().fold(path.first.clone(), |first, it| first + "." + it);
+                end.check(ANSWER_CELL, &name)?;
+                self.seen_by_type.iter().for_each(|seen| seen.see(number));
+            }
+        }
+        let texts = |column| (column, TextColumn::new(CellValues::of(array(column)), ANSWER_CELL));
+        let texts = Vec::from_iter(answers.columns().map(texts));
+        let texts = Texts::written(array(self.columns[ANSWER_CELL]).len(), |row, out| {
+            let find = |column| texts.iter().find(|it| it.0 == column).map(|it| it.1.get(row));
+            answers.write_from_columns(|column| find(column).unwrap_or_default().bytes(), out);
+        });
+        Ok(TextColumn { texts, keys: None, nulls: None })
+    }
 }
 
 fn item_type(data_type: &DataType) -> Option<&DataType> {
@@ -44,90 +125,54 @@ fn is_bytes(data_type: &DataType) -> bool {
         || matches!(data_type, DataType::FixedSizeBinary(_))
 }
 
-fn nested_names(row: &DataType, options: &ReadOptions) -> NestedNames {
-    let (mut names, mut level) = (NestedNames::default(), vec![(Vec::new(), row)]);
-    while !level.is_empty() {
-        for (parent, data_type) in std::mem::take(&mut level) {
-            let steps: Vec<(String, &DataType)> = match (data_type, item_type(data_type)) {
-                (DataType::Struct(fields), _) => {
-                    fields.iter().map(|it| (it.name().clone(), it.data_type())).collect()
-                }
-                (_, Some(item)) => {
-                    options.chosen_items(&parent).iter().map(|at| (at.to_string(), item)).collect()
-                }
-                _ => continue,
-            };
-            for (step, inner) in steps {
-                let path = [&parent[..], &[step]].concat();
-                if names.add(&path) {
-                    level.push((path, inner));
-                }
-            }
-        }
-    }
-    names
+/// A value for each row, and the rows in which it or something around it is null.
+struct CellValues {
+    array: ArrayRef,
+    nulls: Option<NullBuffer>,
 }
 
-impl ColumnPath {
-    /// The place of each of the job's cells.
-    pub(super) fn find(columns: &Fields, options: &ReadOptions) -> Result<[Self; 4]> {
-        let row = DataType::Struct(columns.clone());
-        let mut cells = nested_names(&row, options).find(options)?;
-        if options.reads == InputRowKind::Answers {
-            cells[ANSWER_CELL].truncate(1);
-        }
-        Ok(cells.map(|names| Self::locate(&row, &names)))
+impl CellValues {
+    fn of(array: ArrayRef) -> Self {
+        Self { nulls: array.logical_nulls(), array }
     }
 
-    pub(super) fn whole(columns: &Fields, column: usize) -> Self {
-        let (name, data_type) =
-            (columns[column].name().clone(), columns[column].data_type().clone());
-        Self { name, path: vec![column], data_type }
+    /// A field of each struct, or an item of each list, which is null where a list is too short.
+    fn get(&self, step: &str) -> Option<Self> {
+        let array = if let Some(outer) = self.array.as_struct_opt() {
+            let loose = || outer.fields().iter().position(|it| is_loosely_equal(it.name(), step));
+            Arc::clone(outer.column_by_name(step).or_else(|| Some(outer.column(loose()?)))?)
+        } else {
+            let (lists, item) = (&self.array, step.parse().ok()?);
+            let place = |row| Some(items(lists, row..row + 1)?.1.nth(item)? as u64);
+            let places: UInt64Array = (0..lists.len()).map(place).collect();
+            arrow_select::take::take(items(lists, 0..0)?.0, &places, None).ok()?
+        };
+        let nulls = NullBuffer::union(self.nulls.as_ref(), array.logical_nulls().as_ref());
+        Some(Self { array, nulls })
     }
 
-    /// Where an answer's path ends, or else the text or map whose rows may hold its last steps.
-    /// `None` if the types rule the path out.
-    pub(super) fn of_answer(columns: &Fields, path: &AnswerPath) -> Option<Self> {
-        let (mut it, mut steps) = (Self::whole(columns, path.column?), path.rest.as_deref());
-        while let Some(rest) = steps {
-            let (at, inner, after) = match (&it.data_type, item_type(&it.data_type)) {
-                (DataType::Struct(fields), _) => splits(rest).find_map(|(step, after)| {
-                    let loose = || fields.iter().position(|it| is_loosely_equal(it.name(), step));
-                    let at = fields.find(step).map(|it| it.0).or_else(loose)?;
-                    Some((at, fields[at].data_type(), after))
-                })?,
-                (_, Some(item)) => {
-                    let (step, after) = splits(rest).next()?;
-                    (step.parse().ok()?, item, after)
-                }
-                _ => break,
-            };
-            it.name =
-                format!("{}.{}", it.name, &rest[..rest.len() - after.map_or(0, |it| it.len() + 1)]);
-            it.path.push(at);
-            (it.data_type, steps) = (inner.clone(), after);
-        }
-        Some(it)
-    }
-
-    fn locate(mut data_type: &DataType, names: &[String]) -> Self {
-        let mut path = Vec::new();
-        for name in names {
-            let step = match data_type {
-                DataType::Struct(fields) => fields.find(name).map(|(at, it)| (at, it.data_type())),
-                list => name.parse().ok().zip(item_type(list)),
-            };
-            let Some((at, inner)) = step else { break };
-            path.push(at);
-            data_type = inner;
-        }
-        Self { name: names.join("."), path, data_type: data_type.clone() }
+    /// Where an answer's `steps` end, or else the text or map whose rows may hold the last of them.
+    /// `None` if the types rule them out.
+    fn follow(self, steps: Option<&str>) -> Option<Self> {
+        let has_steps =
+            self.array.as_struct_opt().is_some() || item_type(self.array.data_type()).is_some();
+        let Some(steps) = steps.filter(|_| has_steps) else { return Some(self) };
+        splits(steps).find_map(|(step, rest)| self.get(step)?.follow(rest))
     }
 
     /// Refuses a type that cannot be this `cell`. A column with no values may have any, as its type
     /// is often only a guess.
-    pub(super) fn check(&self, cell: usize, batch: &RecordBatch) -> Result<()> {
-        let (name, data_type) = (excerpt(&self.name), &self.data_type);
+    fn check(&self, cell: usize, name: &str) -> Result<()> {
+        let (array, data_type) = (&self.array, self.array.data_type());
+        let refuse =
+            |why: &str| Err(Error::input(format!("the column \"{}\" {why}", excerpt(name))));
+        // A group's label may be any bytes, such as a UUID, and is then shown in hexadecimal.
+        if cell <= ANSWER_CELL && is_bytes(item_type(data_type).unwrap_or(data_type)) {
+            let (words, rows) = items(array, 0..array.len()).unwrap_or((array, 0..array.len()));
+            if rows.filter_map(|row| bytes_at(words, row)).any(|it| str::from_utf8(it).is_err()) {
+                return refuse("has bytes that are not UTF-8");
+            }
+        }
         let fits = match cell {
             _ if is_text(data_type) || is_bytes(data_type) => true,
             ANSWER_CELL => {
@@ -136,84 +181,57 @@ impl ColumnPath {
             }
             _ => cell > ANSWER_CELL && has_text_form(data_type),
         };
-        let (array, nulls) = self.reach(batch)?;
-        // A group's label may be any bytes, such as a UUID, and is then shown in hexadecimal.
-        if cell <= ANSWER_CELL && is_bytes(item_type(data_type).unwrap_or(data_type)) {
-            let (words, rows) = items(&array, 0..array.len()).unwrap_or((&array, 0..array.len()));
-            if rows.filter_map(|row| bytes_at(words, row)).any(|word| str::from_utf8(word).is_err())
-            {
-                return Err(Error::input(format!(
-                    "the column \"{name}\" has bytes that are not UTF-8"
-                )));
-            }
-        }
-        if fits || nulls.map_or(0, |nulls| nulls.null_count()) == array.len() {
+        if fits || self.nulls.as_ref().map_or(0, NullBuffer::null_count) == array.len() {
             return Ok(());
         }
         let why =
             if data_type.is_numeric() { ", and as a number 007 has lost its zeros" } else { "" };
-        Err(Error::input(format!("the column \"{name}\" holds {data_type}, not text{why}")))
-    }
-
-    pub(super) fn reach(&self, batch: &RecordBatch) -> Result<CellValues> {
-        let mut array = Arc::clone(batch.column(self.path[0]));
-        let mut nulls = array.logical_nulls();
-        for &step in &self.path[1..] {
-            array = match array.as_struct_opt() {
-                Some(fields) => Arc::clone(fields.column(step)),
-                None => item_of_each(&array, step)?,
-            };
-            nulls = NullBuffer::union(nulls.as_ref(), array.logical_nulls().as_ref());
-        }
-        Ok((array, nulls))
+        refuse(&format!("holds {data_type}, not text{why}"))
     }
 }
 
-/// Null where a list is too short.
-fn item_of_each(lists: &dyn Array, item: usize) -> Result<ArrayRef> {
-    let place = |row| Some(items(lists, row..row + 1)?.1.nth(item)? as u64);
-    let places: UInt64Array = (0..lists.len()).map(place).collect();
-    let values = items(lists, 0..0).map_or(lists, |(values, _)| values);
-    arrow_select::take::take(values, &places, None).map_err(|it| Error::input(it.to_string()))
+enum Texts {
+    Small(StringArray),
+    /// The bytes, and the bounds of each text.
+    Large(Buffer, ScalarBuffer<i64>),
+    Views(StringViewArray),
 }
 
-enum StringValues<'a> {
-    Small(&'a [u8], &'a [i32]),
-    Large(&'a [u8], &'a [i64]),
-    Views(&'a StringViewArray),
-    Converted(TextBuffer, Vec<i64>),
-}
-
-impl<'a> StringValues<'a> {
-    fn new(array: &'a ArrayRef, cell: usize) -> Self {
-        match (array.as_string_opt(), array.as_string_opt(), array.as_string_view_opt()) {
-            (Some(small), ..) => return Self::Small(small.value_data(), small.value_offsets()),
-            (_, Some(large), _) => return Self::Large(large.value_data(), large.value_offsets()),
-            (.., Some(views)) => return Self::Views(views),
-            _ => {}
+impl Texts {
+    fn new(array: &ArrayRef, cell: usize) -> Self {
+        match (array.as_string_opt(), array.as_string_opt::<i64>(), array.as_string_view_opt()) {
+            (Some(small), ..) => Self::Small(small.clone()),
+            (_, Some(it), _) => Self::Large(it.values().clone(), it.offsets().inner().clone()),
+            (.., Some(views)) => Self::Views(views.clone()),
+            _ => Self::written(array.len(), |row, out| {
+                if cell == ANSWER_CELL && array.data_type().is_nested() {
+                    out.push(&[JSON_MARK]);
+                }
+                let bytes = if cell <= ANSWER_CELL { BytesAs::Text } else { BytesAs::Hexadecimal };
+                write_value(array, row, bytes, out);
+            }),
         }
+    }
+
+    fn written(rows: usize, write: impl Fn(usize, &mut TextBuffer)) -> Self {
         let (mut text, mut ends) = (TextBuffer::default(), vec![0]);
-        let bytes = if cell <= ANSWER_CELL { BytesAs::Text } else { BytesAs::Hexadecimal };
-        for row in 0..array.len() {
-            if cell == ANSWER_CELL && array.data_type().is_nested() {
-                text.push(&[JSON_MARK]);
-            }
-            write_value(array, row, bytes, &mut text);
+        for row in 0..rows {
+            write(row, &mut text);
             ends.push(text.len() as i64);
         }
-        Self::Converted(text, ends)
+        Self::Large(Buffer::from_vec(Vec::from(text)), ends.into())
     }
 
     #[inline(always)]
     fn get(&self, row: usize) -> PaddedStr<'_> {
-        #[inline(always)]
-        fn between<'a>(text: &'a [u8], ends: &[impl ArrowNativeType], row: usize) -> PaddedStr<'a> {
-            PaddedStr::within(text, ends[row].as_usize()..ends[row + 1].as_usize())
-        }
         match self {
-            Self::Small(text, ends) => between(text, ends, row),
-            Self::Large(text, ends) => between(text, ends, row),
-            Self::Converted(text, ends) => between(text.as_bytes(), ends, row),
+            Self::Small(array) => {
+                let ends = array.value_offsets();
+                PaddedStr::within(array.value_data(), ends[row] as usize..ends[row + 1] as usize)
+            }
+            Self::Large(text, ends) => {
+                PaddedStr::within(text, ends[row] as usize..ends[row + 1] as usize)
+            }
             // A short string is in its view, after its length. The views that follow let it be
             // loaded at a fixed width.
             Self::Views(array) => match array.views()[row] as u32 as usize {
@@ -227,29 +245,21 @@ impl<'a> StringValues<'a> {
 }
 
 /// One of a job's cells in each row of a batch. A null reads as empty.
-pub(super) struct TextColumn<'a> {
-    cell: usize,
-    texts: StringValues<'a>,
+pub(super) struct TextColumn {
+    texts: Texts,
     /// For a dictionary of strings, each row's place among the texts.
     keys: Option<Vec<usize>>,
     nulls: Option<NullBuffer>,
 }
 
-impl<'a> TextColumn<'a> {
-    pub(super) fn new((array, nulls): &'a CellValues, cell: usize) -> Self {
+impl TextColumn {
+    fn new(CellValues { array, nulls }: CellValues, cell: usize) -> Self {
         let coded = array.as_any_dictionary_opt().filter(|it| it.values().data_type().is_string());
-        let (array, keys) = match coded.filter(|coded| !coded.values().is_empty()) {
-            Some(coded) => (coded.values(), Some(coded.normalized_keys())),
-            None => (array, None),
-        };
-        let nulls = nulls.clone().filter(|nulls| nulls.null_count() > 0);
-        Self { cell, texts: StringValues::new(array, cell), keys, nulls }
-    }
-
-    /// Puts its cell in each row of a group that starts at row `first`.
-    pub(super) fn fill<'s>(&'s self, first: usize, group: &mut [JobCells<'s>]) {
-        for (row, cells) in (first..).zip(group) {
-            cells[self.cell] = self.get(row);
+        let coded = coded.filter(|coded| !coded.values().is_empty());
+        Self {
+            texts: Texts::new(coded.map_or(&array, |coded| coded.values()), cell),
+            keys: coded.map(|coded| coded.normalized_keys()),
+            nulls: nulls.filter(|nulls| nulls.null_count() > 0),
         }
     }
 
@@ -262,59 +272,5 @@ impl<'a> TextColumn<'a> {
             Some(keys) => self.texts.get(keys[row]),
             None => self.texts.get(row),
         }
-    }
-}
-
-/// The answers of a batch, where they come from more than one column or from inside one.
-#[derive(Clone)]
-pub(super) struct AnswerColumns {
-    paths: Arc<AnswerPaths>,
-    /// Each column that is read, after its place in the file.
-    columns: Vec<(usize, ColumnPath)>,
-    /// Where the paths end, whose types are checked.
-    ends: Vec<ColumnPath>,
-}
-
-impl AnswerColumns {
-    /// `None` if the answer is simply the column that was `found`.
-    pub(super) fn new(fields: &Fields, options: &ReadOptions, found: usize) -> Option<Self> {
-        let names: Vec<_> = fields.iter().map(|field| field.name().clone()).collect();
-        let paths = AnswerPaths::new(options, &names, found).filter(AnswerPaths::is_needed)?;
-        let mut ends = Vec::new();
-        for (number, path) in paths.paths.iter().enumerate() {
-            let Some(end) = ColumnPath::of_answer(fields, path) else { continue };
-            ends.push(end);
-            if options.is_chunk {
-                options.seen_answers.see(number);
-            }
-        }
-        let columns = paths.columns().map(|at| (at, ColumnPath::whole(fields, at))).collect();
-        Some(Self { paths: Arc::new(paths), columns, ends })
-    }
-
-    pub(super) fn places(&mut self) -> impl Iterator<Item = &mut ColumnPath> {
-        self.columns.iter_mut().map(|it| &mut it.1).chain(&mut self.ends)
-    }
-
-    pub(super) fn check(&self, batch: &RecordBatch) -> Result<()> {
-        self.ends.iter().try_for_each(|end| end.check(ANSWER_CELL, batch))
-    }
-
-    /// The cell of each row's answer.
-    pub(super) fn read(&self, batch: &RecordBatch) -> CellValues {
-        let reach = |(at, it): &(usize, ColumnPath)| Some((*at, it.reach(batch).ok()?));
-        let values: Vec<_> = self.columns.iter().filter_map(reach).collect();
-        let texts: Vec<_> =
-            values.iter().map(|(at, it)| (*at, TextColumn::new(it, ANSWER_CELL))).collect();
-        let (mut answers, mut answer) = (LargeStringBuilder::new(), TextBuffer::default());
-        for row in 0..batch.num_rows() {
-            let cell = |column: usize| {
-                texts.iter().find(|it| it.0 == column).map_or(&[][..], |it| it.1.get(row).bytes())
-            };
-            answer.truncate(0);
-            self.paths.write_from_columns(cell, &mut answer);
-            answers.append_value(String::from_utf8_lossy(answer.as_bytes()));
-        }
-        (Arc::new(answers.finish()), None)
     }
 }

@@ -3,28 +3,27 @@
 use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchReader};
-use arrow_schema::{DataType, SchemaRef};
+use arrow_schema::{DataType, Field, SchemaRef};
 
-use super::cells::{AnswerColumns, ColumnPath, TextColumn};
+use super::cells::JobColumns;
 use super::to_text::{BytesAs, has_text_form, write_value};
 use super::types::{ARRAY_BYTES, chunk_limit, leaves, of_rows, rows_within};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
-use crate::base::text::{GROUP, TextBuffer};
+use crate::base::text::{GROUP, set_bits};
 use crate::table::input::feed::{Chunk, Feed, SendChunk};
 use crate::table::input::format::Format;
 use crate::table::options::OutputKind;
 use crate::table::reader::{OpenedFile, Placement, ReaderSettings};
 use crate::table::rows::{
-    ANSWER_CELL, CopiedColumns, FileReader, Findings, INVALID_ROWS_KEPT, JobCells, RowCallback,
-    RowSpan, RowValues, ScannedRows,
+    CopiedColumns, FileReader, Findings, INVALID_ROWS_KEPT, JobCells, RowCallback, RowSpan,
+    RowValues, ScannedRows,
 };
 use crate::table::schema::InputSchema;
 
 /// What a source's batches will hold.
 pub(crate) struct BatchPlan {
-    pub(crate) schema: SchemaRef,
-    /// Which of the source's columns those are, in ascending order.
+    /// Which of the source's columns are decoded, in ascending order.
     pub(crate) columns: Vec<usize>,
     /// The memory that the source holds beside its batches.
     pub(crate) held_bytes: usize,
@@ -43,9 +42,8 @@ pub(in crate::table) trait BatchSource: Send {
 
     /// Chooses the columns, before the first batch. The job reads those that are `asked`.
     fn plan(&mut self, _: &Placement, _asked: &[usize]) -> Result<BatchPlan> {
-        let schema = self.schema();
-        let columns = (0..schema.fields().len()).collect();
-        Ok(BatchPlan { schema, columns, held_bytes: 0, copied: None })
+        let columns = (0..self.schema().fields().len()).collect();
+        Ok(BatchPlan { columns, held_bytes: 0, copied: None })
     }
 
     /// The next batch, after its share of the input's size.
@@ -59,89 +57,81 @@ impl BatchSource for Box<dyn RecordBatchReader + Send> {
 
     fn next_batch(&mut self) -> Result<Option<(u64, RecordBatch)>> {
         let batch = self.next().transpose().map_err(|it| Error::read(std::io::Error::other(it)))?;
+        let types =
+            |it: SchemaRef| Vec::from_iter(it.fields().iter().map(|it| it.data_type().clone()));
+        if batch.as_ref().is_some_and(|it| types(it.schema()) != types(BatchSource::schema(self))) {
+            return Err(Error::input("a batch does not have the stream's columns"));
+        }
         Ok(batch.map(|batch| (batch.num_rows() as u64, batch)))
     }
 }
 
 pub(crate) struct BatchReader {
-    /// Until the columns have been chosen, these are places in the source's schema, and then in the batches.
-    asked: [ColumnPath; 4],
-    /// Which of those only stand in for a constant, and so may have any type.
-    is_constant: [bool; 4],
-    answers: Option<AnswerColumns>,
-    strict: bool,
-    chunk_bytes: usize,
-    read_ahead: usize,
-    held_bytes: usize,
+    cells: JobColumns,
+    plan: BatchPlan,
     /// Where each of the table's columns is in a batch.
     columns: Vec<Option<usize>>,
-    /// The batch's columns whose bytes are known to be text.
-    words: Vec<usize>,
-    copied: Option<Arc<CopiedColumns>>,
+    strict: bool,
 }
 
 impl BatchReader {
     /// No batch is read yet.
     pub(in crate::table) fn open(
-        source: Box<dyn BatchSource>,
+        mut source: Box<dyn BatchSource>,
         settings: &ReaderSettings,
         target: OutputKind,
     ) -> Result<OpenedFile> {
-        let (schema, options) = (source.schema(), settings.options);
-        let asked = ColumnPath::find(schema.fields(), options)?;
-        let names = schema.fields().iter().map(|field| field.name().clone());
-        let nested = asked.iter().filter(|it| it.path.len() > 1).map(|it| it.name.clone());
-        let is_constant =
-            options.constants(&Vec::from_iter(names.chain(nested))).map(|it| it.is_some());
-        let mut reader = Self {
-            answers: AnswerColumns::new(schema.fields(), options, asked[ANSWER_CELL].path[0]),
-            asked,
-            is_constant,
-            strict: options.strict,
-            chunk_bytes: settings.chunk_bytes,
-            read_ahead: settings.read_ahead,
-            held_bytes: 0,
-            columns: Vec::new(),
-            words: Vec::new(),
-            copied: None,
-        };
+        let ReaderSettings { options, chunk_bytes, read_ahead, .. } = *settings;
+        let (schema, strict) = (source.schema(), options.strict);
+        let cells = JobColumns::find(schema.fields(), options)?;
         Ok(OpenedFile {
             columns: source.columns(target),
-            asked: reader.asked.each_ref().map(|asked| asked.name.clone()),
+            asked: cells.asked.each_ref().map(|path| path.join(".")),
             form: Some(Format::Parquet),
             is_blank: false,
-            start: Box::new(|placement| Ok((reader.fit(source, placement)?, Box::new(reader)))),
+            start: Box::new(move |placement| {
+                let plan = source.plan(placement, &cells.needed())?;
+                let mut columns = vec![None; placement.table.names.len()];
+                for (at, &column) in plan.columns.iter().enumerate() {
+                    let place = placement.places[column];
+                    check_type(schema.field(column), place, &plan, placement.target)?;
+                    columns[place] = Some(at);
+                }
+                let limit = chunk_limit(plan.columns.len(), chunk_bytes);
+                let ahead = (read_ahead * chunk_bytes / limit).max(1);
+                let feed = Feed::start(Some(ahead), move |send| send_chunks(source, limit, send))?;
+                Ok((feed, Box::new(Self { cells, plan, columns, strict })))
+            }),
         })
-    }
-
-    fn start(&self, mut source: Box<dyn BatchSource>, expected: SchemaRef) -> Result<Feed> {
-        let limit = chunk_limit(expected.fields().len(), self.chunk_bytes);
-        let ahead = (self.read_ahead * self.chunk_bytes / limit).max(1);
-        let (asked, answers, is_constant) =
-            (self.asked.clone(), self.answers.clone(), self.is_constant);
-        let mut next_batch = move || {
-            let Some((work, batch)) = source.next_batch()? else { return Ok(None) };
-            let given = batch.columns().iter().map(|array| array.data_type());
-            if !given.eq(expected.fields().iter().map(|field| field.data_type())) {
-                return Err(Error::input("a batch does not have the stream's columns"));
-            }
-            asked.iter().enumerate().try_for_each(|(cell, it)| match &answers {
-                _ if is_constant[cell] => Ok(()),
-                Some(answers) if cell == ANSWER_CELL => answers.check(&batch),
-                _ => it.check(cell, &batch),
-            })?;
-            Ok(Some((work, batch)))
-        };
-        Feed::start(Some(ahead), move |send| send_chunks(&mut next_batch, limit, send))
     }
 }
 
+/// Refuses a decoded column that the `target` cannot hold at this `place`.
+fn check_type(field: &Field, place: usize, plan: &BatchPlan, target: OutputKind) -> Result<()> {
+    let (name, data_type) = (excerpt(field.name()), field.data_type());
+    if !target.has_types() && !has_text_form(data_type) {
+        let problem = format!("the column \"{name}\" holds {data_type}");
+        return Err(Error::input(message!("{problem}, which needs ", ["format", "parquet"])));
+    }
+    // The encoder keeps the order of a column of text, if it makes the row groups itself.
+    let is_text = matches!(data_type, DataType::Dictionary(_, it) if it.is_string());
+    let loses_order = plan.copied.as_ref().map_or(!is_text, |it| it.source_of(place).is_none());
+    let is_ordered = leaves(field).iter().any(|leaf| leaf.dict_is_ordered() == Some(true));
+    if matches!(target, OutputKind::Parquet) && loses_order && is_ordered {
+        return Err(Error::input(format!(
+            "the column \"{name}\" has ordered categories, which would lose their order in Parquet; \
+             cast it to text"
+        )));
+    }
+    Ok(())
+}
+
 fn send_chunks(
-    next_batch: &mut dyn FnMut() -> Result<Option<(u64, RecordBatch)>>,
+    mut source: Box<dyn BatchSource>,
     chunk_bytes: usize,
     send: SendChunk,
 ) -> Result<()> {
-    while let Some((work, batch)) = next_batch()? {
+    while let Some((work, batch)) = source.next_batch()? {
         let (mut from, all) = (0, batch.num_rows());
         let work_before = |row: usize| (u128::from(work) * row as u128 / all as u128) as u64;
         while from < all {
@@ -161,91 +151,37 @@ fn send_chunks(
     Ok(())
 }
 
-impl BatchReader {
-    fn fit(&mut self, mut source: Box<dyn BatchSource>, placement: &Placement) -> Result<Feed> {
-        let for_answers = self.answers.iter_mut().flat_map(AnswerColumns::places);
-        let read: Vec<_> = self.asked.iter_mut().chain(for_answers).collect();
-        let asked = &read.iter().map(|it| it.path[0]).collect::<Vec<_>>();
-        let (plan, schema) = (source.plan(placement, asked)?, source.schema());
-        let without_text = schema.fields().iter().find(|it| !has_text_form(it.data_type()));
-        if let Some(field) = without_text.filter(|_| !placement.target.has_types()) {
-            let (name, data_type) = (excerpt(field.name()), field.data_type());
-            return Err(Error::input(message!(
-                "the column \"{name}\" holds {data_type}, which needs ",
-                ["format", "parquet"]
-            )));
-        }
-        let mut columns = vec![None; placement.table.names.len()];
-        for (at, &column) in plan.columns.iter().enumerate() {
-            let (place, field) = (placement.places[column], schema.field(column));
-            columns[place] = Some(at);
-            // The encoder keeps the order of a column of text, if it makes the row groups itself.
-            let is_text =
-                matches!(field.data_type(), DataType::Dictionary(_, it) if it.is_string());
-            let loses_order =
-                plan.copied.as_ref().map_or(!is_text, |it| it.source_of(place).is_none());
-            if matches!(placement.target, OutputKind::Parquet)
-                && loses_order
-                && leaves(field).iter().any(|leaf| leaf.dict_is_ordered() == Some(true))
-            {
-                return Err(Error::input(format!(
-                    "the column \"{}\" has ordered categories, which would lose their order in \
-                     Parquet; cast it to text",
-                    excerpt(field.name())
-                )));
-            }
-        }
-        for asked in read {
-            asked.path[0] = plan.columns.partition_point(|&column| column < asked.path[0]);
-        }
-        let words = (0..=ANSWER_CELL).filter(|&cell| !self.is_constant[cell]);
-        self.words = words.map(|cell| self.asked[cell].path[0]).collect();
-        (self.held_bytes, self.columns, self.copied) = (plan.held_bytes, columns, plan.copied);
-        self.start(source, plan.schema)
-    }
-}
-
 impl FileReader for BatchReader {
     fn reserved_bytes(&self) -> usize {
-        self.held_bytes
+        self.plan.held_bytes
     }
 
     fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
         let Some((batch, _)) = &rows.batch else { return };
-        let is_own = |&cell: &usize| {
-            cell == 0
-                || self.asked[cell] != self.asked[0]
-                || cell == ANSWER_CELL && self.answers.is_some()
-                || cell >= ANSWER_CELL && self.is_constant[0] && !self.is_constant[cell]
-        };
-        let (own, stand_ins): (Vec<usize>, Vec<usize>) = (0..4).partition(is_own);
-        // The reading thread has checked the whole batch, so nothing fails here.
-        let reach = |&cell: &usize| match &self.answers {
-            Some(answers) if cell == ANSWER_CELL => Some((answers.read(batch), cell)),
-            _ => Some((self.asked[cell].reach(batch).ok()?, cell)),
-        };
-        let values: Vec<_> = own.iter().filter_map(reach).collect();
-        let words: Vec<_> = values.iter().map(|(it, cell)| TextColumn::new(it, *cell)).collect();
+        let array =
+            |column| Arc::clone(batch.column(self.plan.columns.partition_point(|&it| it < column)));
+        let texts =
+            match (0..4).map(|cell| self.cells.read(cell, array)).collect::<Result<Vec<_>>>() {
+                Ok(texts) => texts,
+                Err(fault) => return rows.findings.fault = Some(fault),
+            };
         let (mut group, mut count) = ([JobCells::default(); GROUP], batch.num_rows());
         'groups: for first in (0..count).step_by(GROUP) {
             let group = &mut group[..GROUP.min(count - first)];
-            words.iter().for_each(|words| words.fill(first, group));
-            stand_ins
-                .iter()
-                .for_each(|&cell| group.iter_mut().for_each(|cells| cells[cell] = cells[0]));
-            let mut invalid = accept(group);
-            while invalid != 0 && rows.findings.invalid.len() < INVALID_ROWS_KEPT {
-                let at = invalid.trailing_zeros() as usize;
-                invalid &= invalid - 1;
-                let mut shown = TextBuffer::default();
-                for &cell in &own {
-                    shown.push(&b","[..usize::from(cell > 0)]);
-                    shown.push(group[at][cell].bytes());
+            for (cell, texts) in texts.iter().enumerate() {
+                match texts {
+                    Some(texts) => {
+                        (first..).zip(&mut *group).for_each(|(row, it)| it[cell] = texts.get(row))
+                    }
+                    None => group.iter_mut().for_each(|cells| cells[cell] = cells[0]),
                 }
-                let shown = String::from_utf8_lossy(shown.as_bytes());
-                rows.findings.add_invalid((first + at + 1) as u64, &shown, self.strict);
+            }
+            let room = INVALID_ROWS_KEPT - rows.findings.invalid.len();
+            for row in set_bits(accept(group).into()).take(room).map(|at| first + at) {
+                let shown = Vec::from_iter(texts.iter().flatten().map(|it| it.get(row).text()));
+                rows.findings.add_invalid(row as u64 + 1, &shown.join(","), self.strict);
                 if self.strict {
-                    count = first + at;
+                    count = row;
                     break 'groups;
                 }
             }
@@ -270,7 +206,8 @@ impl FileReader for BatchReader {
         for (place, column) in self.columns.iter().enumerate() {
             let Some(column) = column else { continue };
             let array = batch.column(*column);
-            let is_word = self.words.contains(column) && !array.data_type().is_nested();
+            let is_word = self.cells.holds_words(self.plan.columns[*column])
+                && !array.data_type().is_nested();
             let bytes = if is_word { BytesAs::Text } else { BytesAs::Hexadecimal };
             values.write(place, |out| write_value(array, row, bytes, out));
         }
@@ -281,6 +218,6 @@ impl FileReader for BatchReader {
     }
 
     fn copied(&self) -> Option<&Arc<CopiedColumns>> {
-        self.copied.as_ref()
+        self.plan.copied.as_ref()
     }
 }

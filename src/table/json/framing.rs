@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::members::collect_names;
-use super::objects::{BracketCounter, JsonFraming, ONE_OBJECT_A_ROW, open_array, skip_blanks};
+use super::objects::{BracketCounter, JsonFraming, ONE_OBJECT_A_ROW, skip_blanks};
 use super::scanner::{JsonScanner, is_space};
 use super::values::Json;
 use super::wrapper::{TableExtractor, is_array_of_objects};
@@ -32,7 +32,7 @@ enum FramerState {
     InFirstObject(usize, BracketCounter),
     AtLineEnds,
     BetweenObjects(BracketCounter),
-    InsideObject(Box<TableExtractor>),
+    Wrapped(Box<TableExtractor>),
 }
 
 pub(crate) struct TextFramer {
@@ -65,8 +65,10 @@ impl TextFramer {
                     is_due.then(|| self.after_first_object(text, from, is_last)).flatten()
                 }
                 FramerState::AtLineEnds => return Ok(None),
-                FramerState::BetweenObjects(brackets) => return Ok(Some(brackets.cut(text))),
-                FramerState::InsideObject(table) => return table.cut(text, is_last).map(Some),
+                FramerState::BetweenObjects(brackets) => {
+                    return Ok(Some(last_object_end(brackets, text)));
+                }
+                FramerState::Wrapped(table) => return table.cut(text, is_last).map(Some),
             };
             let Some(next) = next else { return Ok(Some(0)) };
             self.state = next;
@@ -74,7 +76,7 @@ impl TextFramer {
     }
 
     /// Returns `None` while more text could change the answer.
-    fn sniff(&self, text: &mut [u8], is_last: bool) -> Result<Option<FramerState>> {
+    fn sniff(&self, text: &[u8], is_last: bool) -> Result<Option<FramerState>> {
         let head = &text[..text.len().min(SNIFFED_BYTES)];
         let (from, is_all) = (skip_blanks(head, 0), is_last || head.len() == SNIFFED_BYTES);
         let mut tokens = head[from..].iter().copied().filter(|&byte| !is_space(byte));
@@ -92,12 +94,9 @@ impl TextFramer {
                 let problem = format!("this JSON's items are not objects; {ONE_OBJECT_A_ROW}");
                 return Err(Error::input(problem).at_line(line_at(text, from)));
             }
-            (Some(b'['), _) if fits(b"{]") => {
-                open_array(&mut text[from..]);
-                self.settle(TextKind::Json(JsonFraming::Array))
-            }
+            (Some(b'['), _) if fits(b"{]") => self.wrapped(text, from),
             (Some(b'{'), _) if fits(b"\"}") => match self.options.table {
-                Some(_) => self.inside_object(from),
+                Some(_) => self.wrapped(text, from),
                 None => FramerState::InFirstObject(from, BracketCounter::starting_at(from)),
             },
             _ => self.settle(TextKind::Other),
@@ -113,7 +112,7 @@ impl TextFramer {
         let is_unfinished = !is_whole && rest.len() < LONGEST_TOKEN && !has_line_end(rest);
         let is_too_long = text.len() - from > MAX_ROW_BYTES;
         if object.len() > MAX_ROW_BYTES || is_unfinished && is_too_long {
-            return Some(self.inside_object(from));
+            return Some(self.wrapped(text, from));
         }
         if is_unfinished && !is_last {
             return None;
@@ -122,7 +121,7 @@ impl TextFramer {
             && self.may_hold_rows(Json::of(object))
             && rest.get(skip_blanks(rest, 0)) != Some(&b'{')
         {
-            return (is_last || rest.len() > SNIFFED_BYTES).then(|| self.inside_object(from));
+            return (is_last || rest.len() > SNIFFED_BYTES).then(|| self.wrapped(text, from));
         }
         // A first line that is cut off between two tokens fails to parse only in the next line.
         let is_spread = has_line_end(object.trim_ascii_end())
@@ -147,8 +146,20 @@ impl TextFramer {
         }
     }
 
-    fn inside_object(&self, from: usize) -> FramerState {
+    fn wrapped(&self, text: &[u8], from: usize) -> FramerState {
         self.settle(TextKind::Json(JsonFraming::Array));
-        FramerState::InsideObject(Box::new(TableExtractor::new(from, &self.options)))
+        FramerState::Wrapped(Box::new(TableExtractor::new(text, from, &self.options)))
     }
+}
+
+/// The next call's `text` must start there. A row that is already too long is cut too, for the scan
+/// to report.
+fn last_object_end(brackets: &mut BracketCounter, text: &[u8]) -> usize {
+    let mut end = 0;
+    while brackets.pass_value(text) {
+        end = brackets.at;
+    }
+    end = if text.len() - end > MAX_ROW_BYTES { text.len() } else { end };
+    brackets.at -= end;
+    end
 }

@@ -15,25 +15,13 @@ pub(crate) enum JsonFraming {
     Lines,
     /// One after another, each over several lines, as jq prints them.
     Spread,
+    /// The same by the time that they are scanned.
     Array,
-}
-
-pub(super) struct ObjectCursor<'a> {
-    pub(super) scanner: JsonScanner<'a>,
-    framing: JsonFraming,
-    /// Whether an array's last bracket has been passed.
-    pub(super) is_closed: bool,
 }
 
 /// The advice for JSON in any other layout.
 pub(super) const ONE_OBJECT_A_ROW: &str =
     "save it with an object for each row (in pandas, orient=\"records\")";
-
-/// Replaces the bracket that `array` starts with by a comma, so that the first chunk begins as the
-/// others do.
-pub(super) fn open_array(array: &mut [u8]) {
-    array[0] = if array[1..].trim_ascii_start().starts_with(b"]") { b' ' } else { b',' };
-}
 
 /// The offset of the first byte from `at` that is neither white space nor in a Markdown fence.
 #[inline(always)]
@@ -56,93 +44,42 @@ pub(super) fn error_at(text: &[u8], at: usize, problem: &str) -> Error {
     Error::input(format!("{problem}, at \"{shown}\"")).at_line(line_at(text, at))
 }
 
-pub(super) fn array_cut_off() -> Error {
-    Error::input("the JSON array is cut off: its last bracket is missing")
+pub(super) fn not_an_object(text: &[u8], at: usize) -> Error {
+    error_at(text, at, "a row is not a JSON object").advising(ONE_OBJECT_A_ROW.into())
 }
 
-impl<'a> ObjectCursor<'a> {
-    /// `at` is the start of a chunk, or the end of an object.
-    pub(super) fn new(text: &'a [u8], at: usize, framing: JsonFraming) -> Self {
-        Self {
-            scanner: JsonScanner::new(text, at, framing != JsonFraming::Lines),
-            framing,
-            is_closed: false,
+/// Gives each member of the next object, and returns its place. The scanner is at the start of a
+/// chunk, or the end of an object. An error's line counts from the text's first.
+#[inline(always)]
+pub(super) fn next_object(
+    scanner: &mut JsonScanner,
+    member: impl FnMut(JsonValueSpan, JsonValueSpan),
+) -> Result<Option<Range<usize>>> {
+    let (text, from) = (scanner.text, skip_blanks(scanner.text, scanner.at));
+    scanner.at = from;
+    let outcome = match text.get(from) {
+        None => return Ok(None),
+        Some(b'{') => scanner.object(0, member),
+        Some(_) => return Err(not_an_object(text, from)),
+    };
+    let at = scanner.at;
+    Err(match outcome {
+        _ if at - from > MAX_ROW_BYTES => row_too_long().at_line(line_at(text, from)),
+        Ok(()) => return Ok(Some(from..at)),
+        Err(JsonError::TooDeep) => {
+            error_at(text, at, &format!("the JSON is nested past the limit of {MAX_DEPTH} levels"))
         }
-    }
-
-    /// Gives each member of the next object, and returns its place. Lines count from the text's.
-    #[inline(always)]
-    pub(super) fn next(
-        &mut self,
-        member: impl FnMut(JsonValueSpan, JsonValueSpan),
-    ) -> Result<Option<Range<usize>>> {
-        let is_due = self.framing == JsonFraming::Array && self.pass_comma()?;
-        self.pass_spaces();
-        let from = self.scanner.at;
-        let outcome = match self.scanner.peek() {
-            b'{' => self.scanner.object(0, member).map_err(Some),
-            _ if from == self.scanner.text.len() && !is_due => Ok(()),
-            _ => Err(None),
-        };
-        match outcome {
-            _ if self.scanner.at - from > MAX_ROW_BYTES => {
-                Err(row_too_long().at_line(line_at(self.scanner.text, from)))
-            }
-            Ok(()) => Ok((self.scanner.at > from).then_some(from..self.scanner.at)),
-            Err(cause) => Err(self.explain(cause, from)),
+        Err(_) if text.get(at).is_none_or(|&it| is_line_end(it) && !scanner.spans_lines) => {
+            error_at(text, from, "a JSON object is cut off, or has more lines than the first")
         }
-    }
-
-    #[inline(always)]
-    fn pass_spaces(&mut self) {
-        self.scanner.at = skip_blanks(self.scanner.text, self.scanner.at);
-    }
-
-    /// Says whether there was one.
-    fn pass_comma(&mut self) -> Result<bool> {
-        self.pass_spaces();
-        let sign = self.scanner.peek();
-        if matches!(sign, b',' | b']') {
-            self.scanner.at += 1;
-            self.is_closed = sign == b']';
-            self.pass_spaces();
-        }
-        let problem = match sign {
-            b',' => return Ok(true),
-            _ if self.scanner.at == self.scanner.text.len() => return Ok(false),
-            b']' => "text follows the JSON array",
-            _ => "a comma is missing between the array's objects",
-        };
-        Err(error_at(self.scanner.text, self.scanner.at, problem))
-    }
-
-    #[cold]
-    fn explain(&self, cause: Option<JsonError>, from: usize) -> Error {
-        let JsonScanner { text, at, .. } = self.scanner;
-        let is_at_end = text
-            .get(at)
-            .is_none_or(|&byte| is_line_end(byte) && self.framing == JsonFraming::Lines);
-        match cause {
-            None if is_at_end => array_cut_off().at_line(line_at(text, at)),
-            None => {
-                error_at(text, from, "a row is not a JSON object").advising(ONE_OBJECT_A_ROW.into())
-            }
-            Some(JsonError::TooDeep) => {
-                let problem = format!("the JSON is nested past the limit of {MAX_DEPTH} levels");
-                Error::input(problem).at_line(line_at(text, at))
-            }
-            Some(JsonError::Syntax) if is_at_end => {
-                error_at(text, from, "a JSON object is cut off, or has more lines than the first")
-            }
-            Some(JsonError::Syntax) => error_at(text, at, "this is not valid JSON"),
-        }
-    }
+        Err(_) => error_at(text, at, "this is not valid JSON"),
+    })
 }
 
 /// Finds where objects and arrays end without parsing them, in text that is still arriving.
 #[derive(Default)]
 pub(super) struct BracketCounter {
-    /// The brackets that are open. It is negative past the end of the array that holds the rows.
+    /// The brackets that are open.
     pub(super) depth: isize,
     in_string: bool,
     /// How much of the text has been counted.
@@ -177,21 +114,4 @@ impl BracketCounter {
         }
         false
     }
-
-    /// The end of the last whole row. The next call's `text` must start there.
-    pub(super) fn cut(&mut self, text: &[u8]) -> usize {
-        let mut cut = 0;
-        while self.pass_value(text) {
-            cut = if self.depth == 0 { self.at } else { cut };
-        }
-        cut = cut_despite_long_row(text, cut);
-        self.at -= cut;
-        cut
-    }
-}
-
-/// Cuts all of `text` if the row after `cut` is already too long. The scan then reports the row
-/// with its line, or the syntax error that made it seem so long.
-pub(super) fn cut_despite_long_row(text: &[u8], cut: usize) -> usize {
-    if text.len() - cut > MAX_ROW_BYTES { text.len() } else { cut }
 }

@@ -6,8 +6,9 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::members::{JsonMembers, collect_names, infer_types};
-use super::objects::{JsonFraming, ONE_OBJECT_A_ROW, ObjectCursor, array_cut_off};
+use super::objects::{JsonFraming, ONE_OBJECT_A_ROW, next_object};
 use super::scan::{JsonScanSettings, scan};
+use super::scanner::JsonScanner;
 use super::values::Json;
 use crate::base::error::{Error, Result, excerpt};
 use crate::table::answer_paths::AnswerPaths;
@@ -18,7 +19,7 @@ use crate::table::input::lines::{MAX_ROW_BYTES, SAMPLE_BYTES, line_at};
 use crate::table::nested_names::NestedNames;
 use crate::table::options::OutputKind;
 use crate::table::reader::{OpenedFile, ReaderSettings};
-use crate::table::rows::{ANSWER_CELL, FileReader, Findings, RowCallback, RowValues, ScannedRows};
+use crate::table::rows::{ANSWER_CELL, FileReader, RowCallback, RowValues, ScannedRows};
 use crate::table::schema::InputSchema;
 
 pub(crate) struct JsonReader(JsonScanSettings);
@@ -96,12 +97,6 @@ impl FileReader for JsonReader {
         scan(rows, &self.0, accept);
     }
 
-    fn finish(&self, findings: &mut Findings) {
-        if self.0.framing == JsonFraming::Array && !findings.closes_array {
-            findings.fault.get_or_insert(array_cut_off().at_line(findings.line_ends + 1));
-        }
-    }
-
     fn split(&self, rows: &ScannedRows, row: usize, values: &mut RowValues) {
         self.0.members.split(rows, row, values);
     }
@@ -154,9 +149,7 @@ impl JsonPrefix<'_> {
             self.feed.check()?;
         }
         if self.objects.is_empty() {
-            let is_cut_off =
-                self.framing == JsonFraming::Array && !self.feed.peeked().contains(&b']');
-            return if is_cut_off { Err(array_cut_off()) } else { Ok(None) };
+            return Ok(None);
         }
         let line = self.feed.skipped_lines + line_at(self.feed.peeked(), self.objects[0].start);
         let cells = found.map_err(|error| self.with_advice(error).at_line(line))?;
@@ -198,10 +191,10 @@ impl JsonPrefix<'_> {
         let at = self.objects.last().map_or(0, |last| last.end);
         let size = at - self.objects.first().map_or(0, |first| first.start);
         while self.objects.len() < MAX_OBJECTS && size <= SAMPLE_BYTES {
-            let next = ObjectCursor::new(self.feed.peeked(), at, self.framing).next(|_, _| {});
-            if let Some(object) =
-                next.map_err(|error| error.after_lines(self.feed.skipped_lines))?
-            {
+            let mut scanner =
+                JsonScanner::new(self.feed.peeked(), at, self.framing != JsonFraming::Lines);
+            let next = next_object(&mut scanner, |_, _| {});
+            if let Some(object) = next.map_err(|it| it.after_lines(self.feed.skipped_lines))? {
                 self.objects.push(object);
                 return Ok(true);
             }

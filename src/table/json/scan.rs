@@ -4,7 +4,7 @@ use std::mem::replace;
 use std::ops::Range;
 
 use super::members::JsonMembers;
-use super::objects::{JsonFraming, ObjectCursor};
+use super::objects::{JsonFraming, next_object};
 use super::scanner::{JsonScanner, JsonValueSpan, is_space};
 use super::values::Json;
 use crate::base::error::Result;
@@ -28,7 +28,7 @@ type CellRange = (usize, usize);
 struct JsonRowScanner<'a> {
     settings: &'a JsonScanSettings,
     text: &'a [u8],
-    objects: ObjectCursor<'a>,
+    scanner: JsonScanner<'a>,
     template: RowTemplate<'a>,
     /// A bit for each of the job's cells that does not merely repeat the first cell.
     own_cells: u8,
@@ -43,10 +43,10 @@ struct JsonRowScanner<'a> {
 impl JsonRowScanner<'_> {
     #[inline(always)]
     fn next(&mut self, places: &mut [CellRange; 4]) -> Result<Option<Range<usize>>> {
-        let Self { template, objects, settings, text, built, .. } = self;
+        let Self { template, scanner, settings, text, built, .. } = self;
         *places = Default::default();
         let row = template.pass(
-            &mut objects.scanner,
+            scanner,
             #[inline(always)]
             |value, mut cells| {
                 while cells != 0 {
@@ -70,13 +70,13 @@ impl JsonRowScanner<'_> {
     /// Reads a row of any shape, which the next is then expected to have.
     #[inline(never)]
     fn parse(&mut self, places: &mut [CellRange; 4]) -> Result<Option<Range<usize>>> {
-        let (text, settings, from) = (self.text, self.settings, self.objects.scanner.at);
+        let (text, settings, from) = (self.text, self.settings, self.scanner.at);
         let (paths, mut refusal) = (settings.answer_paths.as_ref(), None);
         *places = Default::default();
         self.rows += 1;
         self.template.restart(from);
         self.follows_paths = paths.is_some_and(|paths| !paths.is_one_column());
-        let object = self.objects.next(|key, value| {
+        let object = next_object(&mut self.scanner, |key, value| {
             let name = Json::of(key.of(text)).text();
             let member = settings.members.known.get(&*name);
             self.follows_paths |= paths.is_some_and(|paths| paths.is_mark(&name));
@@ -151,7 +151,7 @@ pub(super) fn scan(rows: &mut ScannedRows, settings: &JsonScanSettings, accept: 
     let mut scanner = JsonRowScanner {
         settings,
         text,
-        objects: ObjectCursor::new(text, 0, settings.framing),
+        scanner: JsonScanner::new(text, 0, settings.framing != JsonFraming::Lines),
         template: RowTemplate::default(),
         own_cells: (1..4)
             .fold(1, |own, cell| own | u8::from(settings.asked[cell] != settings.asked[0]) << cell),
@@ -192,7 +192,6 @@ pub(super) fn scan(rows: &mut ScannedRows, settings: &JsonScanSettings, accept: 
             }
         }
     }
-    findings.closes_array = scanner.objects.is_closed;
     findings.line_ends = count_line_ends(text);
     spans.iter_mut().for_each(|span| prepare_for_output(text, span, settings));
     rows.trim();

@@ -31,7 +31,7 @@ pub(super) struct JsonScanner<'a> {
     /// The current offset. After an error, the offset of the error.
     pub(super) at: usize,
     /// Whether a value may go on in the next line.
-    spans_lines: bool,
+    pub(super) spans_lines: bool,
 }
 
 #[inline(always)]

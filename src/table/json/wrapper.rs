@@ -1,13 +1,11 @@
-//! Takes the rows out of a file that is one object, such as `{"version": 2, "puzzles": [...]}`.
+//! Takes the rows out of an array, or of one object such as `{"version": 2, "puzzles": [...]}`.
 //!
-//! The object may have any size, so its members are passed one at a time as they arrive. All but
-//! the array of rows is overwritten with spaces, so that the reader sees a file that is an array,
-//! with the same line numbers. Other arrays and objects get no check beyond their brackets.
+//! That may have any size, so its parts are passed one at a time as they arrive. All but the rows is
+//! overwritten with spaces, so that the reader sees one object after another, with the same line
+//! numbers. The object's other arrays and objects get no check beyond their brackets.
 
-use super::objects::{
-    BracketCounter, ONE_OBJECT_A_ROW, cut_despite_long_row, error_at, open_array, skip_blanks,
-};
-use super::scanner::JsonScanner;
+use super::objects::{BracketCounter, ONE_OBJECT_A_ROW, error_at, not_an_object, skip_blanks};
+use super::scanner::{JsonScanner, is_space};
 use super::values::Json;
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
@@ -22,14 +20,16 @@ enum Position {
     /// At the brace or comma before a member, or at the last brace.
     BeforeMember,
     InOtherMember,
-    InTable,
-    AfterObject,
+    BeforeRow,
+    InRow,
+    AfterAll,
 }
 
 pub(super) struct TableExtractor {
     options: ReadOptions,
     position: Position,
     brackets: BracketCounter,
+    /// Those of the object's members so far. An array on its own has none.
     names: Vec<String>,
     table: Option<String>,
 }
@@ -39,14 +39,15 @@ pub(super) fn is_array_of_objects(value: &[u8]) -> bool {
 }
 
 impl TableExtractor {
-    /// `from` is the offset of the object's brace.
-    pub(super) fn new(from: usize, options: &ReadOptions) -> Self {
+    /// `from` is the offset of the first bracket or brace.
+    pub(super) fn new(text: &[u8], from: usize, options: &ReadOptions) -> Self {
+        let is_array = text[from] == b'[';
         Self {
             options: options.for_words_alone(),
-            position: Position::BeforeMember,
-            brackets: BracketCounter::starting_at(from),
+            position: if is_array { Position::BeforeRow } else { Position::BeforeMember },
+            brackets: BracketCounter::starting_at(from + usize::from(is_array)),
             names: Vec::new(),
-            table: None,
+            table: is_array.then(String::new),
         }
     }
 
@@ -54,56 +55,76 @@ impl TableExtractor {
     pub(super) fn cut(&mut self, text: &mut [u8], is_last: bool) -> Result<usize> {
         let mut ready = 0;
         loop {
-            let is_rows = self.position == Position::InTable;
-            let has_passed = match self.position {
+            // The rows before any damage are sent first. It is met again in the next call.
+            let (position, can_wait) = (self.position, ready > 0 && !is_last);
+            let later = |error| if can_wait { Ok(false) } else { Err(error) };
+            let has_passed = match position {
                 Position::BeforeMember => self.begin_member(text, is_last)?,
-                Position::InOtherMember | Position::InTable => self.pass_value(text),
-                Position::AfterObject => self.check_end(text, is_last).map(|()| false)?,
+                Position::BeforeRow => self.begin_row(text).or_else(later)?,
+                Position::InOtherMember | Position::InRow => self.pass_value(text),
+                Position::AfterAll => {
+                    self.check_end(text, is_last).map(|()| false).or_else(later)?
+                }
             };
-            if is_rows && !has_passed {
-                // The reader reports an array that is cut off, after the rows before the cut.
-                ready = cut_despite_long_row(text, ready);
-                break;
-            }
             let passed = self.brackets.at.min(text.len());
-            if !is_rows {
+            if position != Position::InRow {
                 text[ready..passed]
                     .iter_mut()
                     .filter(|it| !is_line_end(**it))
                     .for_each(|it| *it = b' ');
             }
-            ready = passed;
-            if has_passed {
-                continue;
+            // The scan reports a row that is too long, or the syntax error that made it seem so.
+            if position != Position::InRow || has_passed || passed - ready > MAX_ROW_BYTES {
+                ready = passed;
             }
-            if is_last && self.position != Position::AfterObject {
-                let problem = "the JSON object is cut off: its last brace is missing";
-                return Err(Error::input(problem).at_line(line_at(text, text.len())));
+            if !has_passed {
+                break;
             }
-            // The last returns may be the start of one line end with a feed that is still to come.
-            ready -= text[..ready].iter().rev().take(2).take_while(|&&it| it == b'\r').count();
-            break;
         }
+        // It reports a row that is cut off too.
+        if is_last && !matches!(self.position, Position::AfterAll | Position::InRow) {
+            let problem = "the JSON is cut off: its last bracket or brace is missing";
+            return Err(Error::input(problem).at_line(line_at(text, text.len())));
+        }
+        // The last returns may be the start of one line end with a feed that is still to come.
+        ready -= text[..ready].iter().rev().take(2).take_while(|&&it| it == b'\r').count();
         self.brackets.at -= ready;
         Ok(ready)
     }
 
-    /// Passes a row, or the end of a member. Returns false if that has not all arrived.
+    /// Passes a row, or the end of a member. Like those below, it returns false if that has not all
+    /// arrived.
     fn pass_value(&mut self, text: &[u8]) -> bool {
         let has_passed = self.brackets.pass_value(text);
-        if has_passed && (self.position == Position::InOtherMember || self.brackets.depth < 0) {
-            self.position = Position::BeforeMember;
+        match self.position {
+            _ if !has_passed => {}
+            Position::InRow => self.position = Position::BeforeRow,
+            _ => self.position = Position::BeforeMember,
         }
         has_passed
     }
 
-    /// Passes a member's name and any simple value, or the object's end. Returns false if that has
-    /// not all arrived.
-    fn begin_member(&mut self, text: &mut [u8], is_last: bool) -> Result<bool> {
+    /// Passes what stands before a row, or the end of their array.
+    fn begin_row(&mut self, text: &[u8]) -> Result<bool> {
+        let at = &mut self.brackets.at;
+        *at += text[*at..].iter().take_while(|&&it| is_space(it) || it == b',').count();
+        self.position = match text.get(*at) {
+            None => return Ok(false),
+            Some(b'{') => Position::InRow,
+            Some(b']') if self.names.is_empty() => Position::AfterAll,
+            Some(b']') => Position::BeforeMember,
+            Some(_) => return Err(not_an_object(text, *at)),
+        };
+        *at += usize::from(self.position != Position::InRow);
+        Ok(true)
+    }
+
+    /// Passes a member's name and any simple value, or the object's end.
+    fn begin_member(&mut self, text: &[u8], is_last: bool) -> Result<bool> {
         let mut scanner = JsonScanner::new(text, self.brackets.at, true);
         let has_separator = scanner.takes(if self.names.is_empty() { b'{' } else { b',' });
         if has_separator == self.names.is_empty() && scanner.takes(b'}') {
-            (self.brackets.at, self.position) = (scanner.at, Position::AfterObject);
+            (self.brackets.at, self.position) = (scanner.at, Position::AfterAll);
             return Ok(true);
         }
         let name = has_separator.then(|| member_head(&mut scanner)).flatten();
@@ -115,34 +136,29 @@ impl TableExtractor {
                 false => Ok(false),
             };
         };
-        self.brackets = BracketCounter::starting_at(at);
         let is_table = match &self.options.table {
             Some(chosen) => *chosen == name && text[at] == b'[',
             None => is_array_of_objects(&text[at..]),
         };
-        if is_table {
-            self.choose(excerpt(&name))?;
-            open_array(&mut text[at..]);
-            self.position = Position::InTable;
-        } else if matches!(text[at], b'[' | b'{') {
-            self.position = Position::InOtherMember;
+        let name = excerpt(&name);
+        self.brackets = BracketCounter::starting_at(at + usize::from(is_table));
+        if is_table && let Some(first) = self.table.replace(name.clone()) {
+            return Err(Error::input(message!(
+                "this JSON object has several arrays of objects, \"{first}\", \"{name}\"; choose \
+                 the rows with ",
+                ["table"]
+            )));
+        }
+        if matches!(text[at], b'[' | b'{') {
+            self.position = if is_table { Position::BeforeRow } else { Position::InOtherMember };
         }
         if self.names.len() < NAMES_KEPT {
-            self.names.push(excerpt(&name));
+            self.names.push(name);
             if self.options.table.is_none() && self.options.named_columns(&self.names).is_ok() {
                 return Err(self.no_table());
             }
         }
         Ok(true)
-    }
-
-    fn choose(&mut self, name: String) -> Result<()> {
-        let Some(first) = self.table.replace(name.clone()) else { return Ok(()) };
-        Err(Error::input(message!(
-            "this JSON object has several arrays of objects, \"{first}\", \"{name}\"; choose the \
-             rows with ",
-            ["table"]
-        )))
     }
 
     fn check_end(&self, text: &[u8], is_last: bool) -> Result<()> {
@@ -152,7 +168,7 @@ impl TableExtractor {
         match self.table {
             None => Err(self.no_table()),
             Some(_) if !is_too_long && (at == text.len() || may_be_fence) => Ok(()),
-            Some(_) => Err(error_at(text, at, "text follows the JSON object that holds the rows")),
+            Some(_) => Err(error_at(text, at, "text follows the JSON that holds the rows")),
         }
     }
 

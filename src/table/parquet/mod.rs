@@ -8,7 +8,6 @@ mod encode;
 pub(super) mod file;
 mod file_writer;
 pub(super) mod read;
-mod schema;
 mod segments;
 pub(crate) mod spark;
 pub(super) mod types;

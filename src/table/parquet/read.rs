@@ -18,7 +18,7 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use super::file::{ParquetFile, damaged, require_for_reading};
 use super::file_writer::temporary_file_error;
 use super::spark::{Calendar, has_old_date, opaque_columns};
-use super::types::{FileTypes, StoredTypes, check_enum, has_variant, is_enum};
+use super::types::{FileTypes, StoredTypes, has_variant, is_enum};
 use super::{catch_panic, fault};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::progress::Progress;
@@ -171,8 +171,7 @@ impl BatchSource for ParquetReader {
         let mut columns = InputSchema::of_arrow(&self.types.schema);
         columns.void_columns = self.file.void_columns();
         if matches!(target, OutputKind::Parquet) {
-            let stored = StoredTypes::new(&self.file, &self.types);
-            columns.stored = Some(if self.can_copy { stored } else { stored.encodable() });
+            columns.stored = Some(StoredTypes::new(&self.file, &self.types, self.can_copy));
         }
         columns
     }
@@ -186,8 +185,8 @@ impl BatchSource for ParquetReader {
         let (mut sources, mut columns) = (vec![None; placement.table.names.len()], Vec::new());
         for (column, own_leaves) in self.file.leaves.iter().enumerate() {
             let (own, is_asked) = (&self.types.columns[column], asked.contains(&column));
-            let table = stored.map(|stored| &stored.columns[placement.places[column]]);
-            table.map_or(Ok(()), |table| check_enum(own, table))?;
+            let table = stored.and_then(|stored| stored.column(placement.places[column]));
+            table.map_or(Ok(()), |table| own.check_enum(table))?;
             let by_spark = opaque.get(own.parquet.name());
             let is_copied = table.is_some_and(|table| {
                 self.can_copy
@@ -224,8 +223,7 @@ impl BatchSource for ParquetReader {
         require_for_reading(&self.budget, &what, held_bytes, !placement.target.has_types())?;
         let is_any_copied = sources.iter().any(Option::is_some);
         let copied = Arc::new(CopiedColumns { sources, file: Arc::clone(&self.file) });
-        let schema = self.types.schema.project(&columns).map_err(|it| damaged(it.into()))?.into();
-        Ok(BatchPlan { schema, columns, held_bytes, copied: is_any_copied.then_some(copied) })
+        Ok(BatchPlan { columns, held_bytes, copied: is_any_copied.then_some(copied) })
     }
 
     fn next_batch(&mut self) -> Result<Option<(u64, RecordBatch)>> {

@@ -8,9 +8,9 @@ use std::path::Path;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, make_array};
-use arrow_schema::{DataType, TimeUnit};
+use arrow_schema::{DataType, FieldRef, TimeUnit};
 use parquet::file::metadata::{KeyValue, ParquetMetaDataReader};
-use serde::Deserialize;
+use serde_json::{Value, json};
 
 use crate::table::arrow::types::SPARK_SCHEMA;
 
@@ -23,44 +23,48 @@ pub(super) fn value_of<'a>(footer: &'a [KeyValue], key: &str) -> Option<&'a str>
     Some(pair.value.as_deref().unwrap_or_default())
 }
 
-/// A type in Spark's JSON, or a field that has one.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Nested {
-    r#type: Box<SparkType>,
-    #[serde(default)]
-    name: String,
-    #[serde(default)]
-    fields: Vec<Nested>,
-    element_type: Option<Box<SparkType>>,
-    key_type: Option<Box<SparkType>>,
-    value_type: Option<Box<SparkType>>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum SparkType {
-    Named(String),
-    Nested(Nested),
-}
-
-impl Nested {
-    fn opaque_type(&self) -> Option<&'static str> {
-        let inner = [&self.element_type, &self.key_type, &self.value_type].into_iter().flatten();
-        let own = inner.chain([&self.r#type]).find_map(|inner| match &**inner {
-            SparkType::Named(name) if name == "variant" => Some("variants"),
-            SparkType::Named(name) => name.starts_with("interval").then_some("intervals"),
-            SparkType::Nested(nested) => nested.opaque_type(),
-        });
-        own.or_else(|| self.fields.iter().find_map(Self::opaque_type))
-    }
-}
-
 /// The columns that Parquet takes for mere bytes or numbers, and what Spark says that they hold.
 pub(super) fn opaque_columns(footer: &[KeyValue]) -> foldhash::HashMap<String, &'static str> {
-    let schema = value_of(footer, SPARK_SCHEMA).and_then(|it| serde_json::from_str(it).ok());
-    let fields = schema.into_iter().flat_map(|schema: Nested| schema.fields);
-    fields.filter_map(|field| field.opaque_type().map(|holds| (field.name, holds))).collect()
+    // The name of each member that holds a type, at any depth, ends in `type` or `Type`.
+    const SIGNS: [(&str, &str); 2] =
+        [(r#"ype":"variant""#, "variants"), (r#"ype":"interval"#, "intervals")];
+    let schema = value_of(footer, SPARK_SCHEMA).and_then(|it| it.parse::<Value>().ok());
+    let opaque = |field: &Value| {
+        let (_, holds) = SIGNS.iter().find(|(sign, _)| field.to_string().contains(sign))?;
+        Some((field["name"].as_str()?.to_owned(), *holds))
+    };
+    schema.iter().filter_map(|it| it["fields"].as_array()).flatten().filter_map(opaque).collect()
+}
+
+/// Spark takes its types from this JSON, and some of them, such as intervals, are nowhere else.
+pub(super) fn updated_schema(input: &str, columns: &[FieldRef]) -> Option<String> {
+    fn spark_type(data_type: &DataType) -> Option<Value> {
+        Some(match data_type {
+            DataType::Utf8 => "string".into(),
+            DataType::Int64 => "long".into(),
+            DataType::Float64 => "double".into(),
+            DataType::Boolean => "boolean".into(),
+            DataType::List(item) => {
+                let item = spark_type(item.data_type())?;
+                json!({"type": "array", "elementType": item, "containsNull": true})
+            }
+            _ => return None,
+        })
+    }
+    let mut schema: Value = serde_json::from_str(input).ok()?;
+    let fields = schema.get_mut("fields")?.as_array_mut()?;
+    for (at, declared) in columns.iter().enumerate() {
+        match fields.get(at) {
+            Some(field) if field["name"] == **declared.name() && field["type"] != "void" => {}
+            Some(_) if declared.data_type().is_null() => {}
+            Some(_) => return None,
+            None => {
+                let (name, kind) = (declared.name(), spark_type(declared.data_type())?);
+                fields.push(json!({"name": name, "type": kind, "nullable": true, "metadata": {}}));
+            }
+        }
+    }
+    Some(schema.to_string())
 }
 
 /// How a file counts old dates. Each part is the writer's time zone where the count is Julian.

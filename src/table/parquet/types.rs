@@ -1,20 +1,28 @@
-//! The types of one Parquet file's columns, and of a table whose first file is Parquet.
+//! The types of a Parquet file's columns, and those of an output, whose footer tells other programs
+//! about them.
 
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, parquet_to_arrow_schema};
-use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as PhysicalType};
+use parquet::arrow::{
+    ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, add_encoded_arrow_schema_to_metadata,
+    parquet_to_arrow_schema,
+};
+use parquet::basic::{ConvertedType, LogicalType, Type as PhysicalType};
 use parquet::errors::{ParquetError, Result as ParquetResult};
 use parquet::file::metadata::KeyValue;
+use parquet::file::properties::WriterProperties;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, SchemaDescriptor, Type, TypePtr};
 
 use super::file::ParquetFile;
-use super::spark::value_of;
+use super::spark::{updated_schema, value_of};
 use super::{catch_panic, fault};
 use crate::base::error::{Error, Result, excerpt};
-use crate::table::arrow::types::{leaves, map_leaves, with_wide_keys};
+use crate::table::arrow::columns::ColumnLayout;
+use crate::table::arrow::types::{
+    SPARK_SCHEMA, is_text_or_bytes, leaves, map_leaves, with_wide_keys,
+};
 
 /// One top-level column.
 #[derive(Clone, PartialEq)]
@@ -118,161 +126,95 @@ pub(super) fn has_variant(column: &Type) -> bool {
         || column.is_group() && column.get_fields().iter().any(|inner| has_variant(inner))
 }
 
-/// The type that the crate encodes a field as.
-pub(super) fn parquet_type(field: &FieldRef) -> ParquetResult<TypePtr> {
-    // Without coercion, Arrow's 64-bit dates are written as bare integers.
-    let converter = ArrowSchemaConverter::new().with_coerce_types(true);
-    let schema = catch_panic(|| converter.convert(&Schema::new([Arc::clone(field)])))?;
-    Ok(Arc::clone(&schema.root_schema().get_fields()[0]))
-}
-
 pub(super) fn descriptor(columns: Vec<TypePtr>) -> ParquetResult<SchemaDescriptor> {
     let root = Type::group_type_builder("schema").with_fields(columns).build()?;
     Ok(SchemaDescriptor::new(Arc::new(root)))
 }
 
-fn field_id(column: &Type) -> Option<i32> {
-    let info = column.get_basic_info();
-    info.has_id().then(|| info.id())
-}
-
-fn rebuild(
-    column: &Type,
-    name: &str,
-    repetition: Repetition,
-    id: Option<i32>,
-) -> ParquetResult<Type> {
-    let info = column.get_basic_info();
-    let (converted, logical) = (info.converted_type(), info.logical_type_ref().cloned());
-    match *column {
-        Type::PrimitiveType { physical_type, type_length, scale, precision, .. } => {
-            Type::primitive_type_builder(name, physical_type)
-                .with_repetition(repetition)
-                .with_converted_type(converted)
-                .with_logical_type(logical)
-                .with_length(type_length)
-                .with_scale(scale)
-                .with_precision(precision)
-                .with_id(id)
-                .build()
-        }
-        Type::GroupType { ref fields, .. } => Type::group_type_builder(name)
-            .with_repetition(repetition)
-            .with_converted_type(converted)
-            .with_logical_type(logical)
-            .with_fields(fields.clone())
-            .with_id(id)
-            .build(),
-    }
-}
+/// Polars keeps the list of an Enum's values in a field's metadata, under a key that begins so.
+const POLARS_ENUM: &str = "_PL_ENUM_VALUES";
 
 impl ColumnType {
-    /// For a column that does not come from a Parquet file.
-    pub(super) fn of_field(field: &FieldRef) -> ParquetResult<Self> {
-        let (declared, decoded) = (Arc::clone(field), Arc::clone(field));
-        Ok(Self { parquet: parquet_type(field)?, declared, decoded })
-    }
-
-    fn of_text(name: &str) -> ParquetResult<Self> {
-        Self::of_field(&Field::new(name, DataType::Utf8, true).into())
-    }
-
-    pub(super) fn renamed(&self, name: &str) -> ParquetResult<Self> {
-        if name == self.parquet.name() {
-            return Ok(self.clone());
-        }
-        let repetition = self.parquet.get_basic_info().repetition();
-        let parquet = rebuild(&self.parquet, name, repetition, field_id(&self.parquet))?.into();
-        let [declared, decoded] =
-            [&self.declared, &self.decoded].map(|it| Field::clone(it).with_name(name).into());
-        Ok(Self { parquet, declared, decoded })
-    }
-
-    /// The nearest type that takes nulls and any number of categories, and that can be encoded.
-    pub(super) fn loosened(&self) -> ParquetResult<Self> {
-        let nullable = |field: &Field| Arc::new(field.clone().with_nullable(true));
-        let (name, id) = (self.parquet.name(), field_id(&self.parquet));
-        let optional = Arc::new(rebuild(&self.parquet, name, Repetition::OPTIONAL, id)?);
-        let encoded = Self::of_field(&nullable(&self.decoded))?;
-        let declared = nullable(&with_wide_keys(&self.declared));
-        let loose = Self { parquet: optional, declared, ..encoded.clone() };
-        Ok(if loose.is_encodable()? { loose } else { encoded })
+    /// The type that the crate encodes a field as.
+    fn of_field(field: &FieldRef) -> ParquetResult<Self> {
+        let declared = match field.data_type() {
+            DataType::Dictionary(_, values) if !is_text_or_bytes(values) => {
+                Arc::new(Field::clone(field).with_data_type(DataType::clone(values)))
+            }
+            _ => Arc::clone(field),
+        };
+        // Without coercion, Arrow's 64-bit dates are written as bare integers.
+        let converter = ArrowSchemaConverter::new().with_coerce_types(true);
+        let schema = catch_panic(|| converter.convert(&Schema::new([Arc::clone(&declared)])))?;
+        let parquet = Arc::clone(&schema.root_schema().get_fields()[0]);
+        Ok(Self { parquet, declared, decoded: Arc::clone(field) })
     }
 
     /// Whether the crate lays the decoded values out as the Parquet type needs. It does not for
     /// Spark's instants, for example.
-    pub(super) fn is_encodable(&self) -> ParquetResult<bool> {
-        let layout = |column: &TypePtr| -> ParquetResult<Vec<_>> {
+    pub(super) fn is_encodable(&self) -> bool {
+        let layout = |column: &Self| {
             let of = |leaf: &ColumnDescPtr| {
                 let levels = (leaf.max_def_level(), leaf.max_rep_level());
                 (leaf.physical_type(), leaf.type_length().max(0), levels)
             };
-            Ok(descriptor(vec![Arc::clone(column)])?.columns().iter().map(of).collect())
+            let leaves = descriptor(vec![Arc::clone(&column.parquet)]).ok()?;
+            Some(Vec::from_iter(leaves.columns().iter().map(of)))
         };
-        Ok(layout(&self.parquet)? == layout(&parquet_type(&self.decoded)?)?)
+        Self::of_field(&self.decoded).is_ok_and(|encoded| layout(&encoded) == layout(self))
     }
 
     /// Whether this column's chunks mean the same in a column of the type `table`.
     pub(super) fn can_copy_to(&self, table: &Self) -> bool {
-        let (name, id) = (table.parquet.name(), field_id(&table.parquet));
-        let repetition = self.parquet.get_basic_info().repetition();
-        let is_stored_alike = self.parquet == table.parquet
-            || rebuild(&self.parquet, name, repetition, id).is_ok_and(|it| it == *table.parquet);
-        is_stored_alike && leaf_types(&self.declared) == leaf_types(&table.declared)
+        // Parquet's type says all about text, however Arrow lays that out in memory.
+        let meaning =
+            |leaf: Field| Some(leaf.data_type().clone()).filter(|it| !is_text_or_bytes(it));
+        let meanings = |column: &Self| leaves(&column.decoded).into_iter().map(meaning);
+        self.parquet == table.parquet && meanings(self).eq(meanings(table))
     }
-}
 
-/// Without the differences that concern only how Arrow lays values out in memory.
-fn leaf_types(field: &FieldRef) -> Vec<DataType> {
-    fn plain(data_type: &DataType) -> DataType {
-        match data_type {
-            DataType::Dictionary(_, values) => plain(values),
-            DataType::LargeUtf8 | DataType::Utf8View => DataType::Utf8,
-            DataType::LargeBinary | DataType::BinaryView => DataType::Binary,
-            other => other.clone(),
+    /// Refuses a Polars Enum with other values than the table's, since Polars could not read the rows.
+    pub(super) fn check_enum(&self, table: &Self) -> Result<()> {
+        let mut enums = table.declared.metadata().iter().filter(|it| it.0.starts_with(POLARS_ENUM));
+        let is_alike = enums.all(|(key, values)| self.declared.metadata().get(key) == Some(values));
+        if is_alike || self.decoded.data_type().is_null() {
+            return Ok(());
         }
+        let name = excerpt(self.parquet.name());
+        Err(Error::input(format!(
+            "the column \"{name}\" does not have the first file's categories"
+        )))
     }
-    leaves(field).iter().map(Field::data_type).map(plain).collect()
 }
 
-/// Polars keeps the list of an Enum's values in a field's metadata, under a key that begins so.
-const POLARS_ENUM: &str = "_PL_ENUM_VALUES";
-
-/// The first file's types, where every file has them. Any other column has a looser type, to which
-/// the files that differ from it are converted.
+/// The types of a table whose first file is Parquet, as its files store them.
 #[derive(Clone)]
 pub(crate) struct StoredTypes {
-    pub(crate) columns: Vec<ColumnType>,
+    /// `None` where no file's type holds all the files' values, so that the column is encoded afresh.
+    columns: Vec<Option<ColumnType>>,
     /// The first file's, which may describe the table to the program that wrote it.
     pub(super) metadata: Vec<KeyValue>,
-    pub(super) has_arrow_schema: bool,
-}
-
-fn cannot_combine(cause: ParquetError) -> Error {
-    Error::input(format!("the files' types cannot be combined: {cause}"))
+    has_arrow_schema: bool,
 }
 
 impl StoredTypes {
-    pub(super) fn new(file: &ParquetFile, types: &FileTypes) -> Self {
-        let (columns, metadata) = (types.columns.clone(), file.pairs().to_vec());
+    /// Unless the output `can_copy` chunks, it keeps only the types that can be encoded.
+    pub(super) fn new(file: &ParquetFile, types: &FileTypes, can_copy: bool) -> Self {
+        // The output gives a repeated name another.
+        let mut names = foldhash::HashSet::default();
+        let columns = types.columns.iter().map(|it| {
+            (names.insert(it.parquet.name()) && (can_copy || it.is_encodable())).then(|| it.clone())
+        });
+        let (columns, metadata) = (columns.collect(), file.pairs().to_vec());
         Self { columns, metadata, has_arrow_schema: types.has_arrow_schema }
     }
 
-    /// With a looser type for each column that can only be copied. The writer refuses any that stays so.
-    pub(super) fn encodable(mut self) -> Self {
-        for column in self.columns.iter_mut().filter(|it| !it.is_encodable().unwrap_or(false)) {
-            *column = column.loosened().unwrap_or_else(|_| column.clone());
-        }
-        self
+    pub(crate) fn column(&self, place: usize) -> Option<&ColumnType> {
+        self.columns.get(place)?.as_ref()
     }
 
     pub(crate) fn forget(&mut self, key: &str) {
         self.metadata.retain(|pair| pair.key != key);
-    }
-
-    pub(crate) fn add_text_column(&mut self, name: &str) -> Result<()> {
-        self.columns.push(ColumnType::of_text(name).map_err(cannot_combine)?);
-        Ok(())
     }
 
     /// Makes room for one more file, which has its `own` types if it is Parquet. For each of the
@@ -283,55 +225,67 @@ impl StoredTypes {
         sources: &[Option<usize>],
         names: &[String],
         fields: &[Option<FieldRef>],
-    ) -> Result<()> {
-        let mut include = |place: usize| {
-            let stored = own.zip(sources[place]).map(|(own, column)| &own.columns[column]);
-            let (name, field) = (&names[place], fields[place].as_ref());
-            let wide = field.map_or(&DataType::Utf8, |it| it.data_type());
-            let is_wide = |column: &&ColumnType| column.decoded.data_type() == wide;
-            let Some(column) = self.columns.get(place).filter(is_wide) else {
-                self.has_arrow_schema |= own.is_some_and(|own| own.has_arrow_schema);
-                let new =
-                    stored.filter(is_wide).cloned().map(Ok).or(field.map(ColumnType::of_field));
-                let new =
-                    new.unwrap_or_else(|| ColumnType::of_text(name))?.renamed(name)?.loosened()?;
-                match self.columns.get_mut(place) {
-                    Some(narrow) => *narrow = new,
-                    None => self.columns.push(new),
-                }
-                return Ok(());
+    ) {
+        self.columns.resize(sources.len(), None);
+        for (place, column) in self.columns.iter_mut().enumerate() {
+            let other = own.zip(sources[place]).and_then(|(own, at)| own.column(at));
+            if column.as_ref() == other {
+                continue;
+            }
+            let wide = fields[place].as_ref().map_or(&DataType::Utf8, |it| it.data_type());
+            let holds_all = |it: &&ColumnType| {
+                let is_wide = it.decoded.data_type() == wide && it.decoded.is_nullable();
+                is_wide && it.parquet.name() == names[place] && it.is_encodable()
             };
-            self.columns[place] = match (own, stored) {
-                (None, _) => with_room_for_text(column)?,
-                (_, Some(other)) if *column == other.renamed(name)? => return Ok(()),
-                _ => column.loosened()?,
-            };
-            Ok(())
-        };
-        (0..sources.len()).try_for_each(&mut include).map_err(cannot_combine)
+            let kept = column.as_ref().filter(holds_all);
+            self.has_arrow_schema |= kept.is_none() && own.is_some_and(|it| it.has_arrow_schema);
+            *column = kept.or(other.filter(holds_all)).map(|it| {
+                let mut declared = Field::clone(&with_wide_keys(&it.declared));
+                // A file that is not Parquet may have any text.
+                declared
+                    .metadata_mut()
+                    .retain(|key, _| own.is_some() || !key.starts_with(POLARS_ENUM));
+                ColumnType { declared: declared.into(), ..it.clone() }
+            });
+        }
     }
 }
 
-fn enum_values(column: &ColumnType) -> Option<&String> {
-    let mut metadata = column.declared.metadata().iter();
-    metadata.find(|(key, _)| key.starts_with(POLARS_ENUM)).map(|(_, values)| values)
+pub(super) fn cannot_write(name: &str, cause: ParquetError) -> Error {
+    Error::input(format!("the column \"{}\" cannot be written as Parquet: {cause}", excerpt(name)))
 }
 
-/// Refuses a Polars Enum with other values than the table's, since Polars could not read the rows.
-pub(super) fn check_enum(column: &ColumnType, table: &ColumnType) -> Result<()> {
-    let differs = enum_values(table).is_some_and(|values| enum_values(column) != Some(values));
-    if !differs || column.decoded.data_type().is_null() {
-        return Ok(());
+pub(super) fn column_types(
+    layout: &ColumnLayout,
+    stored: Option<&StoredTypes>,
+) -> Result<Vec<ColumnType>> {
+    let column = |(at, field): (usize, &FieldRef)| match stored.and_then(|it| it.column(at)) {
+        Some(column) => Ok(column.clone()),
+        None => ColumnType::of_field(field).map_err(|cause| cannot_write(field.name(), cause)),
+    };
+    layout.schema.fields().iter().enumerate().map(column).collect()
+}
+
+/// The footer's keys and values: the input's own, with any schemas among them brought up to date.
+pub(super) fn metadata(
+    layout: &ColumnLayout,
+    columns: &[ColumnType],
+    stored: Option<&StoredTypes>,
+) -> Vec<KeyValue> {
+    let fields = Vec::from_iter(columns.iter().map(|it| Arc::clone(&it.declared)));
+    let update = |pair: &KeyValue| match pair.key.as_str() {
+        ARROW_SCHEMA_META_KEY => None,
+        SPARK_SCHEMA => {
+            Some(KeyValue::new(pair.key.clone(), updated_schema(pair.value.as_ref()?, &fields)?))
+        }
+        _ => Some(pair.clone()),
+    };
+    let pairs = Vec::from_iter(stored.iter().flat_map(|it| &it.metadata).filter_map(update));
+    let mut properties = WriterProperties::builder().set_key_value_metadata(Some(pairs)).build();
+    // With a schema that the input lacked, pyarrow might see other types than it did there.
+    if stored.is_none_or(|stored| stored.has_arrow_schema) {
+        let schema = Schema::new_with_metadata(fields, layout.schema.metadata().clone());
+        add_encoded_arrow_schema_to_metadata(&schema, &mut properties);
     }
-    let name = excerpt(column.parquet.name());
-    Err(Error::input(format!("the column \"{name}\" does not have the first file's categories")))
-}
-
-/// For a file that is not Parquet, which may have any text in a column.
-fn with_room_for_text(column: &ColumnType) -> ParquetResult<ColumnType> {
-    let mut loose = column.loosened()?;
-    Arc::make_mut(&mut loose.declared)
-        .metadata_mut()
-        .retain(|key, _| !key.starts_with(POLARS_ENUM));
-    Ok(loose)
+    properties.key_value_metadata().cloned().unwrap_or_default()
 }

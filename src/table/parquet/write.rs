@@ -7,9 +7,8 @@ use rayon::prelude::*;
 
 use super::encode::{EncodedChunk, encode};
 use super::file_writer::{ParquetFileWriter, failed};
-use super::schema::{cannot_write, column_types, metadata};
 use super::segments::{GroupEnd, Segment, Segmenter};
-use super::types::{ColumnType, StoredTypes, descriptor};
+use super::types::{ColumnType, StoredTypes, cannot_write, column_types, descriptor, metadata};
 use super::{catch_panic, fault};
 use crate::base::cells::CellType;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -74,7 +73,7 @@ impl ParquetWriter {
     /// Refuses columns that cannot be encoded faithfully, or too many for the memory.
     fn admit(&mut self, segmenter: Segmenter) -> Result<Segmenter> {
         let mut columns = segmenter.places.iter().map(|&place| &self.types[place]);
-        if let Some(column) = columns.find(|it| !it.is_encodable().unwrap_or(false)) {
+        if let Some(column) = columns.find(|it| !it.is_encodable()) {
             let problem = "its type can only be copied, and a file does not have it";
             return Err(cannot_write(column.parquet.name(), fault(problem)));
         }
