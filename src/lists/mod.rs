@@ -101,8 +101,8 @@ impl Lists {
         Self { case, ..self }
     }
 
-    /// Keeps only entries made of lower-case or caseless letters, in the dictionary and in
-    /// [`other`](Self::other) lists. Where most entries are in capitals, those count as lower case.
+    /// Keeps only the dictionary's entries that are made of lower-case or caseless letters.
+    /// Where most entries are in capitals, those count as lower case.
     pub fn plain_words(self, plain_words: bool) -> Self {
         Self { plain_words, ..self }
     }
