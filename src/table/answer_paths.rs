@@ -187,6 +187,7 @@ impl AnswerPaths {
         self.write(&firsts, marks, out);
     }
 
+    /// `firsts` has the value with which each path begins.
     fn write(&self, firsts: &[Value], row_marks: LogMarks, out: &mut TextBuffer) {
         self.seen.see(self.paths.len());
         let (mut answer, mut others) = (None, Trail::default());

@@ -15,7 +15,7 @@ pub(crate) enum JsonFraming {
     Lines,
     /// One after another, each over several lines, as jq prints them.
     Spread,
-    /// The same by the time that they are scanned.
+    /// In an array, whose brackets and commas are blanked before the scan.
     Array,
 }
 

@@ -19,7 +19,6 @@ use super::file::ParquetFile;
 use super::spark::{updated_schema, value_of};
 use super::{catch_panic, fault};
 use crate::base::error::{Error, Result, excerpt};
-use crate::table::arrow::columns::ColumnLayout;
 use crate::table::arrow::types::{
     SPARK_SCHEMA, is_text_or_bytes, leaves, map_leaves, with_wide_keys,
 };
@@ -256,19 +255,19 @@ pub(super) fn cannot_write(name: &str, cause: ParquetError) -> Error {
 }
 
 pub(super) fn column_types(
-    layout: &ColumnLayout,
+    output: &Schema,
     stored: Option<&StoredTypes>,
 ) -> Result<Vec<ColumnType>> {
     let column = |(at, field): (usize, &FieldRef)| match stored.and_then(|it| it.column(at)) {
         Some(column) => Ok(column.clone()),
         None => ColumnType::of_field(field).map_err(|cause| cannot_write(field.name(), cause)),
     };
-    layout.schema.fields().iter().enumerate().map(column).collect()
+    output.fields().iter().enumerate().map(column).collect()
 }
 
 /// The footer's keys and values: the input's own, with any schemas among them brought up to date.
 pub(super) fn metadata(
-    layout: &ColumnLayout,
+    output: &Schema,
     columns: &[ColumnType],
     stored: Option<&StoredTypes>,
 ) -> Vec<KeyValue> {
@@ -284,7 +283,7 @@ pub(super) fn metadata(
     let mut properties = WriterProperties::builder().set_key_value_metadata(Some(pairs)).build();
     // With a schema that the input lacked, pyarrow might see other types than it did there.
     if stored.is_none_or(|stored| stored.has_arrow_schema) {
-        let schema = Schema::new_with_metadata(fields, layout.schema.metadata().clone());
+        let schema = Schema::new_with_metadata(fields, output.metadata().clone());
         add_encoded_arrow_schema_to_metadata(&schema, &mut properties);
     }
     properties.key_value_metadata().cloned().unwrap_or_default()

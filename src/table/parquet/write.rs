@@ -53,11 +53,11 @@ impl ParquetWriter {
             let message = message!("writing Parquet needs ", ["memory", least], " or more");
             return Err(Error::new(ErrorKind::Resources, message));
         }
-        let types = column_types(layout, stored)?;
+        let types = column_types(&layout.schema, stored)?;
         let schema = descriptor(types.iter().map(|it| Arc::clone(&it.parquet)).collect());
         Ok(Self {
             layout: Arc::clone(layout),
-            metadata: metadata(layout, &types, stored),
+            metadata: metadata(&layout.schema, &types, stored),
             file: ParquetFileWriter::new(Arc::new(schema.map_err(failed)?), share / 2),
             types,
             solver: solver.clone(),
