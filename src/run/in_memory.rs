@@ -1,11 +1,12 @@
 //! Writes rows that come from memory and not from a file: puzzles, or the listed words.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::pipeline::in_order::{self, OrderedWork};
 use crate::base::cells::CellWriter;
 use crate::base::error::Result;
+use crate::engine::budget::worthwhile_workers;
 use crate::engine::bulk::InMemoryRun;
 use crate::engine::bulk::answer_reader::AnswerReader;
 use crate::engine::bulk::answers::Answer;
@@ -27,10 +28,12 @@ pub(crate) fn write_answers<T: Sync>(
         rows[range.clone()].iter().for_each(|row| ask(row, writer));
         range.start
     };
-    let buffer = |_| (AnswerReader::default(), table.buffer());
-    let mut buffers = (0..run.solver.budget().for_stream().formatters).map(buffer).collect();
-    let sheets = SheetOutput { run, table: Mutex::new(table), write };
+    let (most, mut buffers) = (run.solver.budget().for_stream().formatters, Vec::new());
+    let (sheets, mut sheets_done) = (SheetOutput { run, table: Mutex::new(table), write }, 0);
     run.each_window(rows.len(), ask, |window| {
+        sheets_done += window.len();
+        let buffer = || (AnswerReader::default(), sheets.table().buffer());
+        buffers.resize_with(worthwhile_workers(most, sheets_done), buffer);
         run.solver.pool().install(|| in_order::run(&sheets, window, &mut buffers))
     })
 }
@@ -39,6 +42,12 @@ struct SheetOutput<'a, S, W> {
     run: &'a InMemoryRun<'a>,
     table: Mutex<&'a mut GeneratedTableWriter<S>>,
     write: W,
+}
+
+impl<'a, S, W> SheetOutput<'a, S, W> {
+    fn table(&self) -> MutexGuard<'_, &'a mut GeneratedTableWriter<S>> {
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl<S: Sink + Send, W: Fn(usize, &Answer, &mut dyn CellWriter) + Sync> OrderedWork
@@ -58,6 +67,6 @@ impl<S: Sink + Send, W: Fn(usize, &Answer, &mut dyn CellWriter) + Sync> OrderedW
 
     fn complete(&self, _: &Self::Item, (_, rows): &mut Self::Buffer) -> Result<()> {
         self.run.progress.check()?;
-        self.table.lock().unwrap_or_else(PoisonError::into_inner).append(rows)
+        self.table().append(rows)
     }
 }
