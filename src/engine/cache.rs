@@ -50,7 +50,7 @@ pub(crate) struct TableCache {
     distances: DashMap<usize, Arc<BlockTable>>,
     counts: DashMap<usize, Arc<BlockTable<u16>>>,
     bytes: AtomicUsize,
-    has_had_a_run: AtomicBool,
+    has_passed_up_tables: AtomicBool,
     /// The bands that were searched and the legs that were answered, in discarded windows too.
     work: [AtomicUsize; 2],
     by_band: Vec<UncachedWork>,
@@ -154,9 +154,10 @@ impl TableCache {
         self.work.each_ref().map(|it| it.load(Relaxed))
     }
 
-    /// True only the first time that it is asked.
-    pub(crate) fn is_first_run(&self) -> bool {
-        !self.has_had_a_run.swap(true, Relaxed)
+    /// Asks to make tables without keeping them. Only the first run that asks may, since a solver
+    /// that has had two such runs will probably have more.
+    pub(crate) fn may_pass_up_tables(&self) -> bool {
+        !self.has_passed_up_tables.swap(true, Relaxed)
     }
 
     pub(crate) fn clear(&self) {

@@ -144,7 +144,7 @@ impl Solver {
             Vec::from_iter(numbers.map_while(|at| Some((at, run(tasks.get(at)?, &mut scratch)))))
         };
         // Fresh scratch space can take as long to fault in as a band takes to search.
-        let worthwhile = tasks.len().min(4).max(tasks.len() / 6);
+        let worthwhile = tasks.len().min(4).max(tasks.len() / 8);
         let workers = (0..self.budget().band_searches.min(worthwhile)).into_par_iter();
         let mut results: Vec<_> = workers.with_max_len(1).flat_map_iter(work).collect();
         results.sort_unstable_by_key(|&(at, _)| at);

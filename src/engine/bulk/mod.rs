@@ -33,6 +33,10 @@ impl<K: Send> HasSheet for (Sheet, K) {
     fn sheet(&mut self) -> &mut Sheet {
         &mut self.0
     }
+
+    fn input_size(&self) -> u64 {
+        self.0.rows() as u64
+    }
 }
 
 /// A run over rows numbered from zero.
@@ -81,7 +85,7 @@ impl InMemoryRun<'_> {
         let wave = 2 * solver.threads();
         let sheet_rows = (memory / wave / 4096).min(rows.div_ceil(wave)).clamp(256, 20_000);
         let sheet_count = rows.div_ceil(sheet_rows);
-        let mut windows = WindowSearch::new(solver, needs, progress, memory);
+        let mut windows = WindowSearch::new(solver, needs, progress, memory, Some(rows as u64));
         let (mut spare, mut filled, mut taken) = (Vec::new(), 0, 0);
         while taken < sheet_count {
             let fill_wave = |sheets: &mut Vec<(Sheet, K)>, most: usize| {

@@ -30,6 +30,9 @@ pub(crate) trait HasSheet: Send {
         0
     }
 
+    /// Its share of the run's input, in any unit.
+    fn input_size(&self) -> u64;
+
     /// The progress that searching this chunk stands for.
     fn search_work(&self) -> u64 {
         0
@@ -48,9 +51,8 @@ pub(crate) struct WindowSearch<'a, P> {
     chunks_done: usize,
     /// Whether the last window passed its limit, as long rows do under a small cap.
     is_overfull: bool,
-    /// The [`HasSheet::search_work`] that has yet to be searched, if that is known.
-    work_left: Option<u64>,
-    is_first_run: bool,
+    /// The [`HasSheet::input_size`] that has yet to be searched, if that is known.
+    input_left: Option<u64>,
     /// The size of a leg's record, as last seen.
     bytes_per_leg: f64,
     /// The same for a chunk, with its records.
@@ -65,6 +67,7 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
         needs: AnswerNeeds,
         progress: &'a Progress,
         memory: usize,
+        input_size: Option<u64>,
     ) -> Self {
         let largest_span = solver.bands().first().map_or(0..0, |band| band.span.clone());
         let bytes_per_leg = LadderRecords::usual_bytes(needs, &largest_span) as f64;
@@ -82,18 +85,11 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             kind: WindowKind::Short,
             chunks_done: 0,
             is_overfull: false,
-            work_left: None,
-            is_first_run: false,
+            input_left: input_size,
             bytes_per_leg,
             bytes_per_chunk: None,
             waiting: Default::default(),
         }
-    }
-
-    /// Says how much work the run holds. Most solvers make only one run, and if that run's rows
-    /// take less memory than their tables, one long window is quicker than filling the cache.
-    pub(crate) fn expect(&mut self, work: Option<u64>) {
-        (self.work_left, self.is_first_run) = (work, self.solver.cache().is_first_run());
     }
 
     /// Whether the last window must be dropped before the next is made.
@@ -139,7 +135,7 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             plan = self.plan(&mut chunks);
         }
         self.progress.check()?;
-        self.work_left = self.work_left.map(|left| left.saturating_sub(work_of(&chunks)));
+        self.input_left = self.input_left.map(|left| left.saturating_sub(input_size(&chunks)));
         self.chunks_done += chunks.len();
         let cached = self.solver.cache().bytes();
         (self.kind, self.target) = match self.is_long() {
@@ -198,12 +194,15 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
         true
     }
 
-    /// Whether so many bytes of new tables fit in the cache, and are worth keeping there.
+    /// Whether so many bytes of new tables fit in the cache, and are worth keeping there. Most solvers
+    /// make only one run, and if its rows take less memory than their tables, one long window is quicker.
     fn can_keep(&self, chunks: &mut [P], new_bytes: usize) -> bool {
-        let windows =
-            self.windows_left(chunks).filter(|_| self.is_first_run && self.chunks_done == 0);
-        windows.is_none_or(|it| it * self.expected_bytes(chunks) as f64 >= new_bytes as f64)
-            && self.solver.cache().bytes() + new_bytes <= self.budget.cache()
+        let (cache, windows) = (self.solver.cache(), self.windows_left(chunks));
+        let all_rows = windows.map(|it| it * self.expected_bytes(chunks) as f64);
+        let has_few_rows =
+            self.chunks_done == 0 && all_rows.is_some_and(|it| it < new_bytes as f64);
+        cache.bytes() + new_bytes <= self.budget.cache()
+            && !(has_few_rows && cache.may_pass_up_tables())
     }
 
     fn plan(&self, chunks: &mut [P]) -> WindowPlan<'a> {
@@ -213,7 +212,7 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
 
     /// How many windows like this one the rest of the run holds, if that is known.
     fn windows_left(&self, chunks: &[P]) -> Option<f64> {
-        self.work_left.map(|left| (left as f64 / work_of(chunks).max(1) as f64).max(1.0))
+        self.input_left.map(|left| (left as f64 / input_size(chunks).max(1) as f64).max(1.0))
     }
 
     fn reuse(&self, chunks: &[P]) -> TableReuse {
@@ -241,7 +240,7 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
         self.is_overfull = held > limit;
         // However much the waiting chunks hold, one chunk must be able to go on.
         let budget = RecordBudget::new(limit.saturating_sub(held).max(limit / 8));
-        let work = work_of(chunks);
+        let work: u64 = chunks.iter().map(HasSheet::search_work).sum();
         let legs: usize = plan.tasks.iter().map(|task| task.legs()).sum();
         if legs == 0 {
             self.progress.add_work(work);
@@ -298,8 +297,8 @@ fn record_bytes_at(bytes_per_leg: f64, sheet: &Sheet) -> usize {
     (sheet.leg_count() as f64 * bytes_per_leg) as usize
 }
 
-fn work_of<P: HasSheet>(chunks: &[P]) -> u64 {
-    chunks.iter().map(HasSheet::search_work).sum()
+fn input_size<P: HasSheet>(chunks: &[P]) -> u64 {
+    chunks.iter().map(HasSheet::input_size).sum()
 }
 
 fn sheets_of<P: HasSheet>(chunks: &mut [P]) -> Vec<&Sheet> {

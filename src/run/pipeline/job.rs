@@ -196,6 +196,10 @@ impl<J: Job> HasSheet for Chunk<J> {
         self.rows.bytes() + self.kept.bytes()
     }
 
+    fn input_size(&self) -> u64 {
+        self.input_bytes
+    }
+
     fn search_work(&self) -> u64 {
         self.input_bytes
     }

@@ -195,13 +195,8 @@ impl<'a> Pipeline<'a> {
         let ((memory, for_input), table) = (readers[0].memory(), readers[0].output());
         let taken =
             for_input + job.bytes() + self.output_bytes(table.target, has_parts, run.readers);
-        let mut windows = WindowSearch::new(
-            solver,
-            job.needs(),
-            progress,
-            memory.saturating_sub(taken).max(memory / 4),
-        );
-        windows.expect(size);
+        let memory = memory.saturating_sub(taken).max(memory / 4);
+        let mut windows = WindowSearch::new(solver, job.needs(), progress, memory, size);
         let mut writing = WriteStage::new(run, self.format, destination);
         let mut reading = ScanStage { run, readers, spare: Vec::new() };
 

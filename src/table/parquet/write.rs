@@ -84,7 +84,7 @@ impl ParquetWriter {
             let what = format!("writing {} columns of Parquet", self.types.len());
             budget.require(&what, least, budget.for_run() / 2)?;
         }
-        self.segments_at_once = (self.segment_memory / each).clamp(1, 4 * budget.threads);
+        self.segments_at_once = (self.segment_memory / each).clamp(1, 8 * budget.threads);
         Ok(segmenter)
     }
 
