@@ -310,7 +310,7 @@ impl Lists {
             if let Some(encoding) = encoding {
                 input = input.encoding(encoding.name())?;
             }
-            let others = input.open_sheet(sheet, b'\t')?;
+            let others = input.open_sheet(sheet, b'\t', self.memory.unwrap_or(usize::MAX))?;
             if others.is_none() && sheet.is_some() {
                 return Err(no_workbook());
             }

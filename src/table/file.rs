@@ -48,7 +48,7 @@ fn open_reader(
         None => {}
     }
     let sheet = settings.options.table.as_deref();
-    if let Some(others) = input.open_sheet(sheet, b',')? {
+    if let Some(others) = input.open_sheet(sheet, b',', settings.budget.memory)? {
         let options =
             &ReadOptions { delimiter: Some(b','), escape: Some(b'"'), ..settings.options.clone() };
         let text =

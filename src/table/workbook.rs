@@ -16,8 +16,9 @@ use zip::ZipArchive;
 use super::arrow::columns::WriteBytes;
 use super::json::values::Json;
 use super::rows::ValueEncoding;
-use crate::base::error::{Error, Result, excerpt};
+use crate::base::error::{Error, ErrorKind, Result, excerpt};
 use crate::base::message::message;
+use crate::engine::memory::MIB;
 
 /// A range may have this many empty cells, and this many more for each filled one.
 const EMPTY_CELLS: u64 = 10_000_000;
@@ -39,12 +40,13 @@ pub(super) fn sheet_text(
     file: &File,
     name: Option<&str>,
     delimiter: u8,
+    memory: usize,
 ) -> Result<(Vec<u8>, Vec<String>)> {
     let read = || {
-        check_archive(file)?;
+        check_archive(file, memory)?;
         let mut book = Xlsx::new(BufReader::new(file)).map_err(damaged)?;
         let (chosen, others) = choose_sheet(&book, name)?;
-        Ok((read_cells(&mut book, &chosen)?.lay_out(delimiter)?, others))
+        Ok((read_cells(&mut book, &chosen, memory)?.lay_out(delimiter)?, others))
     };
     catch_unwind(read).unwrap_or_else(|_| Err(damaged("it cannot be processed")))
 }
@@ -53,8 +55,19 @@ fn damaged(cause: impl Display) -> Error {
     Error::input(format!("this is not a sound .xlsx workbook: {cause}"))
 }
 
+/// A small file can unpack to any size, and only the command has a guard. It names no size that
+/// would do, since `bytes` is only what is known so far.
+fn require(bytes: u64, memory: usize) -> Result<()> {
+    if bytes <= memory as u64 {
+        return Ok(());
+    }
+    let (problem, limit) = ("unpacked, this workbook needs a larger ", memory / MIB);
+    let message = message!("{problem}", ["memory"], " than {limit}M; CSV needs far less");
+    Err(Error::new(ErrorKind::Resources, message))
+}
+
 /// Also verifies the checksums, since calamine stops reading before it comes to them.
-fn check_archive(file: &File) -> Result<()> {
+fn check_archive(file: &File, memory: usize) -> Result<()> {
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
     let has = |name| archive.index_for_name(name).is_some();
     if !has("[Content_Types].xml") || has("xl/workbook.bin") {
@@ -63,6 +76,11 @@ fn check_archive(file: &File) -> Result<()> {
              it, or save it as .xlsx or CSV",
         ));
     }
+    let mut size = 0_u64;
+    for at in 0..archive.len() {
+        size = size.saturating_add(archive.by_index_raw(at).map_err(damaged)?.size());
+    }
+    require(size, memory)?;
     (0..archive.len()).try_for_each(|at| {
         let mut entry = archive.by_index(at).map_err(damaged)?;
         io::copy(&mut entry, &mut io::sink()).map(drop).map_err(damaged)
@@ -88,7 +106,7 @@ fn choose_sheet(
     })
 }
 
-fn read_cells(book: &mut Xlsx<BufReader<&File>>, name: &str) -> Result<Cells> {
+fn read_cells(book: &mut Xlsx<BufReader<&File>>, name: &str, memory: usize) -> Result<Cells> {
     let (mut reader, mut cells) =
         (book.worksheet_cells_reader(name).map_err(damaged)?, Cells::default());
     while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
@@ -108,6 +126,8 @@ fn read_cells(book: &mut Xlsx<BufReader<&File>>, name: &str) -> Result<Cells> {
             return Err(damaged("its cells are out of order"));
         }
         cells.places.push((cell.pos, cells.text.len()));
+        // Any number of cells may share one long text, and it is copied once more.
+        require(2 * cells.text.len() as u64, memory)?;
     }
     Ok(cells)
 }

@@ -228,7 +228,9 @@ fn a_workbook_that_is_too_large_or_sparse_is_refused() {
     let shared = workbook(|sheet| _ = sheet.write_column(0, 0, vec![long(0); 2400]));
     for book in [distinct, shared] {
         folder.write("in", book);
-        folder.run("solve in -d words --memory 64M", "").refuses("a larger --memory than");
+        folder
+            .run("solve in -d words --memory 64M", "")
+            .refuses("this workbook needs a larger --memory");
     }
     let stray = workbook(|sheet| _ = sheet.write(0, 0, "a").unwrap().write(1_048_575, 16_383, "b"));
     folder.write("in", stray);

@@ -272,12 +272,13 @@ impl Input {
         &mut self,
         sheet: Option<&str>,
         delimiter: u8,
+        memory: usize,
     ) -> Result<Option<Vec<String>>> {
         let Some(file) = self.file_in_form(Format::Xlsx)? else { return Ok(None) };
         #[cfg(not(feature = "xlsx"))]
         return Err(Format::Xlsx.left_out());
         #[cfg(feature = "xlsx")]
-        super::workbook::sheet_text(&file, sheet, delimiter).map(|(text, others)| {
+        super::workbook::sheet_text(&file, sheet, delimiter, memory).map(|(text, others)| {
             self.origin = Origin::Stream(Box::new(std::io::Cursor::new(text)));
             Some(others)
         })
