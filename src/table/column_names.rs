@@ -68,8 +68,6 @@ pub(crate) struct ReadOptions {
     pub(crate) seen_answers: SeenPaths,
     /// Whether the rows are only some of a table's, so that others may have a path that they lack.
     pub(crate) is_chunk: bool,
-    /// Whether it is enough to know that there is a start and an end, and not which they are.
-    pub(crate) takes_any_pair: bool,
     /// The column whose values are scored apart.
     pub(crate) by: Option<String>,
     /// Whether another of the table's files has that column, so that this one need not.
@@ -172,7 +170,7 @@ impl ReadOptions {
             let remedy = message!("name it with ", ["answer"]);
             return Err(refuse("found no answer, path or ladder".into(), remedy));
         }
-        let is_named = !self.takes_any_pair && names.words(self.reads, self.chosen()).is_some();
+        let is_named = names.words(self.reads, self.chosen()).is_some();
         let must_be_unique = [is_named, is_named, self.answers.len() <= 1, true];
         for (cell, (setting, choice)) in settings.into_iter().enumerate() {
             if let Some(column) = cells[cell].filter(|&it| must_be_unique[cell] && it != GIVEN) {
@@ -211,7 +209,7 @@ impl ReadOptions {
         let Some(side) = self.given.iter().position(Option::is_some) else { return Ok(()) };
         let columns = HeaderNames { all: names.all.clone(), given: [None; 2], ..*names };
         match columns.words(self.reads, [None; 2]) {
-            Some(pair) if !self.takes_any_pair && self.chosen() == [None; 2] => {
+            Some(pair) if self.chosen() == [None; 2] => {
                 let name = excerpt(names.name(pair[side]));
                 let problem = format!(" is for rows with no such word, and these have \"{name}\"");
                 Err(Error::input(message!([["from", "to"][side]], "{problem}; leave one out")))
@@ -304,11 +302,9 @@ impl ReadOptions {
         self.reads == InputRowKind::Answers && self.answers.is_empty() && plain(found) != "answer"
     }
 
-    /// The same options for finding only the start and the end, or the word.
-    pub(crate) fn for_words_alone(&self) -> Self {
-        let is_pair = self.reads != InputRowKind::Words;
-        let reads = if is_pair { InputRowKind::Pairs } else { self.reads };
-        Self { reads, answers: Vec::new(), by: None, takes_any_pair: true, ..self.clone() }
+    /// Whether a row with these `own` names has its words, even if it is not clear which they are.
+    pub(super) fn finds_words(&self, own: &[String]) -> bool {
+        self.seek(&HeaderNames::with_path(own, self), false)[..2].iter().all(Option::is_some)
     }
 
     /// The items of the list at `path` that a chosen name reaches into, as `pair.0` does.
@@ -454,7 +450,6 @@ impl<'a> HeaderNames<'a> {
     fn rival_pairs(&self, options: &ReadOptions) -> Option<[[usize; 2]; 2]> {
         let chosen = options.chosen();
         let is_settled = options.word_names().len() < 2
-            || options.takes_any_pair
             || !chosen.contains(&None)
             || self.usual_pair_with(chosen).is_some();
         let pairs: Vec<_> = self.pairs([None; 2]).filter(|_| !is_settled).collect();

@@ -227,7 +227,7 @@ impl<'a> TableReader<'a> {
 
         let target = |is_json: bool| {
             let usual = if is_json { Format::JsonLines } else { Format::Csv };
-            format.format(format.format.unwrap_or(usual)).target(arrow)
+            format.format(format.chosen.unwrap_or(usual)).target(arrow)
         };
         let mut later = LaterFiles::new(input.into_files().map(Ok), &zstd_budget);
         let mut totals = TableTotals::default();

@@ -86,7 +86,7 @@ impl NestedNames {
         (1..=path.len()).for_each(|steps| _ = self.add(&path[..steps]));
     }
 
-    fn joined(&self) -> Vec<String> {
+    pub(super) fn joined(&self) -> Vec<String> {
         self.paths.iter().map(|path| path.join(".")).collect()
     }
 

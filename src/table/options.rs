@@ -58,10 +58,11 @@ impl OutputKind {
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct OutputFormat {
-    pub(super) format: Option<Format>,
-    pub(super) compression: Option<Compression>,
+    /// `None` leaves it to the input.
+    pub(crate) chosen: Option<Format>,
+    pub(crate) compression: Option<Compression>,
     pub(super) live: bool,
-    verbatim: bool,
+    pub(crate) verbatim: bool,
 }
 
 impl OutputFormat {
@@ -90,12 +91,12 @@ impl OutputFormat {
             }
             end => Format::of_extension(end),
         };
-        Ok(Self { format: format.or(named), compression, ..Self::default() })
+        Ok(Self { chosen: format.or(named), compression, ..Self::default() })
     }
 
     /// Writes this format, whatever the input is.
     pub fn format(self, format: Format) -> Self {
-        Self { format: Some(format), ..self }
+        Self { chosen: Some(format), ..self }
     }
 
     /// For a reader that waits at the other end of a pipe: compressed rows are sent as soon as
@@ -109,25 +110,9 @@ impl OutputFormat {
         Self { verbatim, ..self }
     }
 
-    pub(crate) fn chosen(self) -> Option<Format> {
-        self.format
-    }
-
-    pub(crate) fn is_verbatim(self) -> bool {
-        self.verbatim
-    }
-
-    pub(crate) fn is_compressed(self) -> bool {
-        self.compression.is_some()
-    }
-
-    pub(crate) fn with_compression(self, compression: Option<Compression>) -> Self {
-        Self { compression, ..self }
-    }
-
     /// A sink of `arrow` batches has no use for a format.
     pub(super) fn target(self, arrow: Option<ArrowStyle>) -> OutputKind {
-        match (arrow, self.format) {
+        match (arrow, self.chosen) {
             (Some(style), _) => OutputKind::Arrow(style),
             (_, None | Some(Format::Csv | Format::Tsv)) => OutputKind::Csv(self),
             (_, Some(Format::JsonLines)) => OutputKind::Json { is_array: false },
@@ -139,7 +124,7 @@ impl OutputFormat {
 
     #[inline]
     pub(crate) fn delimiter(self) -> u8 {
-        if matches!(self.format, Some(Format::Tsv)) { b'\t' } else { b',' }
+        if matches!(self.chosen, Some(Format::Tsv)) { b'\t' } else { b',' }
     }
 
     #[inline]

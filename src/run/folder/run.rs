@@ -76,7 +76,7 @@ fn run_rounds<J: Job>(
         let folder = OutputFolder {
             root: &job.output,
             records: job.output.join(RECORDS),
-            format: settings.format.chosen(),
+            format: settings.format.chosen,
             settings: ResultSettings::new(solver, settings, reads, &columns, &first.input()),
             added: table.output().added.iter().map(|column| column.name.clone()).collect(),
         };

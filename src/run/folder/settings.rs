@@ -53,8 +53,8 @@ impl ResultSettings {
             ("require", unless("none", solver.require().name())),
             ("prefer", unless("spelling", solver.prefer().name())),
             ("columns", Some(added.join(","))),
-            ("format", format.chosen().map(|format| format.name().to_owned())),
-            ("verbatim", format.is_verbatim().then(|| "on".to_owned())),
+            ("format", format.chosen.map(|format| format.name().to_owned())),
+            ("verbatim", format.verbatim.then(|| "on".to_owned())),
             ("input-format", input.format.map(|format| format.name().to_owned())),
         ];
         let settings = settings.into_iter().filter_map(|(name, it)| Some((name.into(), it?)));

@@ -106,7 +106,7 @@ impl<'a> Pipeline<'a> {
                 }
             };
             drop(probe);
-            let only_form = self.format.chosen().is_none().then_some(own_form);
+            let only_form = self.format.chosen.is_none().then_some(own_form);
             let format = only_form.map_or(self.format, |form| self.format.format(form));
             let pipeline = Self { format, ..*self };
             let (shares, mut readers) = (divide(parts.clone(), sizes, most_readers), Vec::new());
@@ -174,7 +174,7 @@ impl<'a> Pipeline<'a> {
             OutputKind::Parquet => {
                 share.max(LEAST_FOR_PARQUET * (readers + usize::from(has_parts)))
             }
-            _ if has_parts || self.format.is_compressed() => share,
+            _ if has_parts || self.format.compression.is_some() => share,
             _ => 0,
         }
     }

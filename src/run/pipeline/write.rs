@@ -137,8 +137,9 @@ impl<'a, J: Job> Outputs<'a, J> {
         let parts = self.parts.ok_or_else(|| Error::setting("rows came after the output's end"))?;
         let (file, compression, publish) = parts.create(self.number_of(chunk))?;
         let compression =
-            compression.filter(|_| !self.format.chosen().is_some_and(Format::is_binary));
-        let format = self.format.with_compression(compression).live(false);
+            compression.filter(|_| !self.format.chosen.is_some_and(Format::is_binary));
+        let mut format = self.format.live(false);
+        format.compression = compression;
         // Half is for each reader's earliest open part, and half for those that have only their first rows.
         let all = OutputResources::of(self.run.solver);
         let resources = OutputResources { memory: all.memory / 2 / self.run.readers, ..all };
@@ -156,7 +157,7 @@ impl<'a, J: Job> Outputs<'a, J> {
         read.guarded += open.output.finish()?;
         let mut tallies = lock(&self.tallies).remove(&number).unwrap_or_default();
         tallies.push(open.tally);
-        Ok(WrittenOutput { format: self.format.chosen().unwrap_or(Format::Csv), read, tallies })
+        Ok(WrittenOutput { format: self.format.chosen.unwrap_or(Format::Csv), read, tallies })
     }
 }
 

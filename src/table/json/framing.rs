@@ -133,9 +133,9 @@ impl TextFramer {
     /// Whether `object` has an array of objects, and is not itself a row.
     fn may_hold_rows(&self, object: Json) -> bool {
         object.members().any(|(_, value)| is_array_of_objects(value.0.as_bytes())) && {
-            let (mut names, options) = (NestedNames::default(), self.options.for_words_alone());
-            collect_names(object, &options, &mut names);
-            names.find(&options).is_err()
+            let mut names = NestedNames::default();
+            collect_names(object, &self.options, &mut names);
+            !self.options.finds_words(&names.joined())
         }
     }
 

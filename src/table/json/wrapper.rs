@@ -43,7 +43,7 @@ impl TableExtractor {
     pub(super) fn new(text: &[u8], from: usize, options: &ReadOptions) -> Self {
         let is_array = text[from] == b'[';
         Self {
-            options: options.for_words_alone(),
+            options: options.clone(),
             position: if is_array { Position::BeforeRow } else { Position::BeforeMember },
             brackets: BracketCounter::starting_at(from + usize::from(is_array)),
             names: Vec::new(),
@@ -154,7 +154,7 @@ impl TableExtractor {
         }
         if self.names.len() < NAMES_KEPT {
             self.names.push(name);
-            if self.options.table.is_none() && self.options.named_columns(&self.names).is_ok() {
+            if self.options.table.is_none() && self.options.finds_words(&self.names) {
                 return Err(self.no_table());
             }
         }
