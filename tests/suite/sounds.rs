@@ -69,7 +69,7 @@ fn a_file_that_gives_no_pronunciations_is_refused() {
         ("dog D AO1 G\n", None, "no listed word has a pronunciation"),
         ("word,sounds\ncat,\"['K', 'AE1', 'T']\"\n", None, "is a list"),
         (r#"{"cat": ["K", "AE1", "T"]}"#, None, ""),
-        (&syllables, None, "20,000 different sounds"),
+        (&syllables, None, "20000 different sounds"),
     ];
     for (text, column, part) in files {
         let error = pronounce(input(text), column).expect_err(text).to_string();
