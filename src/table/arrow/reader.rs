@@ -94,7 +94,7 @@ impl BatchReader {
                 let mut columns = vec![None; placement.table.names.len()];
                 for (at, &column) in plan.columns.iter().enumerate() {
                     let place = placement.places[column];
-                    check_type(schema.field(column), place, &plan, placement.target)?;
+                    check_type(schema.field(column), place, &plan, placement)?;
                     columns[place] = Some(at);
                 }
                 let limit = chunk_limit(plan.columns.len(), chunk_bytes);
@@ -106,9 +106,9 @@ impl BatchReader {
     }
 }
 
-/// Refuses a decoded column that the `target` cannot hold at this `place`.
-fn check_type(field: &Field, place: usize, plan: &BatchPlan, target: OutputKind) -> Result<()> {
-    let (name, data_type) = (excerpt(field.name()), field.data_type());
+/// Refuses a decoded column that the output cannot hold at this `place`.
+fn check_type(field: &Field, place: usize, plan: &BatchPlan, output: &Placement) -> Result<()> {
+    let (name, data_type, target) = (excerpt(field.name()), field.data_type(), output.target);
     if !target.has_types() && !has_text_form(data_type) {
         let problem = format!("the column \"{name}\" holds {data_type}");
         return Err(Error::input(message!("{problem}, which needs ", ["format", "parquet"])));
@@ -116,7 +116,8 @@ fn check_type(field: &Field, place: usize, plan: &BatchPlan, target: OutputKind)
     // The encoder keeps the order of a column of text, if it makes the row groups itself.
     let is_text = matches!(data_type, DataType::Dictionary(_, it) if it.is_string());
     let loses_order = plan.copied.as_ref().map_or(!is_text, |it| it.source_of(place).is_none());
-    let is_ordered = leaves(field).iter().any(|leaf| leaf.dict_is_ordered() == Some(true));
+    let has_order = |it: &Field| leaves(it).iter().any(|leaf| leaf.dict_is_ordered() == Some(true));
+    let is_ordered = has_order(field) && output.table.field(place).is_some_and(|it| has_order(it));
     if matches!(target, OutputKind::Parquet) && loses_order && is_ordered {
         return Err(Error::input(format!(
             "the column \"{name}\" has ordered categories, which would lose their order in Parquet; \
