@@ -129,7 +129,12 @@ fn dispatch(cli: &clap::Command, matches: &ArgMatches, restart: Restart) -> Resu
         Ok(run)
     };
     match Cli::from_arg_matches(matches).map_err(refuse)? {
-        Cli::Command(command) => command.run(&mut start()?),
+        Cli::Command(command) => {
+            if let Command::Solve(solve) = &*command {
+                solve.refuse_typed_pair()?;
+            }
+            command.run(&mut start()?)
+        }
         Cli::Bench(bench) => bench.run(&mut start()?, restart),
         Cli::Completions { shell } => print(|script| {
             clap_complete::generate(shell, &mut parser(), "wordladder", script);

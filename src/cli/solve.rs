@@ -11,7 +11,7 @@ use super::table::{PairArgs, summarise};
 use crate::base::error::excerpt;
 use crate::base::numbers::counted;
 use crate::run::settings::BatchSettings;
-use crate::{Batch, Column, Report, Result, Status};
+use crate::{Batch, Column, Error, Report, Result, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -92,5 +92,21 @@ impl SolveArgs {
         }
         ChildMeasurement::print_if_asked(summary.rows, solver.threads());
         Ok(Ending::Done)
+    }
+
+    /// Points to `path` if what should name files is two words, and there are no such files.
+    pub fn refuse_typed_pair(&self) -> Result<()> {
+        let names: Vec<_> = self.pairs.iter().map(|path| path.to_string_lossy()).collect();
+        let words: Vec<_> = names.iter().flat_map(|name| name.split(',')).collect();
+        let is_word = |word: &str| !matches!(word, "" | "-") && !word.contains(['.', '/', '\\']);
+        let are_missing = self.pairs.iter().all(|path| path.symlink_metadata().is_err());
+        match words[..] {
+            [start, end] if is_word(start) && is_word(end) && are_missing => {
+                let advice = format!("to solve one pair, run: wordladder path {start} {end}");
+                let problem = format!("cannot read: there is no such file; {advice}");
+                Err(Error::setting(problem).in_file(&names[0]))
+            }
+            _ => Ok(()),
+        }
     }
 }

@@ -170,34 +170,6 @@ impl StepWalker {
     }
 }
 
-#[cfg(test)]
-pub(super) mod tests {
-    use fearless_simd::{Level, dispatch};
-
-    use super::*;
-
-    /// The ladder of each pair.
-    pub(in crate::search) fn walk_all(
-        level: Level,
-        graph: &Graph,
-        steps: &StepTable,
-        pairs: &[WalkPair],
-    ) -> Vec<Vec<Id>> {
-        let (mut walker, mut ladders) = (StepWalker::default(), Vec::new());
-        for group in pairs.chunks(WIDTH) {
-            let (pairs, upcoming) = (group.iter().copied(), &mut steps.prefetcher());
-            dispatch!(level, simd => walker.run(simd, graph, steps, pairs, upcoming));
-            let first = ladders.len();
-            ladders.extend(walker.lengths().iter().map(|&it| vec![Id::MAX; it as usize]));
-            walker.for_each_stride(|number, place, stride| {
-                let places = ladders[first + number][place..].iter_mut();
-                places.zip(stride).for_each(|(place, &word)| *place = word);
-            });
-        }
-        ladders
-    }
-}
-
 pub(super) const OCTET: usize = 8;
 
 /// A value for each of eight ladders.
@@ -279,4 +251,32 @@ fn gather<T: Copy>(items: &[T], places: &[Octet], found: &mut [Octet<T>]) {
 fn unzip<S: Simd>(simd: S, layouts: &Octet<StepRowLayout>) -> (u32x8<S>, u32x8<S>) {
     let (low, high) = layouts.as_flattened().split_at(OCTET);
     u32x8::from_slice(simd, low).deinterleave(u32x8::from_slice(simd, high))
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::*;
+
+    /// The ladder of each pair.
+    pub(in crate::search) fn walk_all(
+        level: Level,
+        graph: &Graph,
+        steps: &StepTable,
+        pairs: &[WalkPair],
+    ) -> Vec<Vec<Id>> {
+        let (mut walker, mut ladders) = (StepWalker::default(), Vec::new());
+        for group in pairs.chunks(WIDTH) {
+            let (pairs, upcoming) = (group.iter().copied(), &mut steps.prefetcher());
+            dispatch!(level, simd => walker.run(simd, graph, steps, pairs, upcoming));
+            let first = ladders.len();
+            ladders.extend(walker.lengths().iter().map(|&it| vec![Id::MAX; it as usize]));
+            walker.for_each_stride(|number, place, stride| {
+                let places = ladders[first + number][place..].iter_mut();
+                places.zip(stride).for_each(|(place, &word)| *place = word);
+            });
+        }
+        ladders
+    }
 }

@@ -28,6 +28,15 @@ fn words_names_only_its_own_flags() {
 }
 
 #[test]
+fn a_pair_in_place_of_files_points_to_path() {
+    let folder = Folder::new();
+    for pair in ["cat bay", "cat,bay"] {
+        folder.run(&format!("solve -d words {pair}"), "").refuses("wordladder path cat bay");
+    }
+    assert!(!folder.run("solve a.csv b.csv", "").refuses("a.csv").err.contains("path"));
+}
+
+#[test]
 fn a_graph_format_is_not_faked() {
     let folder = Folder::new();
     for end in ["graphml", "gexf", "dot"] {

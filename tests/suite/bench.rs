@@ -54,7 +54,7 @@ fn a_baseline_decides_the_exit_status() {
         let out = compare("-j 2 --report page.html").exits(status).out;
         assert!(out.contains(verdict) && out.lines().take(7).all(|it| it.chars().count() <= 80));
         let page = folder.read("page.html");
-        assert!([verdict, "<svg", "vs baseline"].iter().all(|part| page.contains(part)));
+        assert!([verdict, "Ideal", "Baseline"].iter().all(|part| page.contains(part)));
     }
     for other in ["--seed 1", "--columns hops", "--moves edit"] {
         compare(other).refuses("another workload");

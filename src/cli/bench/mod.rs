@@ -1,5 +1,6 @@
 //! `wordladder bench`. Each run is a process of its own, timed from start to exit.
 
+mod page;
 mod results;
 
 use std::collections::BTreeSet;

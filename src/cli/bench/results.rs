@@ -1,18 +1,14 @@
-//! What `bench` measured, how it compares with a baseline, and its table and page.
+//! What `bench` measured, how it compares with a baseline, and its table.
 
 use std::path::Path;
 
-use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, System};
 
-use crate::base::numbers::{compact, counted, grouped};
+use crate::base::numbers::{counted, grouped};
 use crate::cli::measurement::ChildMeasurement;
 use crate::cli::terminal::table;
 use crate::engine::machine::cores;
-use crate::run::report::Page;
-use crate::run::report::chart::{self, AxisScale, ChartBar};
-use crate::run::report::page::{self, card, card_if, cell};
 use crate::{Error, Result};
 
 /// A median must grow by more than this factor to count as slower.
@@ -22,7 +18,7 @@ const GIB: f64 = (1 << 30) as f64;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Machine {
-    cpu: String,
+    pub(super) cpu: String,
     cores: usize,
     /// In bytes.
     memory: u64,
@@ -44,7 +40,7 @@ impl Machine {
         }
     }
 
-    fn describe(&self) -> String {
+    pub(super) fn describe(&self) -> String {
         let (cores, memory) = (counted(self.cores as u64, "core"), self.memory as f64 / GIB);
         format!("{}, {cores}, {memory:.1} GiB, {}", self.cpu, self.vector_instructions)
     }
@@ -67,11 +63,11 @@ pub(super) struct Timing {
     pub(super) threads: usize,
     threads_used: usize,
     samples: Vec<f64>,
-    seconds: f64,
-    pairs_per_second: f64,
-    speedup: f64,
+    pub(super) seconds: f64,
+    pub(super) pairs_per_second: f64,
+    pub(super) speedup: f64,
     peak_memory_bytes: Option<usize>,
-    baseline_seconds: Option<f64>,
+    pub(super) baseline_seconds: Option<f64>,
     slower_than_baseline: Option<bool>,
 }
 
@@ -178,7 +174,7 @@ impl BenchResults {
         }
     }
 
-    fn fastest(&self) -> &Timing {
+    pub(super) fn fastest(&self) -> &Timing {
         self.runs.iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds)).unwrap_or(&self.runs[0])
     }
 
@@ -187,7 +183,7 @@ impl BenchResults {
     }
 
     /// `None` without a baseline.
-    fn verdict(&self) -> Option<String> {
+    pub(super) fn verdict(&self) -> Option<String> {
         self.runs.iter().find_map(|run| run.baseline_seconds)?;
         let slower = self.runs.iter().filter(|run| run.slower_than_baseline == Some(true));
         Some(match &Vec::from_iter(slower.map(Timing::name))[..] {
@@ -203,7 +199,7 @@ impl BenchResults {
     }
 
     /// The headings, and then a row for each run.
-    fn table(&self) -> Vec<Vec<String>> {
+    pub(super) fn table(&self) -> Vec<Vec<String>> {
         let headings =
             ["threads", "pairs/s", "seconds", "spread", "speed-up", "MiB", "vs baseline"];
         let row = |run: &Timing| {
@@ -230,7 +226,7 @@ impl BenchResults {
     }
 
     /// What was timed, and how to read the table.
-    fn method(&self) -> [String; 2] {
+    pub(super) fn method(&self) -> [String; 2] {
         let (pairs, words) =
             (counted(self.rows, "pair"), counted(self.workload.words as u64, "word"));
         let runs = counted(self.runs[0].samples.len() as u64, "run");
@@ -247,37 +243,6 @@ impl BenchResults {
             self.headlines().join("\n"),
             self.machine.describe()
         )
-    }
-}
-
-impl Page for BenchResults {
-    fn html(&self) -> Markup {
-        let fastest = self.fastest();
-        let figures = [
-            (compact(fastest.pairs_per_second), "pairs a second".into()),
-            (counted(fastest.threads as u64, "thread"), "for that speed".into()),
-            (format!("{:.2}×", fastest.speedup), "speed-up over the fewest".into()),
-        ];
-        let rows = self.table();
-        let bar = |(run, cells): (&Timing, &Vec<String>)| ChartBar {
-            label: cells[0].clone(),
-            value: run.pairs_per_second,
-            detail: format!("{} with {}", cells[1], run.name()),
-        };
-        let bars = Vec::from_iter(self.runs.iter().zip(&rows[1..]).map(bar));
-        let chart = chart::columns(&bars, &AxisScale::Count, "threads");
-        let headings = Vec::from_iter(rows[0].iter().map(String::as_str));
-        let cells = rows[1..].iter().map(|row| row.iter().map(cell).collect());
-        let facts = [("Machine", self.machine.describe()), ("Started", self.started.clone())];
-        let body = html! {
-            @if let Some(verdict) = self.verdict() { p.warning { (verdict) } }
-            @for note in &self.notes { p.warning { "Note: " (note) "." } }
-            (card_if("Speed against threads", "Pairs a second.", chart))
-            (card("Runs", &self.method().join(" "), page::table(&headings, cells)))
-            (page::provenance(&self.command, &facts))
-        };
-        let subject = format!("on {}", self.machine.cpu);
-        page::page_with_footer("Benchmark", &subject, &figures, body, html! {})
     }
 }
 
