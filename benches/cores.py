@@ -24,8 +24,8 @@ ROUNDS = 5
 @dataclass(eq=False)
 class Task:
     stage: str
-    # For formatting and writing: the chunk's part, and its first row.
-    chunk: tuple[int, ...] = ()
+    # A chunk's part and first row, or the number of an output's buffers.
+    numbers: tuple[int, ...] = ()
     seconds: float = 0.0
     needs: list["Task"] = field(default_factory=list)
 
@@ -35,18 +35,18 @@ def read_log(log: Path) -> list[tuple[str, Task]]:
     events = []
     stacks: dict[str, list[Task]] = defaultdict(list)
     clocks: dict[str, int] = {}
-    for thread, clock, event, stage, *chunk in map(str.split, log.read_text().splitlines()):
+    for thread, clock, event, stage, *numbers in map(str.split, log.read_text().splitlines()):
         stack = stacks[thread]
         if stack:
             stack[-1].seconds += (int(clock) - clocks[thread]) / 1e9
         clocks[thread] = int(clock)
         if event == "begin":
-            stack.append(Task(stage, tuple(map(int, chunk))))
+            stack.append(Task(stage, tuple(map(int, numbers))))
         events.append((event, stack[-1] if event == "begin" else stack.pop()))
     return events
 
 
-def link(events: list[tuple[str, Task]], threads: int) -> list[Task]:
+def link(events: list[tuple[str, Task]]) -> list[Task]:
     """Gives each task those that it must wait for.
 
     A window is waves, in which each reader takes chunks that are then scanned, and then searches.
@@ -77,20 +77,19 @@ def link(events: list[tuple[str, Task]], threads: int) -> list[Task]:
             if task.stage == "window":
                 ended["window"] = task
         elif task.stage == "output":
-            task.needs = link_output(inside.pop("output"), waited["output"], threads)
+            task.needs = link_output(inside.pop("output"), waited["output"], task.numbers[0])
             ended["output"] = task
     return [task for event, task in events if event == "end"]
 
 
-def link_output(tasks: list[Task], before: list[Task], threads: int) -> list[Task]:
+def link_output(tasks: list[Task], before: list[Task], buffers: int) -> list[Task]:
     """A part is written in order, and a chunk waits for a free buffer."""
-    buffers = threads + min(threads, 8)
-    writing = {task.chunk: task for task in tasks if task.stage == "write"}
+    writing = {task.numbers: task for task in tasks if task.stage == "write"}
     formats = [task for task in tasks if task.stage == "format"]
-    writes = [writing[task.chunk] for task in formats]
+    writes = [writing[task.numbers] for task in formats]
     for number, task in enumerate(formats):
         task.needs = [writes[number - buffers]] if number >= buffers else before
-        writing[task.chunk].needs = [task]
+        writing[task.numbers].needs = [task]
     for earlier, later in pairwise(sorted(writing)):
         if earlier[0] == later[0]:
             writing[later].needs.append(writing[earlier])
@@ -146,7 +145,7 @@ def main() -> None:
             for threads in 2, 16, 64:
                 log.unlink(missing_ok=True)
                 solve(load, parts, threads, cores, log)
-                seconds = replay(link(read_log(log), threads), threads)
+                seconds = replay(link(read_log(log)), threads)
                 figures[f"{threads} cores, estimated"].append((one, start + seconds, start))
         print("| Machine | Seconds | Of which indexing | Times as fast as one core |")
         print("|---|--:|--:|--:|")

@@ -229,7 +229,8 @@ impl<'a, J: Job> WriteStage<'a, J> {
             values: RowValues::default(),
         };
         formatters.resize_with(worthwhile_workers(outputs.run.formatters, *chunks_done), formatter);
-        outputs.run.progress.task("output", || in_order::run(outputs, window, formatters))?;
+        let name = format!("output {}", formatters.len());
+        outputs.run.progress.task(&name, || in_order::run(outputs, window, formatters))?;
         lock(&self.outputs.open).values_mut().try_for_each(|open| open.output.flush())
     }
 
