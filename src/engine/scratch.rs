@@ -69,6 +69,10 @@ impl<T: Default> ScratchPool<T> {
     pub(crate) fn lend(&self) -> ScratchGuard<'_, T> {
         ScratchGuard { pool: self, scratch: Some(self.0.pop().unwrap_or_default()) }
     }
+
+    pub(crate) fn clear(&self) {
+        while self.0.pop().is_some() {}
+    }
 }
 
 pub(crate) struct ScratchGuard<'a, T = SearchScratch> {

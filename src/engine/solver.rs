@@ -144,11 +144,16 @@ impl Solver {
             Vec::from_iter(numbers.map_while(|at| Some((at, run(tasks.get(at)?, &mut scratch)))))
         };
         // Fresh scratch space can take as long to fault in as a band takes to search.
-        let worthwhile = tasks.len().min(4).max(tasks.len() / 8);
+        let worthwhile = tasks.len().min(4).max(tasks.len() / 6);
         let workers = (0..self.budget().band_searches.min(worthwhile)).into_par_iter();
         let mut results: Vec<_> = workers.with_max_len(1).flat_map_iter(work).collect();
         results.sort_unstable_by_key(|&(at, _)| at);
         results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// Lets other buffers have its memory, which has been faulted in already.
+    pub(crate) fn free_band_scratch(&self) {
+        self.0.band_scratch_pool.clear();
     }
 
     /// Whether block search works here and fits in memory.

@@ -279,6 +279,9 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             || cached.for_each(|task| run(task, &mut BandScratch::default())),
         );
         solver.cache().add_work(new.len(), legs);
+        if keep_tables && plan.without_tables().map(BandTask::legs).sum::<usize>() <= FEW_LEGS {
+            solver.free_band_scratch();
+        }
         if is_over_budget.into_inner() {
             return Err(OverBudget);
         }
