@@ -106,5 +106,6 @@ def test_table_chooses_among_the_lists_of_a_file(base, tmp_path):
     easy, hard = '[{"from": "cat", "to": "cot"}]', '[{"from": "cold", "to": "warm"}]'
     themes.write_text(f'{{"easy": {easy}, "hard": {hard}}}')
     assert base.generate(1, pairs=themes, table="hard")[0][:2] == ("cold", "warm")
+    assert base.generate(1, pairs=themes, table="hard", after=[("cat", "cot")])[0].start == "cold"
     with pytest.warns(UserWarning, match="table is ignored"):
         base.generate(1, table="hard")

@@ -163,6 +163,11 @@ def test_the_other_commands_are_mirrored(small, command, as_text, tmp_path):
     assert as_text(drawn) == command(f"generate {flags} {own}")[1:]
 
 
+def test_a_puzzle_that_a_release_pickled_opens():
+    stored = b"cwordladder._generate\nPuzzle\n(Vcat\nVbay\nI3\ntR."
+    assert pickle.loads(stored)._asdict() == {"start": "cat", "end": "bay", "hops": 3}
+
+
 def test_a_pickle_of_version_1_always_opens(root):
     solver = pickle.loads((root / "fixtures/solver-v1.pickle").read_bytes())
     assert solver.path("at", "cart") == ["at", "cat", "cart"]

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from . import _keywords as kw
 from ._dispatch import extend, pair_sources
 from ._executors import extend_spark, is_from
+from ._generate import Puzzle
 from ._job import CELLS, Job, run
 from ._one_pair import Assessment, Grade, OnePairMethods
 from ._rows import rows_of
@@ -38,15 +39,6 @@ _USUAL_COLUMNS = {
     "check": "verdict,at,moves,best",
     "words": "neighbours,reach",
 }
-
-
-class Puzzle(NamedTuple):
-    """A pair from `Solver.generate`."""
-
-    start: str
-    end: str
-    hops: int
-    """None, despite its type, for a schedule's "none"."""
 
 
 class Solver(OnePairMethods):

@@ -156,7 +156,11 @@ impl GenerateArgs {
         let solver = run.solver(run.common.builder().prefer(self.prefer), &fixed)?;
         let read = |tables: Vec<Input>| {
             let mut list = PairList::default();
-            let add = |table| list.read_sheet(&solver, table, sheet, run.progress());
+            // Only Python's rows in memory are given a format, and they have no sheets.
+            let add = |table: Input| {
+                let sheet = sheet.filter(|_| table.format.is_none());
+                list.read_sheet(&solver, table, sheet, run.progress())
+            };
             tables.into_iter().try_for_each(add).map(|()| list)
         };
         recipe = recipe.after(read(after)?);
@@ -211,7 +215,9 @@ impl GenerateArgs {
 /// Each file is a table of its own, since the columns that an editor keeps may change over the years.
 fn open_pairs(run: &mut Run, flag: &str, names: &[PathBuf]) -> Result<Vec<Input>> {
     let open = |name| match run.request.lists.take(flag, name) {
-        Some(GivenList::Content(bytes)) => Ok(Input::new(flag, Cursor::new(bytes))),
+        Some(GivenList::Content(bytes)) => {
+            Ok(Input::new(flag, Cursor::new(bytes)).format(Format::JsonLines))
+        }
         _ => run.open_table(&[name.to_owned()]),
     };
     names.iter().map(PathBuf::as_path).map(open).collect()

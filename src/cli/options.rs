@@ -155,8 +155,16 @@ impl CommonArgs {
         self.output.as_deref().filter(|path| !is_standard_stream(path))
     }
 
+    /// Each list's name, after that of its flag.
+    pub fn named_lists(&self) -> impl Iterator<Item = (&str, &PathBuf)> {
+        let (rarity, sounds) = (self.rarity.as_slice(), self.sounds.as_slice());
+        let lists = [("avoid", &self.avoid[..]), ("rarity", rarity), ("sounds", sounds)];
+        let others = lists.into_iter().flat_map(|(flag, all)| all.iter().map(move |it| (flag, it)));
+        others.chain([("dict", &self.dict)])
+    }
+
     pub fn list_names(&self) -> impl Iterator<Item = &PathBuf> {
-        self.avoid.iter().chain(&self.rarity).chain(&self.sounds).chain([&self.dict])
+        self.named_lists().map(|(_, name)| name)
     }
 
     fn dict_file(&self) -> Option<&PathBuf> {

@@ -108,7 +108,7 @@ impl BookReport {
         Ok(Self {
             version: env!("CARGO_PKG_VERSION"),
             options: provenance.options.clone(),
-            command: provenance.command("generate"),
+            command: provenance.command_without_outputs("generate"),
             dictionary: DictionaryFacts::of(solver),
             puzzles: entries,
             moves: solver.index().moves,

@@ -126,7 +126,7 @@ impl Page for DictReport {
                     }
                     @if total.links == 0 { p { "No two words are linked." } }
                 }))
-                (page::provenance(&self.provenance.command("dict"), &[("SHA-256", self.sha256.clone())]))
+                (page::provenance(&self.provenance.command_without_outputs("dict"), &[("SHA-256", self.sha256.clone())]))
             },
         )
     }

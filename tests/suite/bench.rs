@@ -71,3 +71,10 @@ fn one_thread_is_singular_on_the_page() {
     let page = folder.read("r.html");
     assert!(page.contains(">1 thread<") && !page.contains("threads for that speed"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_name_of_a_list_need_not_be_text() {
+    let line = r"f=$(printf 'w\351'); cp words $f; wordladder bench --rows 5 --rounds 1 -j 1 -d $f";
+    Folder::new().shell(line).exits(0);
+}

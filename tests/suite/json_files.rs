@@ -266,3 +266,28 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_file_that_fails_before_its_first_row_is_not_called_empty() {
+    let row = r#"{"start":"cat","end":"bay"}"#;
+    let misencoded = b"{\"start\":\"caf\xe9\",\"end\":\"cafe\"}".as_slice();
+    let blanks = crate::support::gzip(&[b'\n'; 1000]);
+    let damaged = [
+        [b"[", misencoded, b"]"].concat(),
+        [br#"{"rows":["#, misencoded, b"]}"].concat(),
+        misencoded.to_vec(),
+        b"[".to_vec(),
+        format!("[]\n[{row}]").into_bytes(),
+        b"\n\n\xe9,a\n".to_vec(),
+        blanks[..blanks.len() - 4].to_vec(),
+    ];
+    for bytes in damaged {
+        let folder = Folder::new();
+        crate::support::put(&folder, "in/good", format!("[{row}]"));
+        crate::support::put(&folder, "in/hurt", bytes);
+        for files in ["in/good in/hurt", "in/hurt in/good", "in -o out/"] {
+            folder.run(&format!("solve -d words {files}"), "").exits(2).says("hurt");
+        }
+        assert!(!folder.path("out/_SUCCESS").exists());
+    }
+}

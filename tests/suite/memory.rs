@@ -73,6 +73,13 @@ fn long_rows_fit_a_small_cap_whatever_they_hold() {
 }
 
 #[test]
+fn a_long_first_row_is_not_held_for_each_delimiter() {
+    let folder = Folder::new();
+    folder.write("pairs", format!("start,end,note\ncat,bay,{}\n", "x".repeat(6_000_000)));
+    keeps_to(&folder, 72, "-d words -j 2");
+}
+
+#[test]
 fn parquet_is_written_within_the_cap_or_refused() {
     let (folder, mut state) = (Folder::new(), 1_u64);
     // Random digits, which snappy cannot shrink.

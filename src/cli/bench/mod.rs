@@ -4,6 +4,7 @@ mod page;
 mod results;
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -128,14 +129,26 @@ impl BenchArgs {
 
         let mut given = run.common.options.given.clone();
         given.retain(|name, _| !NOT_PASSED_ON.contains(&&**name));
-        let mut flags = flags_of(&given.clone().into());
-        flags.extend(run.common.encoding.iter().map(|it| format!("--encoding={it}")));
+        let mut others = given.clone();
+        others.retain(|name, _| run.common.named_lists().all(|(list, _)| list != name));
+        let encodings = run.common.encoding.iter().map(|it| format!("--encoding={it}"));
+        let mut flags = Vec::from_iter(
+            flags_of(&others.into()).into_iter().chain(encodings).map(OsString::from),
+        );
+        // A file's name need not be text.
+        let lists = run.common.named_lists();
+        flags.extend(lists.map(|(list, name)| {
+            OsString::from_iter([format!("--{list}=").as_ref(), name.as_os_str()])
+        }));
         given.retain(|name, _| !NOT_OF_WORKLOAD.contains(&&**name));
 
         let solver = run.solver(run.common.builder(), &[])?;
-        let (pairs, words) = (self.pairs_in(folder.path(), &solver)?, solver.dictionary());
+        let (pairs_sha256, pairs) = run.watch(None, || {
+            self.pairs_in(folder.path(), &solver).and_then(|pairs| Ok((sha256(&pairs)?, pairs)))
+        })?;
+        let words = solver.dictionary();
         let workload = Workload {
-            pairs_sha256: sha256(&pairs)?,
+            pairs_sha256,
             words: words.len(),
             words_sha256: words.sha256(),
             flags: flags_of(&given.into()),
@@ -193,7 +206,7 @@ impl BenchArgs {
 struct Runner<'a> {
     restart: Restart<'a>,
     /// Those that every run gets.
-    flags: Vec<String>,
+    flags: Vec<OsString>,
     pairs: Vec<PathBuf>,
     out: PathBuf,
 }

@@ -11,6 +11,7 @@ use crate::engine::solver::Solver;
 use crate::run::settings::BatchSettings;
 use crate::table::column_names::InputRowKind;
 use crate::table::input::Input;
+use crate::words::dictionary::Dictionary;
 
 /// A command's name, and a number that goes up in any release where it gives other rows for the same
 /// input and settings.
@@ -20,6 +21,11 @@ fn command_and_rows_revision(reads: InputRowKind) -> (&'static str, u32) {
         InputRowKind::Answers => ("check", 2),
         InputRowKind::Words => ("words", 1),
     }
+}
+
+/// Of the list that a job from an earlier release used by default.
+fn english_digest() -> Option<String> {
+    Dictionary::built_in("english").map(|words| words.sha256())
 }
 
 /// Most names are those of flags. A setting at its default is left out, so that a record stays
@@ -90,13 +96,14 @@ impl ResultSettings {
                 message!("by another command, {other}")
             }
             "revision" => message!("by a release of wordladder that gives other rows"),
-            "words" => {
+            "words" if stored.get(name) == english_digest().as_ref() => {
                 message!(
-                    "with other words (the default of release 0.1 was ",
+                    "with the word list english (to go on with it, give ",
                     ["dict", "english"],
                     ")"
                 )
             }
+            "words" => message!("with other words in the dictionary"),
             "rarities" | "counts" => message!("with other rarities (", ["rarity"], ")"),
             "sounds" => message!("with other sounds (", ["sounds"], ")"),
             _ => message!("with ", [name.to_owned()], " {then}, and now it is {now}"),

@@ -42,6 +42,13 @@ impl Provenance {
         words.map(shell_quoted).collect()
     }
 
+    /// The same for a page that is handed out, and whose results may have been edited since.
+    pub(crate) fn command_without_outputs(&self, name: &str) -> Vec<String> {
+        let mut flags = self.flags.as_object().cloned().unwrap_or_default();
+        flags.retain(|flag, _| flag != "output" && flag != "report");
+        Self { flags: flags.into(), ..self.clone() }.command(name)
+    }
+
     /// Each file's name among the inputs and the flags.
     pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut String> {
         const FILE_FLAGS: [&str; 6] = ["avoid", "dict", "output", "rarity", "report", "sounds"];

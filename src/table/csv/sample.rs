@@ -62,6 +62,10 @@ impl<'a> CsvSamples<'a> {
         if self.has_all_lines() {
             return false;
         }
+        // A long row would be held once for each delimiter.
+        if let Some(delimiter) = self.settled_delimiter() {
+            self.all.retain(|sample| sample.dialect.delimiter == delimiter);
+        }
         let text = self.text;
         let Some(start) = next_line(text, self.end).filter(|&it| it < SAMPLE_BYTES) else {
             self.end = text.len();
@@ -123,6 +127,14 @@ impl<'a> CsvSamples<'a> {
             let SampleLine { sign, is_comment, start, .. } = sample.lines[at];
             (matches!(sign, Some(HeaderSign::OneName)), sample.is_spaced(), is_comment, start)
         })
+    }
+
+    /// That of a header which no later line could outrank.
+    fn settled_delimiter(&self) -> Option<u8> {
+        let (sample, at) = self.known_header().filter(|(sample, _)| !sample.is_spaced())?;
+        let SampleLine { sign, is_comment, .. } = sample.lines[at];
+        (matches!(sign, Some(HeaderSign::Pair(_))) && !is_comment)
+            .then_some(sample.dialect.delimiter)
     }
 
     /// Whether a line with one column's name is the header, and not one of the words.

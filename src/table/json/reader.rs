@@ -145,7 +145,8 @@ impl JsonPrefix<'_> {
             names.assume(group, first.names.contains(group));
         }
         let found = names.find(options);
-        if found.is_err() {
+        // A file that fails before its first object must not pass for an empty one.
+        if found.is_err() || self.objects.is_empty() {
             self.feed.check()?;
         }
         if self.objects.is_empty() {

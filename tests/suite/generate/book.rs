@@ -81,3 +81,13 @@ fn a_book_that_cannot_be_made_leaves_no_file() {
     folder.run("generate -d words -o rows.csv --rows 1 --report book.pdf", "").refuses(".html");
     assert_eq!(folder.names(), ["words"]);
 }
+
+#[test]
+fn a_page_that_is_handed_out_does_not_say_where_results_went() {
+    let folder = Folder::new();
+    for command in ["generate --rows 1", "dict"] {
+        folder.run(&format!("{command} -d words -o secret --report secret.html"), "").exits(0);
+        let page = folder.read("secret.html");
+        assert!(page.contains("--dict=words") && !page.contains("secret"), "{command}");
+    }
+}
