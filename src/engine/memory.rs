@@ -1,4 +1,4 @@
-//! One plan for the memory cap: the [`budget`] gives each stage of a run its share.
+//! What the [`budget`](super::budget) counts in: sizes, and the memory behind a list.
 
 pub(crate) const MIB: usize = 1 << 20;
 
