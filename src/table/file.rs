@@ -51,9 +51,12 @@ fn open_reader(
     if let Some(others) = input.open_sheet(sheet, b',', settings.budget.memory)? {
         let options =
             &ReadOptions { delimiter: Some(b','), escape: Some(b'"'), ..settings.options.clone() };
-        let text =
-            open_text(input.format(Format::Csv), &ReaderSettings { options, ..*settings }, target)
-                .map_err(|error| error.advising_sheets("table", &others))?;
+        let advise = |error: Error| error.advising_sheets("table", &others);
+        let settings = ReaderSettings { options, ..*settings };
+        let text = open_text(input.format(Format::Csv), &settings, target).map_err(advise)?;
+        if text.is_blank && !others.is_empty() {
+            return Err(advise(Error::input("the first sheet is empty")));
+        }
         return Ok(OpenedFile { form: Some(Format::Xlsx), ..text });
     }
     open_text(input, settings, target)

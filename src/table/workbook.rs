@@ -5,7 +5,7 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
@@ -35,7 +35,8 @@ struct Cells {
 
 /// The sheet of this `name`, or else the first that is shown. With a comma for its `delimiter` it
 /// is CSV. With a tab it has no quotes, as lists have none, and a cell's line breaks become U+2028.
-/// Where none was named, the names of the other sheets that are shown come with it.
+/// Where none was named, the names of the other sheets that are shown come with it: beside an empty
+/// sheet, only those that hold something.
 pub(super) fn sheet_text(
     file: &File,
     name: Option<&str>,
@@ -45,8 +46,13 @@ pub(super) fn sheet_text(
     let read = || {
         check_archive(file, memory)?;
         let mut book = Xlsx::new(BufReader::new(file)).map_err(damaged)?;
-        let (chosen, others) = choose_sheet(&book, name)?;
-        Ok((read_cells(&mut book, &chosen, memory)?.lay_out(delimiter)?, others))
+        let (chosen, mut others) = choose_sheet(&book, name)?;
+        let cells = read_cells(&mut book, &chosen, memory)?;
+        if cells.text.is_empty() {
+            others
+                .retain(|it| !read_cells(&mut book, it, memory).is_ok_and(|it| it.text.is_empty()));
+        }
+        Ok((cells.lay_out(delimiter)?, others))
     };
     catch_unwind(read).unwrap_or_else(|_| Err(damaged("it cannot be processed")))
 }
@@ -84,7 +90,16 @@ fn check_archive(file: &File, memory: usize) -> Result<()> {
     (0..archive.len()).try_for_each(|at| {
         let mut entry = archive.by_index(at).map_err(damaged)?;
         io::copy(&mut entry, &mut io::sink()).map(drop).map_err(damaged)
-    })
+    })?;
+    // Of joined archives only one is read. Another has an entry before it, or after its directory.
+    let (offset, directory) = (archive.offset(), archive.central_directory_start());
+    let (mut reader, mut rest) = (archive.into_inner(), Vec::new());
+    reader.seek(SeekFrom::Start(directory)).map_err(Error::read)?;
+    reader.take(MIB as u64).read_to_end(&mut rest).map_err(Error::read)?;
+    if offset > 0 || memchr::memmem::find(&rest, b"PK\x03\x04").is_some() {
+        return Err(damaged("it is several files joined; give them separately"));
+    }
+    Ok(())
 }
 
 fn choose_sheet(

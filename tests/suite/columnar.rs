@@ -123,6 +123,10 @@ fn damaged_or_piped_parquet_is_refused() {
     folder.run("solve -d words", &bytes).refuses("not from a pipe");
     folder.write("cut", &bytes[..bytes.len() - 20]);
     folder.run("solve -d words cut", "").refuses("cut: the Parquet file is damaged");
+    folder.write("begun", "PAR1");
+    folder.run("words -d words begun", "").refuses("begun: the Parquet file is damaged");
+    folder.write("joined", bytes.repeat(2));
+    folder.run("solve -d words joined", "").refuses("it is several files joined");
     bytes[5..12].fill(0xff);
     folder.write("torn", bytes);
     folder.run("solve -d words torn", "").refuses("torn: row group 1 is damaged");

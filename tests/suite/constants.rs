@@ -89,6 +89,8 @@ fn both_words_may_be_in_the_path() {
     solve().prints("id,note,start,end,hops\n1,x,cat,bay,3\n2,[],cat,may,2\n,,mat,,\n");
     put(&folder, "in/start=a/end=b/a.csv", "cat,mat\n");
     solve().refuses("the words could be in the file or in its path");
+    put(&folder, "in/start=a/end=b/a.csv", "r1,NA,7\nr2,3,8\n");
+    solve().refuses("may name the columns or be a row");
 }
 
 #[test]

@@ -206,7 +206,8 @@ fn each_file_of_a_folder_has_the_nearest_encoding() {
 fn damage_is_named_with_its_line() {
     let many = "cat,bay,x\r\n".repeat(60_000);
     let cut = |bytes: Vec<u8>| bytes[..bytes.len() - 3].to_vec();
-    let cases: [(Vec<u8>, &str); 13] = [
+    let nuls = "\0".repeat(16);
+    let cases: [(Vec<u8>, &str); _] = [
         ("start,end\r\n\r\ncat,\"bay\r\ncat,may\r\n".into(), "line 3: a quote opens"),
         ("start,end,note\rcat,bay,\"a\rcat,may,\"b\r".into(), "line 2: a quote opens"),
         (
@@ -232,11 +233,51 @@ fn damage_is_named_with_its_line() {
         (b"PK\x03\x04\x14\0".into(), "workbook"),
         (b"\x7fELF\x02\x01\x01\0\0".into(), "binary"),
         (gzip(&gzip(PAIRS.as_bytes())), "binary"),
+        (
+            format!("start,end,note\n{many}cat,b{nuls}").into(),
+            "line 60002: this is a binary file, or a damaged",
+        ),
+        (
+            format!("id,start,end\n1{nuls}4,cat,bay\n").into(),
+            "line 2: this is a binary file, or a damaged",
+        ),
+        (
+            ("# a\n".repeat(25) + "end,start\ncat,bay\n").into(),
+            "line 20: the header is sought only",
+        ),
+        (
+            format!("start,end\n{}End,Start\n{many}", "cat,bay\n".repeat(99)).into(),
+            "line 101: this is the header in another order",
+        ),
+        ("start,end,hint\ncat,bay,mat\nhint,end,start\n".into(), "line 3: this is the header in"),
+        (
+            "id;from;to\n1;cat;bay\n\u{feff}\"to\";\"from\";id\n".into(),
+            "line 3: this is the header in",
+        ),
     ];
     for (bytes, expected) in cases {
         let message = refusal(input(bytes));
         assert!(message.starts_with("in") && message.contains(expected), "{expected}: {message}");
     }
+}
+
+#[test]
+fn a_run_of_nuls_is_counted_across_reads() {
+    use std::io::{Read, repeat};
+    let with_nuls = |more| {
+        let nuls = repeat(0).take(5).chain(repeat(0).take(5)).chain(repeat(0).take(more));
+        Input::new("in", b"start,end,note\ncat,bay,a".chain(nuls).chain(&b"\ncat,may,\0\n"[..]))
+    };
+    assert!(refusal(with_nuls(6)).contains("line 2: this is a binary file, or a damaged"));
+    let padded = solved(&Batch::new(&small_solver()).columns([Column::Hops]), with_nuls(5));
+    assert_eq!(padded.replace('\0', ""), "start,end,note,hops\ncat,bay,a,3\ncat,may,,2\n");
+}
+
+#[test]
+fn a_header_in_another_order_is_kept_if_it_could_be_a_row() {
+    let pairs = "source,target\ntarget,source\n";
+    let ran = Folder::new().run("solve -d words --columns hops", pairs);
+    ran.prints("source,target,hops\ntarget,source,\n").says("kept 1 row that repeats the header");
 }
 
 #[test]

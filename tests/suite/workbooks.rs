@@ -238,6 +238,20 @@ fn a_workbook_that_is_too_large_or_sparse_is_refused() {
 }
 
 #[test]
+fn an_empty_first_sheet_does_not_hide_the_rows_of_another() {
+    let (folder, mut book) = (Folder::new(), Workbook::new());
+    book.add_worksheet();
+    book.add_worksheet();
+    folder.write("empty.xlsx", book.save_to_buffer().unwrap());
+    book.add_worksheet().set_name("Draft").unwrap().write_row(0, 0, ["cat", "bay"]).unwrap();
+    folder.write("in.xlsx", book.save_to_buffer().unwrap());
+    let solve = |files: &str| folder.run(&format!("solve -d words --columns hops {files}"), "");
+    solve("empty.xlsx").prints("start,end,hops\n");
+    solve("empty.xlsx in.xlsx")
+        .refuses("the first sheet is empty; --table chooses another sheet: Draft");
+}
+
+#[test]
 fn other_workbooks_and_damage_are_named() {
     let folder = with_fixtures();
     let solve = |file: &str| folder.run(&format!("{HOPS} {file}"), "");
@@ -247,6 +261,12 @@ fn other_workbooks_and_damage_are_named() {
     folder.run(HOPS, &sound).refuses("not from a pipe");
     folder.write("cut", &sound[..sound.len() - 30]);
     solve("cut").refuses("cut: this is not a sound .xlsx workbook");
+
+    let longer = sheet_of(&[&["start", "end"], &["cat", "may"], &["mat", "bay"]]);
+    for joined in [[&sound, &sound], [&sound, &longer], [&longer, &sound]] {
+        folder.write("joined", joined.map(Vec::as_slice).concat());
+        solve("joined").refuses("joined: this is not a sound .xlsx workbook");
+    }
 
     // The archive's directory has each checksum 30 bytes before the entry's name.
     let (mut changed, name) = (sound.clone(), b"xl/sharedStrings.xml");

@@ -34,12 +34,30 @@ pub(super) struct Header {
 
 impl Header {
     pub(super) fn is_repeated_by(&self, row: &CellSplitter) -> bool {
-        // Where files were joined, a byte order mark hides the first quote.
         let is_name = |(column, name): (usize, &String)| {
-            trim(row.cell(column).text()).trim_matches('"').eq_ignore_ascii_case(trim(name))
+            bare_name(row.cell(column).text()).eq_ignore_ascii_case(trim(name))
         };
         self.cells.iter().enumerate().all(is_name) && row.filled_len() == self.cells.len()
     }
+
+    /// Whether a row has the same names in any order.
+    pub(super) fn is_reordered_by(&self, row: &CellSplitter) -> bool {
+        let own = || row.texts().take(row.filled_len()).map(bare_name);
+        let has = |name: &String| own().any(|it| it.eq_ignore_ascii_case(trim(name)));
+        self.cells.last().is_some_and(has)
+            && sorted_names(own()) == sorted_names(self.cells.iter().map(|name| trim(name)))
+    }
+}
+
+/// Where files were joined, a byte order mark hides the first quote.
+fn bare_name(cell: &str) -> &str {
+    trim(cell).trim_matches('"')
+}
+
+fn sorted_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut names = Vec::from_iter(names.map(str::to_ascii_lowercase));
+    names.sort_unstable();
+    names
 }
 
 /// The dashes under the header of a Markdown or PowerShell table.

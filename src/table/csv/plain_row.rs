@@ -184,7 +184,8 @@ impl<'a> PlainRowScanner<'a> {
         if WIDTH == 1 {
             cells[1] = cells[0];
         }
-        (flags == 0 && !self.start_name.may_begin(cells[0])).then(|| from - 1)
+        let may_be_header = cells[..WIDTH].iter().any(|&cell| self.start_name.may_begin(cell));
+        (flags == 0 && !may_be_header).then(|| from - 1)
     }
 
     /// Fills in `cells`, adds the row's echo and returns its end.
@@ -224,8 +225,7 @@ impl<'a> PlainRowScanner<'a> {
             if sign & FORMULA != 0 && self.format.guards(cell.bytes()) {
                 return None;
             }
-            if role & START != 0
-                && (sign & NO_WORD != 0 || self.start_name.may_begin(cell))
+            if (role & START != 0 && sign & NO_WORD != 0 || self.start_name.may_begin(cell))
                 && self.may_be_no_row(cell)
             {
                 return None;
@@ -290,7 +290,8 @@ impl<'a> PlainRowScanner<'a> {
         change_delimiter(out.since(from), self.delimiter, self.format.delimiter());
     }
 
-    /// Whether a row with this start could be blank, a fence, a rule or the header again.
+    /// Whether a row with this start could be blank, a fence, a rule or the header again. In a header of
+    /// another order, the start's name is in another cell.
     #[inline(never)]
     fn may_be_no_row(&self, start: PaddedStr) -> bool {
         let mut word = start.bytes().trim_ascii();

@@ -123,19 +123,30 @@ impl CsvReader {
     }
 
     /// Whether the line that starts `at`, and has been split into `row`, is to be answered.
-    fn is_row(&self, row: &CellSplitter, text: &[u8], at: usize, warnings: &mut Warnings) -> bool {
+    fn is_row(
+        &self,
+        row: &CellSplitter,
+        text: &[u8],
+        at: usize,
+        warnings: &mut Warnings,
+    ) -> Result<bool> {
         let (header, delimiter) = (&self.layout.header, self.layout.dialect.delimiter);
         let is_rule = || header.is_ruled && is_rule(row.texts(), delimiter);
         if row.is_droppable() || is_border(row, delimiter) || is_rule() {
-            return false;
+            return Ok(false);
         }
-        if !header.is_repeated_by(row) {
-            return true;
+        if !header.is_reordered_by(row) {
+            return Ok(true);
+        }
+        if !header.could_be_row && !header.is_repeated_by(row) {
+            let problem = "this is the header in another order, so the rows below would be misread; \
+                           if files were joined, give them separately";
+            return Err(Error::input(problem).at_line(line_at(text, at)));
         }
         let fate =
             if header.could_be_row { RowWarning::HeaderKept } else { RowWarning::HeaderDropped };
         warnings.see(fate, text, at);
-        header.could_be_row
+        Ok(header.could_be_row)
     }
 
     /// Appends a row's cells to `out`. Returns how many were given a `'`, and the job's own.
@@ -220,8 +231,12 @@ impl FileReader for CsvReader {
                 continue;
             }
             let end = self.split_row(&mut row, text, at, &mut found.warnings);
-            let Ok(end) = end.map_err(|fault| findings.fault = Some(fault)) else { break };
-            if self.is_row(&row, text, at, &mut found.warnings) {
+            let line =
+                end.and_then(|end| Ok((end, self.is_row(&row, text, at, &mut found.warnings)?)));
+            let Ok((end, is_row)) = line.map_err(|fault| findings.fault = Some(fault)) else {
+                break;
+            };
+            if is_row {
                 if !row.multiline.is_empty() {
                     found.warnings.line_ends_in_cells += count_line_ends(&text[at..end]);
                 }

@@ -277,11 +277,13 @@ impl SampleLine {
         Some([self.letters_in(one)?, self.letters_in(other)?])
     }
 
-    /// Whether it has a name over some column of numbers.
+    /// Whether it has no number, and a name over some column of them.
     pub(super) fn heads_numbers(&self, below: &[Self]) -> bool {
         let is_name = |column| self.cell(column).starts_with(char::is_alphabetic);
         let has_numbers = |column| below.iter().all(|row| is_number(row.cell(column)));
-        !below.is_empty() && (0..self.width()).any(|column| is_name(column) && has_numbers(column))
+        !below.is_empty()
+            && !self.cells.texts().any(is_number)
+            && (0..self.width()).any(|column| is_name(column) && has_numbers(column))
     }
 
     /// Whether it has a number before the header's columns, as R's `write.table` gives it.

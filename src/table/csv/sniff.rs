@@ -148,6 +148,11 @@ impl LayoutGuesser<'_> {
             (sample, width) = (by_commas.unwrap_or(sample), 1);
         }
         let Some(first) = sample.lines.iter().position(|line| !line.is_comment) else {
+            if let Some(last) = sample.lines.last().filter(|_| samples.has_all_lines()) {
+                let problem = "the header is sought only this far, and every line is a # comment; \
+                               remove some";
+                return Err(self.at(last, Error::input(problem)));
+            }
             return Ok(self.without_rows(sample));
         };
         self.refuse_other_text(sample)?;
@@ -318,7 +323,7 @@ impl LayoutGuesser<'_> {
         options.header.map(drop).ok_or_else(|| ask_for_header(problem.into()))
     }
 
-    /// For a file with nothing but blanks and comments so far.
+    /// For a file with nothing but blanks and comments.
     fn without_rows(&self, sample: &CsvSample) -> CsvLayout {
         let (names, mut dialect) = (self.options.default_names(), sample.dialect);
         if self.samples.all.len() > 1 {

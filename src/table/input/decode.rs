@@ -110,6 +110,9 @@ pub(super) fn for_label(label: &str) -> Result<&'static Encoding> {
     })
 }
 
+/// So many NULs in a row are no padding in a cell, but stand where rows were.
+const NUL_RUN: [u8; 16] = [0; 16];
+
 /// An input as UTF-8.
 pub(crate) struct TextReader {
     source: DecompressedReader,
@@ -118,6 +121,8 @@ pub(crate) struct TextReader {
     /// The file's, for the advice in an error.
     name: String,
     in_first_line: bool,
+    /// How many NULs end the text so far.
+    last_nuls: usize,
 }
 
 impl TextReader {
@@ -133,7 +138,7 @@ impl TextReader {
         // This decoder obeys a byte order mark, whatever was given.
         let decoder = given.unwrap_or(UTF_8).new_decoder();
         let buffer = vec![0; SOURCE_OFFSET + read_size];
-        Ok(Self { source, buffer, decoder, name, in_first_line: true })
+        Ok(Self { source, buffer, decoder, name, in_first_line: true, last_nuls: 0 })
     }
 
     /// Appends the text of one read, and says whether there may be more. On an error, the good
@@ -155,6 +160,13 @@ impl TextReader {
                 }
                 found => self.in_first_line = found.is_none(),
             }
+        }
+        if let Some(at) = find_nul_run(&out[from..], &mut self.last_nuls) {
+            out.truncate(from + at);
+            return Err(Error::input(
+                "this is a binary file, or a damaged one: it has a run of zero bytes, as a crash or \
+                 an unfinished copy leaves",
+            ));
         }
         if result == DecoderResult::InputEmpty {
             return Ok(!is_last);
@@ -182,6 +194,15 @@ impl TextReader {
             " for a Western European Excel"
         ))
     }
+}
+
+/// Where a run starts in `text`, or 0 if it goes on from the `last_nuls` of the text before.
+fn find_nul_run(text: &[u8], last_nuls: &mut usize) -> Option<usize> {
+    let leading = text.iter().take_while(|&&byte| byte == 0).count();
+    let trailing = text.iter().rev().take_while(|&&byte| byte == 0).count();
+    let joined = *last_nuls + leading;
+    *last_nuls = if leading == text.len() { joined } else { trailing };
+    if joined >= NUL_RUN.len() { Some(0) } else { memchr::memmem::find(text, &NUL_RUN) }
 }
 
 pub(crate) fn binary() -> Error {

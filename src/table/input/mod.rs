@@ -252,7 +252,8 @@ impl Input {
     /// `form`, which is Parquet or a workbook.
     pub(super) fn file_in_form(&mut self, form: Format) -> Result<Option<File>> {
         let by_content = match &self.head()?[..] {
-            b"PAR1\x15" => Some(Format::Parquet),
+            // A writer that is killed early leaves only the first four bytes.
+            b"PAR1\x15" | b"PAR1" => Some(Format::Parquet),
             [b'P', b'K', 3, 4, ..] => Some(Format::Xlsx),
             // Compressed Parquet begins as any other compressed file does.
             head => decompress::codec_of(head)

@@ -202,7 +202,22 @@ fn read_footer(file: &FileCursor) -> ParquetResult<ParquetMetaData> {
     let mut footer = footer.into_builder();
     let mut groups = footer.take_row_groups();
     groups.iter_mut().try_for_each(check_group)?;
+    refuse_joined_files(file, &groups)?;
     Ok(footer.set_row_groups(groups).build())
+}
+
+/// Where files were joined, the last one's footer may fit the first one's pages, and hide the rest.
+fn refuse_joined_files(file: &FileCursor, groups: &[RowGroupMetaData]) -> ParquetResult<()> {
+    const SEAM: &[u8] = b"PAR1PAR1\x15";
+    let chunks = groups.iter().flat_map(RowGroupMetaData::columns).map(|it| it.byte_range());
+    let pages_end = chunks.map(|(start, size)| start + size).max().unwrap_or(0);
+    for at in (pages_end..file.len).step_by(COPY_BYTES as usize) {
+        let size = (COPY_BYTES + SEAM.len() as u64).min(file.len - at);
+        if memchr::memmem::find(&file.get_bytes(at, size as usize)?, SEAM).is_some() {
+            return Err(fault("it is several files joined; give them separately"));
+        }
+    }
+    Ok(())
 }
 
 fn check_group(group: &mut RowGroupMetaData) -> ParquetResult<()> {
