@@ -3,6 +3,7 @@
 pub(crate) mod cells;
 pub(crate) mod error;
 pub(crate) mod formula;
+pub(crate) mod lock;
 pub(crate) mod message;
 pub(crate) mod mix;
 pub(crate) mod named;

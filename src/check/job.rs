@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::grader::{Grader, KeepWords};
 use super::outcome::{AnswerStore, TextList};
@@ -12,6 +12,7 @@ use super::terms::{Grade, Verdict};
 use super::totals::{FailedRow, Graded};
 use crate::base::cells::{AddedColumn, CellType, CellWriter, needs_no_escape};
 use crate::base::error::{Error, Result, excerpt};
+use crate::base::lock::lock;
 use crate::base::message::message;
 use crate::base::progress::Progress;
 use crate::engine::bulk::answer_reader::AnswerReader;
@@ -343,11 +344,11 @@ impl Job for CheckJob<'_> {
             kept.searched
                 .get_or_init(|| kept.read_follow_ups(self.solver, rows.sheet(), rows.progress()));
         }
-        rows.write_each(out, &mut kept.totals.lock().unwrap_or_else(PoisonError::into_inner));
+        rows.write_each(out, &mut lock(&kept.totals));
     }
 
     fn tally_in_order(&self, sheet: &Sheet, kept: &CheckedRows, tally: &mut Graded) -> Result<()> {
-        let mut own = take(&mut *kept.totals.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut own = take(&mut *lock(&kept.totals));
         own.rows = kept.answers.outcomes.len() as u64;
         own.groups.pairs.is_dropped = !self.counts_groups.load(Relaxed);
         own.faults.iter().for_each(|&(row, grade)| self.show_fault(sheet, kept, row, grade, tally));

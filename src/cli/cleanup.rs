@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 #[cfg(unix)]
@@ -14,6 +14,7 @@ pub use self::unix::{obey_signal, watch_signals};
 #[cfg(windows)]
 pub use self::windows::{obey_signal, watch_signals};
 use super::system;
+use crate::base::lock::lock;
 use crate::run::drafts::Drafts;
 
 static CLEANUP: Mutex<CleanupList> = Mutex::new(CleanupList { child: None, drafts: None });
@@ -39,7 +40,7 @@ impl CleanupList {
 
 /// While this lock is held, the cleanup after a signal cannot start.
 pub fn hold_signals() -> MutexGuard<'static, CleanupList> {
-    CLEANUP.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&CLEANUP)
 }
 
 /// Ends the process with an error, from any thread, when nothing more can be allocated.

@@ -21,6 +21,7 @@ use super::order::PairOrder;
 use super::recipe::Difficulty;
 use super::rules::{Candidate, PuzzleRules};
 use crate::base::error::Result;
+use crate::base::lock::lock;
 use crate::engine::scratch::BandScratch;
 use crate::engine::terms::Strategy;
 use crate::search::FAR;
@@ -425,7 +426,7 @@ impl<F: Fn(Id) -> bool + Sync> Sweep<'_, F> {
     }
 
     fn hand_in(&self, own: &mut Vec<u64>) {
-        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut found = lock(&self.found);
         found.append(own);
         if found.len() > 2 * self.capacity {
             self.cutoff.fetch_min(*found.select_nth_unstable(self.capacity).1, Relaxed);

@@ -6,9 +6,10 @@ use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::base::error::{Error, Result};
+use crate::base::lock::lock;
 use crate::table::storage;
 
 /// Every change goes through here, so that tests can stop a run between any two of them.
@@ -57,7 +58,7 @@ impl Drafts {
     }
 
     fn paths(&self) -> MutexGuard<'_, Option<HashSet<PathBuf>>> {
-        self.paths.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.paths)
     }
 
     /// Makes a file, a link or a folder at a path that begins with `stem`, and that no other run uses.

@@ -1,11 +1,12 @@
 //! Writes rows that come from memory and not from a file: puzzles, or the listed words.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use super::pipeline::in_order::{self, OrderedWork};
 use crate::base::cells::CellWriter;
 use crate::base::error::Result;
+use crate::base::lock::lock;
 use crate::engine::budget::worthwhile_workers;
 use crate::engine::bulk::InMemoryRun;
 use crate::engine::bulk::answer_reader::AnswerReader;
@@ -32,7 +33,7 @@ pub(crate) fn write_answers<T: Sync>(
     let (sheets, mut sheets_done) = (SheetOutput { run, table: Mutex::new(table), write }, 0);
     run.each_window(rows.len(), ask, |window| {
         sheets_done += window.len();
-        let buffer = || (AnswerReader::default(), sheets.table().buffer());
+        let buffer = || (AnswerReader::default(), lock(&sheets.table).buffer());
         buffers.resize_with(worthwhile_workers(most, sheets_done), buffer);
         run.solver.pool().install(|| in_order::run(&sheets, window, &mut buffers))
     })
@@ -42,12 +43,6 @@ struct SheetOutput<'a, S, W> {
     run: &'a InMemoryRun<'a>,
     table: Mutex<&'a mut GeneratedTableWriter<S>>,
     write: W,
-}
-
-impl<'a, S, W> SheetOutput<'a, S, W> {
-    fn table(&self) -> MutexGuard<'_, &'a mut GeneratedTableWriter<S>> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl<S: Sink + Send, W: Fn(usize, &Answer, &mut dyn CellWriter) + Sync> OrderedWork
@@ -67,6 +62,6 @@ impl<S: Sink + Send, W: Fn(usize, &Answer, &mut dyn CellWriter) + Sync> OrderedW
 
     fn complete(&self, _: &Self::Item, (_, rows): &mut Self::Buffer) -> Result<()> {
         self.run.progress.check()?;
-        self.table().append(rows)
+        lock(&self.table).append(rows)
     }
 }

@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::records::{LadderRecords, MOST_ROWS};
 use crate::base::cells::needs_no_escape;
+use crate::base::lock::lock;
 use crate::base::text::PaddedStr;
 use crate::engine::memory::{capacity_bytes, trim};
 use crate::engine::scratch::UnsortedLeg;
@@ -130,7 +131,7 @@ impl Sheet {
     }
 
     pub(super) fn records(&self) -> MutexGuard<'_, LadderRecords> {
-        self.records.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.records)
     }
 
     pub(super) fn records_mut(&mut self) -> &mut LadderRecords {

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Instant;
 use std::{panic, thread};
 
@@ -21,6 +21,7 @@ use crossbeam::channel::{Receiver, Sender};
 use super::record::{FileStamp, PartRecord, TimeSpan, VERSION, encode_path};
 use super::state::{OutputFolder, Part, PartState};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::lock::lock;
 use crate::run::drafts::{Draft, Drafts};
 use crate::run::pipeline::job::Job;
 use crate::run::pipeline::write::{PartStore, Publish, WrittenOutput};
@@ -126,7 +127,7 @@ pub(super) struct FolderStore<'a> {
 
 impl<'a> FolderStore<'a> {
     fn faults(&self) -> MutexGuard<'_, BTreeMap<usize, Error>> {
-        self.faults.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.faults)
     }
 
     fn facts(&self, part: usize) -> Result<InputFacts> {

@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rayon::Scope;
 
 use crate::base::error::{Error, Result};
+use crate::base::lock::lock;
 
 pub(crate) trait OrderedWork: Sync {
     type Item: Sync;
@@ -93,7 +94,7 @@ struct Queue<'a, W: OrderedWork> {
 
 impl<W: OrderedWork> Queue<'_, W> {
     fn state(&self) -> MutexGuard<'_, State<W::Buffer>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     fn weight_of(&self, number: usize) -> usize {

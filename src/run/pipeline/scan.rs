@@ -1,12 +1,13 @@
 //! The front of the pipeline: scans chunks in parallel, then reviews each reader's in order.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 use super::job::{Chunk, Job, RunContext};
 use crate::base::error::Result;
+use crate::base::lock::lock;
 use crate::table::files::TableReader;
 
 pub(super) struct ScanStage<'a, 'r, J: Job> {
@@ -41,7 +42,7 @@ impl<J: Job> ScanStage<'_, '_, J> {
         let (run, spare, before) = (self.run, Mutex::new(&mut self.spare), *patience);
         let readers = Vec::from_iter(self.readers.iter_mut().filter(|it| !it.is_over()));
         let share = (most / readers.len().max(1)).max(1);
-        let take_spare = || spare.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let take_spare = || lock(&spare).pop();
         let scan = |reader: &mut TableReader| {
             let mut left = before;
             let take = || take_some(run, reader, share, &mut left, take_spare);

@@ -4,11 +4,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::in_order::{self, OrderedWork};
 use super::job::{Chunk, Job, RunContext, UnwrittenRows};
 use crate::base::error::{Error, Result};
+use crate::base::lock::lock;
 use crate::engine::budget::worthwhile_workers;
 use crate::engine::bulk::answer_reader::AnswerReader;
 use crate::table::compress::Compression;
@@ -76,10 +77,6 @@ struct Outputs<'a, J: Job> {
     open: Mutex<BTreeMap<usize, OpenOutput<'a, J>>>,
     /// The tallies that no thread is adding to.
     tallies: Mutex<BTreeMap<usize, Vec<J::Totals>>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a, J: Job> Outputs<'a, J> {

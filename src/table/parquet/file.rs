@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use parquet::basic::Compression;
@@ -18,6 +18,7 @@ use parquet::schema::types::SchemaDescriptor;
 
 use super::{catch_panic, fault};
 use crate::base::error::{Error, Result};
+use crate::base::lock::lock;
 use crate::engine::budget::MemoryBudget;
 use crate::engine::memory::MIB;
 use crate::table::input::folder::FileVersion;
@@ -37,7 +38,7 @@ pub(super) struct FileCursor {
 
 impl Read for FileCursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = lock(&self.file.0);
         file.seek(SeekFrom::Start(self.position))?;
         let size = file.read(buffer)?;
         self.position += size as u64;
