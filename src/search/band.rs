@@ -1,14 +1,12 @@
 //! Block search, first half: one breadth-first search for a *band* of 512 end words at once.
 //!
 //! After Then et al., "The More the Merrier: Efficient Multi-Source Graph Traversal" (VLDB 2014).
-//! Each word has 512 bits, one for each end word that has not reached it yet. A layer of the search
-//! is `own & neighbour & neighbour…`: one vector instruction for each link.
+//! Each word has 512 bits for the end words that have reached it in an even layer, and 512 for the odd
+//! ones. A layer reads one kind and adds to the other, so it works in place. It is
+//! `neighbour | neighbour | …`: one vector instruction for each link.
 //!
-//! Layers are counted bit-sliced, in *planes* of the same shape. Each layer adds one to every
-//! count that is still open, and in a Gray code adding one flips a single bit, so a layer
-//! touches a single plane.
-//!
-//! What is counted is each lane's [arrival](super::layers), which is its distance plus its delay.
+//! The layer in which a lane reaches a word is its [arrival](super::layers): its distance plus its delay.
+//! Arrivals are kept bit-sliced, in *planes* of the same shape. The odd layers' bits are the lowest plane.
 
 use std::ops::Range;
 
@@ -17,7 +15,6 @@ use fearless_simd::{Level, dispatch, u64x8};
 
 use super::graph::{Graph, Id};
 use super::layers::OpenWords;
-use crate::base::prefetch::prefetch;
 
 /// The end words of a block, each with a *lane* in its table.
 pub(crate) const LANES: usize = 64;
@@ -81,22 +78,21 @@ impl Band {
         self.most_neighbours <= 256
     }
 
-    /// The most that a thread needs for this band: two layers, some lists, and either all the planes
+    /// The most that a thread needs for this band: the even layers, some lists, and either all the planes
     /// and a table of distances, or two planes and the tables of steps.
     pub(crate) fn scratch_bytes(&self) -> usize {
         let plane = self.span.len() * size_of::<BandBits>();
         let for_distances = plane * (DistanceEncoding::Whole.planes(self) + 1);
         let for_steps = plane * 2 + self.steps_bytes;
-        2 * plane + OpenWords::BYTES_PER_WORD * self.span.len() + for_distances.max(for_steps)
+        plane + OpenWords::BYTES_PER_WORD * self.span.len() + for_distances.max(for_steps)
     }
 }
 
-/// How the planes count.
+/// How much of each arrival the planes hold.
 #[derive(Clone, Copy)]
 pub(crate) enum DistanceEncoding {
-    /// Whole arrivals, in the reflected binary code.
     Whole,
-    /// Arrivals modulo four, as 00, 01, 11, 10: enough to tell which neighbours are nearer.
+    /// The two lowest bits: enough to tell which neighbours are nearer.
     ModFour,
 }
 
@@ -105,19 +101,6 @@ impl DistanceEncoding {
         match self {
             Self::Whole => band.hops_bound.max(2).ilog2() as usize + 1,
             Self::ModFour => 2,
-        }
-    }
-
-    fn of(self, distance: u32) -> u32 {
-        let count = if matches!(self, Self::Whole) { distance } else { distance % 4 };
-        count ^ count >> 1
-    }
-
-    /// The bit that flips when a count reaches `distance`.
-    fn plane_for(self, distance: u32) -> usize {
-        match self {
-            Self::Whole => distance.trailing_zeros() as usize,
-            Self::ModFour => (distance as usize + 1) % 2,
         }
     }
 }
@@ -142,8 +125,8 @@ impl BandBits {
 pub(crate) struct BandSearch {
     /// The word that comes first in each array.
     first: Id,
-    /// The ends that had not reached each word before this layer, and those that have not after it.
-    unreached: [Vec<BandBits>; 2],
+    /// The ends that have reached each word in an even layer.
+    even: Vec<BandBits>,
     planes: Vec<Vec<BandBits>>,
     planes_used: usize,
     words: OpenWords,
@@ -154,15 +137,7 @@ impl BandSearch {
         self.start(graph, band, code);
         let mut layer = 0;
         dispatch!(level, simd => while self.words.open_layer(simd, graph, layer) {
-            self.start_counts(simd, code.of(layer.saturating_sub(1)));
-            if layer > 0 {
-                // The last layer only closes words, and may have no plane of its own.
-                self.add_layer(simd, graph, code.plane_for(layer).min(self.planes_used - 1));
-                self.unreached.swap(0, 1);
-            }
-            for (lane, end) in self.words.ends_starting_in(layer) {
-                self.unreached[0][(end - self.first) as usize].flip(lane);
-            }
+            self.add_layer(simd, graph, layer);
             layer += 1;
         });
     }
@@ -172,56 +147,51 @@ impl BandSearch {
         self.words.reset(graph, band.ends.clone(), &band.span);
         self.planes.resize_with(self.planes.len().max(self.planes_used), Vec::new);
         for plane in &mut self.planes[..self.planes_used] {
-            plane.reserve_exact(band.span.len().saturating_sub(plane.len()));
+            plane.clear();
+            plane.reserve_exact(band.span.len());
             plane.resize(band.span.len(), BandBits::default());
         }
-        for bits in &mut self.unreached {
-            bits.clear();
-            bits.reserve_exact(band.span.len());
-        }
+        self.even.clear();
+        self.even.reserve_exact(band.span.len());
         for component in graph.components_of(&band.ends) {
-            // Ends in other components never arrive, so they are left out from the start.
-            let mut all = BandBits::default();
-            component.among(&band.ends).for_each(|end| all.flip(end as usize % BAND));
-            let places = (component.ids.end - self.first) as usize;
-            self.unreached.iter_mut().for_each(|bits| bits.resize(places, all));
+            // Ends in other components never arrive, so their lanes start as if they had.
+            let mut others = BandBits([u64::MAX; BLOCKS_IN_BAND]);
+            component.among(&band.ends).for_each(|end| others.flip(end as usize % BAND));
+            self.even.resize((component.ids.end - self.first) as usize, others);
         }
     }
 
-    /// Every lane of a word that has just opened has `counted` the layers before.
+    /// Closes the words that every lane has then reached.
     #[inline(always)]
-    fn start_counts<S: Simd>(&mut self, simd: S, counted: u32) {
-        let unreached = &self.unreached[0][..];
-        for (bit, plane) in self.planes[..self.planes_used].iter_mut().enumerate() {
-            let lanes = u64::from(counted >> bit & 1).wrapping_neg();
-            self.words.for_each_new(
-                #[inline(always)]
-                |place| (load(simd, &unreached[place]) & lanes).store_array(&mut plane[place].0),
-            );
+    fn add_layer<S: Simd>(&mut self, simd: S, graph: &Graph, layer: u32) {
+        let (first, even) = (self.first, &mut self.even[..]);
+        let [odd, higher @ ..] = &mut self.planes[..self.planes_used] else { return };
+        let odd = &mut odd[..even.len()];
+        let (before, now) = if layer.is_multiple_of(2) { (&*odd, even) } else { (&*even, odd) };
+        // The planes in which this layer's number has a one.
+        let ones = (1..).zip(higher).filter(|(bit, _)| layer >> bit & 1 == 1);
+        let mut ones = Vec::from_iter(ones.map(|(_, plane)| &mut plane[..]));
+        for (lane, end) in self.words.ends_starting_in(layer) {
+            let place = (end - first) as usize;
+            now[place].flip(lane);
+            ones.iter_mut().for_each(|plane| plane[place].flip(lane));
         }
-    }
-
-    /// A word stays open for one layer after its last bit clears, so that both arrays hold zero.
-    #[inline(always)]
-    fn add_layer<S: Simd>(&mut self, simd: S, graph: &Graph, plane: usize) {
-        let ([before, after], first) = (&mut self.unreached, self.first);
-        let (before, after, plane) = (&before[..], &mut after[..], &mut self.planes[plane][..]);
+        let (offsets, targets) = (&graph.links.offsets[first as usize..], &graph.links.targets[..]);
         self.words.visit(
             #[inline(always)]
             |place| {
-                let (word, own) = (first + place as Id, load(simd, &before[place]));
-                let (mut unreached, is_open) = (own, own.simd_ne(0).any_true());
-                if is_open {
-                    for (&next, &later) in
-                        graph.neighbours(word).iter().zip(graph.links_ahead(word))
-                    {
-                        prefetch(before, later.wrapping_sub(first) as usize);
-                        unreached &= load(simd, &before[(next - first) as usize]);
-                    }
-                    (load(simd, &plane[place]) ^ own).store_array(&mut plane[place].0);
+                let own = load(simd, &now[place]);
+                let earlier = own | load(simd, &before[place]);
+                let mut reached = earlier;
+                for &next in &targets[offsets[place] as usize..offsets[place + 1] as usize] {
+                    reached |= load(simd, &before[(next - first) as usize]);
                 }
-                unreached.store_array(&mut after[place].0);
-                !is_open
+                let new = reached ^ earlier;
+                (own | new).store_array(&mut now[place].0);
+                for plane in &mut ones {
+                    (load(simd, &plane[place]) | new).store_array(&mut plane[place].0);
+                }
+                reached.simd_eq(u64::MAX).all_true()
             },
         );
     }
@@ -230,34 +200,22 @@ impl BandSearch {
         self.words.delays[end as usize % BAND]
     }
 
-    /// The two bits of the arrival, [modulo four](DistanceEncoding::ModFour), at each word of the span.
-    pub(super) fn codes(&mut self) -> [&[BandBits]; 2] {
-        let [low, high, rest @ ..] = &self.planes[..self.planes_used] else { return [&[]; 2] };
-        if rest.is_empty() {
-            return [low, high];
-        }
-        // The second bit of a whole arrival is the sum of all its code's bits but the first.
-        let sum = &mut self.unreached[0];
-        sum.copy_from_slice(high);
-        for (at, sum) in sum.iter_mut().enumerate() {
-            for plane in rest {
-                sum.0 = std::array::from_fn(|part| sum.0[part] ^ plane[at].0[part]);
-            }
-        }
-        [low, sum]
+    /// The two lowest bits of the arrivals at each word of the span.
+    pub(super) fn codes(&self) -> [&[BandBits]; 2] {
+        [&self.planes[0], &self.planes[1]]
     }
 
-    /// The first neighbour that is nearer to `end`. The search must have counted
-    /// [modulo four](DistanceEncoding::ModFour).
+    /// The first neighbour that is nearer to `end`.
     #[inline]
     pub(crate) fn first_step(&self, graph: &Graph, word: Id, end: Id) -> Option<Id> {
-        let bit = |plane: usize, word: Id| {
-            self.planes[plane][(word - self.first) as usize].bit(end as usize % BAND)
+        let [lows, highs] = self.codes();
+        let bit = |plane: &[BandBits], word: Id| {
+            plane[(word - self.first) as usize].bit(end as usize % BAND)
         };
-        // Of the codes before, at and after a word's, only the first differs from it in this plane.
-        let plane = usize::from(bit(0, word) == bit(1, word));
-        let own = bit(plane, word);
-        graph.neighbours(word).iter().copied().find(|&next| bit(plane, next) != own)
+        let (low, high) = (bit(lows, word), bit(highs, word));
+        // Taking one from an even number flips both bits, and from an odd one only the lower.
+        let is_nearer = |&next: &Id| bit(lows, next) != low && bit(highs, next) ^ high != low;
+        graph.neighbours(word).iter().copied().find(is_nearer)
     }
 
     /// Each bit of the arrivals at some `words`, from the lowest.

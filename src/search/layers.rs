@@ -21,6 +21,7 @@ pub(super) struct OpenWords {
     /// By lane.
     ends: Vec<Id>,
     pub(super) delays: Vec<u8>,
+    longest_delay: u32,
     /// By place: whether a neighbour has opened, so that the word is due in the next layer.
     is_due: Vec<[u8; 64]>,
     /// A bit for each place: the words that are open, that have ever been, and that have just opened.
@@ -46,6 +47,7 @@ impl OpenWords {
             let remotest = remoteness.clone().fold(0, u8::max);
             self.delays.extend(remoteness.map(|it| remotest - it));
         }
+        self.longest_delay = self.delays.iter().fold(0, |most, &it| most.max(it.into()));
         let groups = span.len().div_ceil(64);
         self.is_due.clear();
         self.is_due.resize(groups, [0; 64]);
@@ -57,7 +59,8 @@ impl OpenWords {
 
     /// Each with its lane.
     pub(super) fn ends_starting_in(&self, layer: u32) -> impl Iterator<Item = (usize, Id)> {
-        let ends = self.ends.iter().copied().enumerate().zip(&self.delays);
+        let ends = if layer <= self.longest_delay { &self.ends[..] } else { &[] };
+        let ends = ends.iter().copied().enumerate().zip(&self.delays);
         ends.filter(move |&(_, &delay)| u32::from(delay) == layer).map(|(end, _)| end)
     }
 

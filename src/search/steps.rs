@@ -90,7 +90,7 @@ impl StepTable {
 pub(crate) fn fill_band(
     level: Level,
     graph: &Graph,
-    search: &mut BandSearch,
+    search: &BandSearch,
     band: &Band,
     wanted: impl Fn(&Block) -> bool,
     tables: &mut [StepTable; BLOCKS_IN_BAND],
@@ -180,9 +180,9 @@ impl SearchedBand<'_> {
         for ((&next, &later), bits) in links.zip(&PLACE_BITS).rev() {
             prefetch(lows, later.wrapping_sub(first) as usize);
             prefetch(highs, later.wrapping_sub(first) as usize);
-            // The code before (low, high) is (high, !low).
+            // Taking one from an even number flips both bits, and from an odd one only the lower.
             let next = (next - first) as usize;
-            let is_nearer = !(load(simd, &lows[next]) ^ high) & (load(simd, &highs[next]) ^ low);
+            let is_nearer = (load(simd, &lows[next]) ^ low) & (load(simd, &highs[next]) ^ high ^ low);
             for (plane, &bit) in planes.iter_mut().zip(bits) {
                 *plane = *plane & !is_nearer | is_nearer & bit;
             }

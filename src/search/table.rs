@@ -91,12 +91,10 @@ impl BlockTable {
         dispatch!(level, simd => {
             let less = u8x64::load_array(simd, less);
             for place in 0..block.span.len() {
-                let (mut own, mut flipped) = (u8x64::splat(simd, 0), u8x64::splat(simd, 1));
-                for plane in &planes {
-                    // A bit of a Gray code flips that bit and all lower ones of the number.
+                let mut own = u8x64::splat(simd, 0);
+                for plane in planes.iter().rev() {
                     let is_set = mask8x64::from_bitmask(simd, plane[place].0[part]);
-                    own ^= is_set.select(flipped, u8x64::splat(simd, 0));
-                    flipped = (flipped + flipped) | 1;
+                    own = is_set.select((own + own) | 1, own + own);
                 }
                 rows.push(BlockRow(own.saturating_sub(less).into()));
             }
@@ -157,7 +155,7 @@ pub(crate) mod tests {
             search.run(level, graph, band, DistanceEncoding::Whole);
             distances.fill_distances(level, &search, block);
             search.run(level, graph, band, DistanceEncoding::ModFour);
-            fill_band(level, graph, &mut search, band, |_| true, &mut steps);
+            fill_band(level, graph, &search, band, |_| true, &mut steps);
             let steps = &steps[block.number % steps.len()];
             for end in block.ends.clone() {
                 flood.fill(graph, end);

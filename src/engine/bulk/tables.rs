@@ -44,12 +44,12 @@ struct TableMaker<'a> {
 }
 
 impl TableMaker<'_> {
-    fn search(&mut self) -> &mut BandSearch {
+    fn search(&mut self) -> &BandSearch {
         if !std::mem::replace(&mut self.is_searched, true) {
             let graph = &self.solver.index().graph;
             self.scratch.band.run(self.solver.level(), graph, self.task.band, self.code);
         }
-        &mut self.scratch.band
+        &self.scratch.band
     }
 
     fn fill_distances(&mut self, block: &Block, table: &mut BlockTable) {
@@ -121,7 +121,7 @@ impl BlockSearch<'_> {
             let legs =
                 BlockLegs { search: self, sheets: self.sheets, block, lane_of, is_last: true };
             if task.method == BandMethod::Probe {
-                let search = &*maker.search();
+                let search = maker.search();
                 legs.share(leg_count, walk, |legs, _| legs.probe(search))?;
                 continue;
             }
