@@ -182,9 +182,12 @@ impl BandSearch {
             |place| {
                 let own = load(simd, &now[place]);
                 let earlier = own | load(simd, &before[place]);
-                let mut reached = earlier;
-                for &next in &targets[offsets[place] as usize..offsets[place + 1] as usize] {
-                    reached |= load(simd, &before[(next - first) as usize]);
+                let links = &targets[offsets[place] as usize..offsets[place + 1] as usize];
+                let bits = |next: Id| load(simd, &before[(next - first) as usize]);
+                // Two at a time, the loop's length is easier to predict. The first may come twice.
+                let mut reached = earlier | bits(links[0]);
+                for &[one, other] in links.as_rchunks().1 {
+                    reached |= bits(one) | bits(other);
                 }
                 let new = reached ^ earlier;
                 (own | new).store_array(&mut now[place].0);

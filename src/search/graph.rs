@@ -20,9 +20,6 @@ pub(crate) type SpellingRank = u32;
 /// A component of no more words than this is searched so quickly that its ends start together.
 const SMALL_COMPONENT: usize = 512;
 
-/// How far ahead loops over links prefetch. The links are padded by as many.
-const LINKS_AHEAD: usize = 32;
-
 /// Each word's neighbours, end to end in one array (compressed sparse rows).
 pub(crate) struct Adjacency {
     pub(crate) offsets: Vec<u32>,
@@ -76,7 +73,7 @@ impl Graph {
             ids[rank as usize] = id;
         }
         let mut offsets = Vec::with_capacity(words + 1);
-        let mut targets = Vec::with_capacity(by_rank.targets.len() + LINKS_AHEAD);
+        let mut targets = Vec::with_capacity(by_rank.targets.len());
         offsets.push(0);
         for &rank in &ranks[..linked] {
             let distinct = by_rank.of(rank).chunk_by(|a, b| a == b);
@@ -84,7 +81,6 @@ impl Graph {
             offsets.push(targets.len() as u32);
         }
         offsets.resize(words + 1, targets.len() as u32);
-        targets.resize(targets.len() + LINKS_AHEAD, 0);
         let links = Adjacency { offsets, targets };
         let row_layouts = lay_out_rows(&links.offsets[..=linked]);
         let mut remoteness = measure_large(&links, &mut components);
@@ -104,12 +100,6 @@ impl Graph {
     #[inline]
     pub(crate) fn neighbours(&self, word: Id) -> &[Id] {
         self.links.of(word)
-    }
-
-    /// The neighbours that a loop over all words will meet a little after this word's own.
-    #[inline(always)]
-    pub(super) fn links_ahead(&self, word: Id) -> &[Id] {
-        &self.links.targets[self.links.offsets[word as usize] as usize + LINKS_AHEAD..]
     }
 
     /// The neighbour lists of a run of words, end to end.

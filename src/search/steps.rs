@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch, u64x8};
 use super::band::{BLOCKS_IN_BAND, Band, BandBits, BandSearch, Block, LANES, load};
 use super::graph::{Graph, Id};
 use super::step_layout::{Unit, width};
-use crate::base::prefetch::{Prefetcher, prefetch};
+use crate::base::prefetch::Prefetcher;
 
 /// The byte that a lane has in a full row.
 pub(super) fn byte_of(lane: usize) -> usize {
@@ -56,6 +56,15 @@ impl StepTable {
         self.units.reserve_exact(units.len());
     }
 
+    /// Gives the rows of `span`, which may hold anything.
+    fn resize(&mut self, graph: &Graph, span: &Range<Id>) -> TableRows<'_> {
+        let units = graph.step_units(span);
+        self.first_unit = units.start;
+        self.units.reserve_exact(units.len().saturating_sub(self.units.len()));
+        self.units.resize(units.len(), Unit::default());
+        (units.start, &mut self.units)
+    }
+
     /// Adds the row of the next word, which has this many `neighbours`. The `places` are
     /// in the order of [`byte_of`].
     #[inline(always)]
@@ -95,34 +104,37 @@ pub(crate) fn fill_band(
     wanted: impl Fn(&Block) -> bool,
     tables: &mut [StepTable; BLOCKS_IN_BAND],
 ) {
-    let mut spans = [const { 0..0 }; BLOCKS_IN_BAND];
-    for ((block, steps), span) in band.blocks.iter().zip(&mut *tables).zip(&mut spans) {
+    let mut rows: [TableRows; BLOCKS_IN_BAND] = Default::default();
+    for ((block, steps), rows) in band.blocks.iter().zip(tables).zip(&mut rows) {
         if wanted(block) {
-            steps.reset(graph, &block.span);
-            *span = block.span.clone();
+            *rows = steps.resize(graph, &block.span);
         }
     }
     let search = SearchedBand { graph, codes: search.codes(), first: band.span.start };
     dispatch!(level, simd => {
+        let mut unit = graph.step_units(&band.span).start;
         for word in band.span.clone() {
-            match width(graph.neighbours(word).len()) {
-                1 => push_rows(search.first_nearer::<_, 1>(simd, word), word, &spans, tables),
-                2 => push_rows(search.first_nearer::<_, 2>(simd, word), word, &spans, tables),
-                4 => push_rows(search.first_nearer::<_, 4>(simd, word), word, &spans, tables),
-                _ => push_rows(search.first_nearer::<_, 8>(simd, word), word, &spans, tables),
-            }
+            unit += match width(graph.neighbours(word).len()) {
+                1 => set_rows(search.first_nearer::<_, 1>(simd, word), unit, &mut rows),
+                2 => set_rows(search.first_nearer::<_, 2>(simd, word), unit, &mut rows),
+                4 => set_rows(search.first_nearer::<_, 4>(simd, word), unit, &mut rows),
+                _ => set_rows(search.first_nearer::<_, 8>(simd, word), unit, &mut rows),
+            };
         }
     });
 }
 
-/// Adds a row to each table whose span has `word`. Plane `n` holds bit `n` of each lane's place.
+/// A table's first unit among those of all words, and its units.
+type TableRows<'a> = (u32, &'a mut [Unit]);
+
+/// Sets the row at this `unit` in each table that has it, and returns its width. Plane `n` holds
+/// bit `n` of each lane's place.
 #[inline(always)]
-fn push_rows<S: Simd, const WIDTH: usize>(
+fn set_rows<S: Simd, const WIDTH: usize>(
     mut planes: [u64x8<S>; WIDTH],
-    word: Id,
-    spans: &[Range<Id>; BLOCKS_IN_BAND],
-    tables: &mut [StepTable; BLOCKS_IN_BAND],
-) {
+    unit: u32,
+    tables: &mut [TableRows; BLOCKS_IN_BAND],
+) -> u32 {
     // Transposing each square of bits brings a lane's bits together.
     for (size, mask) in [(1, u64::MAX / 3), (2, u64::MAX / 5), (4, u64::MAX / 17)] {
         for low in 0..WIDTH {
@@ -137,11 +149,13 @@ fn push_rows<S: Simd, const WIDTH: usize>(
     for (units, plane) in units.iter_mut().zip(planes) {
         plane.store_array(units);
     }
-    for block in 0..BLOCKS_IN_BAND {
-        if spans[block].contains(&word) {
-            tables[block].extend::<WIDTH>(std::array::from_fn(|at| units[at][block]));
+    for (block, (first_unit, table)) in tables.iter_mut().enumerate() {
+        let at = unit.wrapping_sub(*first_unit) as usize;
+        if let Some(row) = table.get_mut(at..at.wrapping_add(WIDTH)) {
+            row.iter_mut().zip(&units).for_each(|(unit, units)| *unit = units[block].to_le_bytes());
         }
     }
+    WIDTH as u32
 }
 
 /// By place, and then by bit: all ones if the place has that bit.
@@ -176,10 +190,7 @@ impl SearchedBand<'_> {
         for (plane, &bit) in planes.iter_mut().zip(&PLACE_BITS[last]) {
             *plane = u64x8::splat(simd, bit);
         }
-        let links = neighbours[..last].iter().zip(graph.links_ahead(word));
-        for ((&next, &later), bits) in links.zip(&PLACE_BITS).rev() {
-            prefetch(lows, later.wrapping_sub(first) as usize);
-            prefetch(highs, later.wrapping_sub(first) as usize);
+        for (&next, bits) in neighbours[..last].iter().zip(&PLACE_BITS).rev() {
             // Taking one from an even number flips both bits, and from an odd one only the lower.
             let next = (next - first) as usize;
             let is_nearer = (load(simd, &lows[next]) ^ low) & (load(simd, &highs[next]) ^ high ^ low);
