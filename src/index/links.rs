@@ -8,7 +8,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::cliques::{self, CliqueKey, LeaderTableBuilder};
-use crate::search::graph::{Adjacency, SpellingRank};
+use crate::search::graph::{Adjacency, GroupedLinks, SpellingRank, places_in};
 use crate::words::dictionary::Dictionary;
 use crate::words::moves::{GappedWord, Moves};
 
@@ -62,17 +62,18 @@ impl CliqueLinks {
 }
 
 pub(super) struct DictionaryLinks {
-    /// Among the first words of the sets of `homophones`.
-    cliques: Vec<CliqueLinks>,
+    /// By length, among the first words of the sets of `homophones`.
+    cliques: Vec<Vec<CliqueLinks>>,
     homophones: Homophones,
 }
 
 impl DictionaryLinks {
     pub(super) fn find(words: &Dictionary, by_length: &[Vec<SpellingRank>], moves: Moves) -> Self {
         let homophones = Homophones::of(words);
-        let lengths = (1..by_length.len()).into_par_iter().with_max_len(1);
-        let cliques = lengths.flat_map_iter(|length| {
-            let shorter = if moves.changes_length() { &by_length[length - 1][..] } else { &[] };
+        let lengths = (0..by_length.len()).into_par_iter().with_max_len(1);
+        let cliques = lengths.map(|length| {
+            let shorter = by_length[..length].last().filter(|_| moves.changes_length());
+            let shorter = shorter.map_or(&[][..], Vec::as_slice);
             let ranks = [&by_length[length], shorter].map(|ranks| homophones.firsts(ranks));
             cliques_of_length(words, length, ranks, moves)
         });
@@ -82,28 +83,50 @@ impl DictionaryLinks {
     /// An upper bound: dropping either of a doubled letter counts twice.
     pub(super) fn count(&self) -> u64 {
         let size = |word| self.homophones.set_of(&word).len() as u64;
-        self.cliques.iter().map(|cliques| cliques.count(size)).sum()
+        self.cliques.iter().flatten().map(|cliques| cliques.count(size)).sum()
     }
 
     /// The size and the leader of the largest clique of anagrams.
     pub(super) fn most_anagrams(&self) -> Option<(usize, SpellingRank)> {
-        let anagrams = self.cliques.iter().filter(|it| matches!(it.key, CliqueKey::Unordered));
+        let anagrams =
+            self.cliques.iter().flatten().filter(|it| matches!(it.key, CliqueKey::Unordered));
         anagrams.flat_map(CliqueLinks::each_clique).map(|it| (it.len() + 1, it[0].0)).max()
     }
 
-    fn for_each_link(&self, mut link: impl FnMut(SpellingRank, SpellingRank)) {
-        for cliques in &self.cliques {
-            cliques.for_each_link(|a, b| {
-                for &a in self.homophones.set_of(&a) {
-                    self.homophones.set_of(&b).iter().for_each(|&b| link(a, b));
-                }
-            });
+    /// Each length is a group, unless the moves join them all.
+    pub(super) fn into_groups(self, by_length: &[Vec<SpellingRank>], moves: Moves) -> GroupedLinks {
+        let lengths = if moves.changes_length() { by_length.len() } else { 1 };
+        let (mut ranks, mut groups) = (Vec::new(), Vec::new());
+        for lists in by_length.chunks(lengths) {
+            let first = ranks.len();
+            lists.iter().for_each(|list| ranks.extend(list));
+            ranks[first..].sort();
+            groups.push(first as u32..ranks.len() as u32);
         }
+        let places = places_in(&ranks);
+        let each = groups.par_iter().zip(self.cliques.par_chunks(lengths)).with_max_len(1);
+        let each = each.map(|(group, cliques)| self.adjacency(cliques, group, &places));
+        let each: Vec<Adjacency> = each.collect();
+        drop(self);
+        let mut links = Adjacency { offsets: vec![0], targets: Vec::new() };
+        links.targets.reserve_exact(each.iter().map(|it| it.targets.len()).sum());
+        for Adjacency { offsets, targets } in each {
+            links.offsets.extend(offsets[1..].iter().map(|it| it + links.targets.len() as u32));
+            links.targets.extend(targets);
+        }
+        GroupedLinks { links, groups, ranks }
     }
 
-    pub(super) fn into_adjacency(self, words: usize) -> Adjacency {
-        let mut offsets = vec![0; words + 1];
-        self.for_each_link(|a, b| [a, b].iter().for_each(|&at| offsets[at as usize] += 1));
+    /// The neighbours of a `group`'s words, as `places`.
+    fn adjacency(
+        &self,
+        cliques: &[Vec<CliqueLinks>],
+        group: &Range<u32>,
+        places: &[u32],
+    ) -> Adjacency {
+        let own = |place: u32| (place - group.start) as usize;
+        let mut offsets = vec![0; group.len() + 1];
+        self.for_each_link(cliques, places, |from, _| offsets[own(from)] += 1);
         let mut total = 0;
         for offset in &mut offsets {
             total += *offset;
@@ -111,14 +134,31 @@ impl DictionaryLinks {
         }
         // Filling each list from its end leaves its offset at its start.
         let mut targets = vec![0; total as usize];
-        self.for_each_link(|a, b| {
-            for (from, to) in [(a, b), (b, a)] {
-                offsets[from as usize] -= 1;
-                targets[offsets[from as usize] as usize] = to;
-            }
+        self.for_each_link(cliques, places, |from, to| {
+            offsets[own(from)] -= 1;
+            targets[offsets[own(from)] as usize] = to;
         });
         sort_lists(&offsets, &mut targets);
         Adjacency { offsets, targets }
+    }
+
+    /// Gives each link from both its ends.
+    fn for_each_link(
+        &self,
+        cliques: &[Vec<CliqueLinks>],
+        places: &[u32],
+        mut link: impl FnMut(u32, u32),
+    ) {
+        for cliques in cliques.iter().flatten() {
+            cliques.for_each_link(|a, b| {
+                for &a in self.homophones.set_of(&a) {
+                    for &b in self.homophones.set_of(&b) {
+                        link(places[a as usize], places[b as usize]);
+                        link(places[b as usize], places[a as usize]);
+                    }
+                }
+            });
+        }
     }
 }
 
@@ -155,7 +195,7 @@ fn cliques_of_length(
 }
 
 /// Sorts each list of `targets`, which starts at `offsets[0]`.
-fn sort_lists(offsets: &[u32], targets: &mut [SpellingRank]) {
+fn sort_lists(offsets: &[u32], targets: &mut [u32]) {
     const LISTS_PER_TASK: usize = 8192;
     let within = |offset: u32| (offset - offsets[0]) as usize;
     if offsets.len() <= LISTS_PER_TASK {

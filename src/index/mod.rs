@@ -146,11 +146,11 @@ impl IndexPlan {
 
     pub(crate) fn build(self) -> Index {
         let Self { dictionary, moves, lengths, by_length, links, .. } = self;
-        let by_rank = links.into_adjacency(dictionary.len());
-        let numbering = WordNumbering::new(&by_rank);
+        let grouped = links.into_groups(&by_length, moves);
+        let numbering = WordNumbering::new(&grouped);
         let ranks = numbering.ranks.clone();
         let (graph, lookup) = rayon::join(
-            move || Graph::new(&by_rank, numbering),
+            move || Graph::new(&{ grouped }.links, numbering),
             || WordLookup::new(&dictionary, &ranks),
         );
         let label = |(id, &rank): (Id, &SpellingRank)| {

@@ -34,6 +34,22 @@ impl Adjacency {
     }
 }
 
+/// The links of words that have no ids yet. Here a word goes by its place in `ranks`.
+pub(crate) struct GroupedLinks {
+    /// Each list is sorted, but may hold repeats.
+    pub(crate) links: Adjacency,
+    /// Runs of places, each in spelling order. No link joins two, so threads can take one each.
+    pub(crate) groups: Vec<Range<u32>>,
+    pub(crate) ranks: Vec<SpellingRank>,
+}
+
+/// Where each number is in `order`, which has every one below its length.
+pub(crate) fn places_in(order: &[u32]) -> Vec<u32> {
+    let mut places = vec![0; order.len()];
+    (0..).zip(order).for_each(|(place, &number)| places[number as usize] = place);
+    places
+}
+
 /// Two or more words that ladders join to each other and to no other word.
 pub(crate) struct Component {
     pub(crate) ids: Range<Id>,
@@ -63,27 +79,23 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    /// Renumbers `by_rank`, whose lists are sorted but may hold repeats.
-    pub(crate) fn new(by_rank: &Adjacency, numbering: WordNumbering) -> Self {
-        let WordNumbering { mut components, labels, ranks } = numbering;
-        let words = ranks.len();
+    pub(crate) fn new(grouped: &Adjacency, numbering: WordNumbering) -> Self {
+        let WordNumbering { mut components, labels, places, ranks } = numbering;
+        let (words, ids) = (ranks.len(), places_in(&places));
         let linked = components.last().map_or(0, |it| it.ids.end as usize);
-        let mut ids = vec![0; words];
-        for (id, &rank) in (0..).zip(&ranks) {
-            ids[rank as usize] = id;
-        }
         let mut offsets = Vec::with_capacity(words + 1);
-        let mut targets = Vec::with_capacity(by_rank.targets.len());
+        let mut targets = Vec::with_capacity(grouped.targets.len());
         offsets.push(0);
-        for &rank in &ranks[..linked] {
-            let distinct = by_rank.of(rank).chunk_by(|a, b| a == b);
+        for &place in &places[..linked] {
+            let distinct = grouped.of(place).chunk_by(|a, b| a == b);
             targets.extend(distinct.map(|repeats| ids[repeats[0] as usize]));
             offsets.push(targets.len() as u32);
         }
         offsets.resize(words + 1, targets.len() as u32);
         let links = Adjacency { offsets, targets };
         let row_layouts = lay_out_rows(&links.offsets[..=linked]);
-        let mut remoteness = measure_large(&links, &mut components);
+        let (mut remoteness, ids) =
+            rayon::join(|| measure_large(&links, &mut components), || places_in(&ranks));
         remoteness.resize(linked, 0);
         Self { links, row_layouts, components, labels, remoteness, ranks, ids }
     }
@@ -163,76 +175,90 @@ fn measure_large(links: &Adjacency, components: &mut [Component]) -> Vec<u8> {
     components[..large].par_iter_mut().with_max_len(1).flat_map_iter(measure).collect()
 }
 
-/// Within each run of this many ids, a component's words are sorted by their number of neighbours.
+/// Within each run of this many ids, a larger component's words are sorted by their number of neighbours.
 /// Loops over neighbours then repeat their length, which makes block search a third quicker. Longer
 /// runs would scatter a block's end words over more branches of their tree.
 const TILE: usize = 128;
 
 /// The ids of a dictionary's words.
 pub(crate) struct WordNumbering {
-    pub(super) components: Vec<Component>,
-    /// By id: the first id of the word's component, and the word's rank.
-    pub(super) labels: Vec<Id>,
+    components: Vec<Component>,
+    /// By id: the first id of the word's component, its place among the [`GroupedLinks`], and its rank.
+    labels: Vec<Id>,
+    places: Vec<u32>,
     pub(crate) ranks: Vec<SpellingRank>,
 }
 
 impl WordNumbering {
-    pub(crate) fn new(by_rank: &Adjacency) -> Self {
-        let words = by_rank.offsets.len() - 1;
-        let (order, mut trees) = find_trees(by_rank);
-        trees.sort_by_key(|tree| Reverse(tree.places.len()));
+    pub(crate) fn new(GroupedLinks { links, groups, ranks }: &GroupedLinks) -> Self {
+        let forests = groups.par_iter().with_max_len(1).map(|group| Forest::of(links, group));
+        let forests: Vec<Forest> = forests.collect();
+        let mut trees = Vec::from_iter(forests.iter().flat_map(Forest::trees));
+        trees.sort_by_key(|(words, _)| Reverse(words.len()));
 
-        let (mut ranks, mut labels) = (Vec::with_capacity(words), Vec::with_capacity(words));
+        let words = ranks.len();
+        let (mut places, mut labels) = (Vec::with_capacity(words), Vec::with_capacity(words));
         let mut components = Vec::with_capacity(trees.len());
-        for Tree { places, depth } in trees {
-            let (first, hops_bound) = (ranks.len(), u32::min(2 * depth, places.len() as u32 - 1));
-            ranks.extend(&order[places]);
-            labels.resize(ranks.len(), first as Id);
-            components.push(Component { ids: first as Id..ranks.len() as Id, hops_bound });
+        for (words, depth) in trees {
+            let (first, hops_bound) = (places.len(), u32::min(2 * depth, words.len() as u32 - 1));
+            places.extend(words);
+            labels.resize(places.len(), first as Id);
+            components.push(Component { ids: first as Id..places.len() as Id, hops_bound });
         }
-        let tiles = ranks.par_chunks_mut(TILE).zip(labels.par_chunks(TILE)).with_min_len(32);
-        tiles.for_each(|(mut ranks, labels)| {
+        let sorted = components.iter().take_while(|it| it.ids.len() > TILE).last();
+        let sorted = &mut places[..sorted.map_or(0, |it| it.ids.end as usize)];
+        let tiles = sorted.par_chunks_mut(TILE).zip(labels.par_chunks(TILE)).with_min_len(32);
+        tiles.for_each(|(mut places, labels)| {
             for component in labels.chunk_by(|a, b| a == b) {
-                let own = ranks.split_off_mut(..component.len()).unwrap_or_default();
-                own.sort_by_cached_key(|&rank| by_rank.of(rank).len() as u32);
+                let own = places.split_off_mut(..component.len()).unwrap_or_default();
+                own.sort_by_cached_key(|&place| links.of(place).len() as u32);
             }
         });
-        ranks.extend((0..words as SpellingRank).filter(|&rank| by_rank.of(rank).is_empty()));
+        places.extend(forests.iter().flat_map(|forest| &forest.isolated));
         labels.extend(labels.len() as Id..words as Id);
-        Self { components, labels, ranks }
+        let ranks = places.iter().map(|&place| ranks[place as usize]).collect();
+        Self { components, labels, places, ranks }
     }
 }
 
-/// The words of a component, as a range of the order.
-struct Tree {
-    places: Range<usize>,
-    /// The hops from its root to its farthest word.
-    depth: u32,
+/// The words of a group, with a breadth-first tree for each component.
+#[derive(Default)]
+struct Forest {
+    /// Tree by tree, and branch by branch.
+    linked: Vec<u32>,
+    /// Each tree's range of those, and the hops from its root to its farthest word.
+    trees: Vec<(Range<usize>, u32)>,
+    isolated: Vec<u32>,
 }
 
-/// The linked words, a component at a time.
-fn find_trees(links: &Adjacency) -> (Vec<SpellingRank>, Vec<Tree>) {
-    let words = links.offsets.len() - 1;
-    let (mut search, mut unlisted) = (TreeSearch::new(0..words as u32), Vec::new());
-    let (mut order, mut trees) = (Vec::new(), Vec::new());
-    for root in 0..words as SpellingRank {
-        if search.is_seen[root as usize] || links.of(root).is_empty() {
-            continue;
+impl Forest {
+    fn of(links: &Adjacency, group: &Range<u32>) -> Self {
+        let (mut forest, mut search) = (Self::default(), TreeSearch::new(group.clone()));
+        let mut unlisted = Vec::new();
+        for root in group.clone() {
+            if links.of(root).is_empty() {
+                forest.isolated.push(root);
+            } else if !search.is_seen[(root - group.start) as usize] {
+                let (first, mut depth) = (forest.linked.len(), 0);
+                search.run(links, root, |_, hops| depth = hops);
+                unlisted.push(0);
+                while let Some(place) = unlisted.pop() {
+                    forest.linked.push(search.queue[place as usize]);
+                    unlisted.extend(search.children_of(place));
+                }
+                forest.trees.push((first..forest.linked.len(), depth));
+            }
         }
-        let (first, mut depth) = (order.len(), 0);
-        search.run(links, root, |_, hops| depth = hops);
-        unlisted.push(0);
-        while let Some(place) = unlisted.pop() {
-            order.push(search.queue[place as usize]);
-            unlisted.extend(search.children_of(place));
-        }
-        trees.push(Tree { places: first..order.len(), depth });
+        forest
     }
-    (order, trees)
+
+    fn trees(&self) -> impl Iterator<Item = (&[u32], u32)> {
+        self.trees.iter().map(|(words, depth)| (&self.linked[words.clone()], *depth))
+    }
 }
 
 /// A breadth-first search that remembers which word found each other.
-pub(super) struct TreeSearch {
+struct TreeSearch {
     first: u32,
     is_seen: Vec<bool>,
     /// The words of the last search. The children of each are a run of later ones.
@@ -242,13 +268,13 @@ pub(super) struct TreeSearch {
 
 impl TreeSearch {
     /// No link may lead out of `words`.
-    pub(super) fn new(words: Range<u32>) -> Self {
+    fn new(words: Range<u32>) -> Self {
         let (is_seen, queue) = (vec![false; words.len()], vec![0; words.len() + 1]);
         Self { first: words.start, is_seen, queue, first_children: Vec::new() }
     }
 
     /// Gives each word of a component that is yet unseen to `visit`, with its hops from `root`.
-    pub(super) fn run(&mut self, links: &Adjacency, root: u32, mut visit: impl FnMut(u32, u32)) {
+    fn run(&mut self, links: &Adjacency, root: u32, mut visit: impl FnMut(u32, u32)) {
         let (first, is_seen, queue) = (self.first, &mut self.is_seen[..], &mut self.queue[..]);
         self.first_children.clear();
         (queue[0], is_seen[(root - first) as usize]) = (root, true);
@@ -281,7 +307,7 @@ const LANDMARKS: usize = 4;
 /// How far each of a component's `words` lies from the rest, which tells when its
 /// [search should start](super::layers). It is the word's mean distance from a few *landmarks*, rounded
 /// up, so two words are no farther apart than the sum of their remoteness.
-pub(super) fn remoteness_of(links: &Adjacency, words: &Range<Id>) -> Vec<u32> {
+fn remoteness_of(links: &Adjacency, words: &Range<Id>) -> Vec<u32> {
     let mut totals = vec![0; words.len()];
     // Ids follow the branches of a tree, so these are spread over the component.
     for part in 0..LANDMARKS {

@@ -193,7 +193,8 @@ impl SearchedBand<'_> {
         for (&next, bits) in neighbours[..last].iter().zip(&PLACE_BITS).rev() {
             // Taking one from an even number flips both bits, and from an odd one only the lower.
             let next = (next - first) as usize;
-            let is_nearer = (load(simd, &lows[next]) ^ low) & (load(simd, &highs[next]) ^ high ^ low);
+            let is_nearer =
+                (load(simd, &lows[next]) ^ low) & (load(simd, &highs[next]) ^ high ^ low);
             for (plane, &bit) in planes.iter_mut().zip(bits) {
                 *plane = *plane & !is_nearer | is_nearer & bit;
             }
