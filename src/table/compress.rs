@@ -6,8 +6,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use flate2::{Compress, Crc, FlushCompress};
+use flate2::Crc;
 use rayon::prelude::*;
+use sirocco::deflate::{Encoder, Flush, Level};
 use zstd::zstd_safe::CParameter;
 
 use crate::engine::solver::Solver;
@@ -16,8 +17,8 @@ const BLOCK_BYTES: usize = 512 << 10;
 /// A block, its result, and an encoder's tables.
 const WORKER_BYTES: usize = 2 * BLOCK_BYTES + (1 << 20);
 
-/// Level 1 has only fixed codes, which make ladders half as large again.
-const GZIP_LEVEL: u32 = 2;
+/// Even this level makes compression most of a run, and the next saves only 7% of the size.
+const GZIP_LEVEL: Level = Level::new(1);
 /// Deflate data, with no name or time, from an unknown system (RFC 1952).
 const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
 /// An empty deflate block that is marked as final.
@@ -172,15 +173,15 @@ impl<W: Write> Write for Compressor<W> {
 /// Deflate data that ends on a byte boundary and is not marked as final, so that the next block's
 /// can follow it, as in pigz.
 fn deflate(block: &[u8]) -> io::Result<(Vec<u8>, Crc)> {
-    let mut encoder = Compress::new(flate2::Compression::new(GZIP_LEVEL), false);
-    let mut bytes = Vec::with_capacity(block.len() + block.len() / 8 + 1024);
-    encoder.compress_vec(block, &mut bytes, FlushCompress::Sync)?;
-    if bytes.len() == bytes.capacity() {
+    let mut room = vec![0; block.len() + block.len() / 8 + 1024];
+    let mut encoder = Encoder::new(sirocco::Format::Deflate, GZIP_LEVEL);
+    let progress = encoder.compress(block, &mut room, Flush::Sync);
+    if progress.full {
         return Err(io::Error::other("compressed data grew past its bound"));
     }
     let mut checksum = Crc::new();
     checksum.update(block);
-    Ok((bytes, checksum))
+    Ok((progress.output.to_vec(), checksum))
 }
 
 /// With no `threads`, it works on the caller's.
