@@ -36,6 +36,26 @@ fn rows_are_found_in_a_fence_or_inside_an_object() {
 }
 
 #[test]
+fn a_missing_or_spare_comma_between_rows_names_its_line() {
+    let solver = small_solver();
+    for (rows, problem) in [
+        (format!("[{FIRST},\n{FIRST}\n{SECOND}]"), "line 3: a comma is missing"),
+        (format!("[{FIRST},\n,{SECOND}]"), "line 2: the array has a spare comma"),
+        (format!("[{FIRST},\r\n{SECOND},\r\n]"), "line 3: the array has a spare comma"),
+    ] {
+        let whole = (rows.clone(), Batch::new(&solver));
+        let member = (format!("{{\"rows\":{rows}}}"), Batch::new(&solver).table("rows"));
+        for (text, batch) in [whole, member] {
+            for size in [1, 7, usize::MAX] {
+                let input = Input::new("in", dribble(text.clone().into_bytes(), vec![size]));
+                let error = batch.solve(input, std::io::sink()).unwrap_err().to_string();
+                assert!(error.contains(problem), "{text}: {error}");
+            }
+        }
+    }
+}
+
+#[test]
 fn an_object_that_is_a_row_is_not_searched_for_rows() {
     let folder = Folder::new();
     let examples = format!("\"examples\":[{SECOND}]");

@@ -20,8 +20,10 @@ enum Position {
     /// At the brace or comma before a member, or at the last brace.
     BeforeMember,
     InOtherMember,
-    BeforeRow,
+    BeforeFirstRow,
     InRow,
+    AfterRow,
+    AfterComma,
     AfterAll,
 }
 
@@ -44,7 +46,7 @@ impl TableExtractor {
         let is_array = text[from] == b'[';
         Self {
             options: options.clone(),
-            position: if is_array { Position::BeforeRow } else { Position::BeforeMember },
+            position: if is_array { Position::BeforeFirstRow } else { Position::BeforeMember },
             brackets: BracketCounter::starting_at(from + usize::from(is_array)),
             names: Vec::new(),
             table: is_array.then(String::new),
@@ -60,7 +62,9 @@ impl TableExtractor {
             let later = |error| if can_wait { Ok(false) } else { Err(error) };
             let has_passed = match position {
                 Position::BeforeMember => self.begin_member(text, is_last)?,
-                Position::BeforeRow => self.begin_row(text).or_else(later)?,
+                Position::BeforeFirstRow | Position::AfterRow | Position::AfterComma => {
+                    self.begin_row(text).or_else(later)?
+                }
                 Position::InOtherMember | Position::InRow => self.pass_value(text),
                 Position::AfterAll => {
                     self.check_end(text, is_last).map(|()| false).or_else(later)?
@@ -98,22 +102,29 @@ impl TableExtractor {
         let has_passed = self.brackets.pass_value(text);
         match self.position {
             _ if !has_passed => {}
-            Position::InRow => self.position = Position::BeforeRow,
+            Position::InRow => self.position = Position::AfterRow,
             _ => self.position = Position::BeforeMember,
         }
         has_passed
     }
 
-    /// Passes what stands before a row, or the end of their array.
+    /// Passes the space before a row, the comma after one, or the end of their array.
     fn begin_row(&mut self, text: &[u8]) -> Result<bool> {
         let at = &mut self.brackets.at;
-        *at += text[*at..].iter().take_while(|&&it| is_space(it) || it == b',').count();
-        self.position = match text.get(*at) {
-            None => return Ok(false),
-            Some(b'{') => Position::InRow,
-            Some(b']') if self.names.is_empty() => Position::AfterAll,
-            Some(b']') => Position::BeforeMember,
-            Some(_) => return Err(not_an_object(text, *at)),
+        *at += text[*at..].iter().take_while(|&&it| is_space(it)).count();
+        self.position = match (self.position, text.get(*at)) {
+            (_, None) => return Ok(false),
+            (Position::AfterRow, Some(b',')) => Position::AfterComma,
+            (Position::AfterRow, Some(b'{')) => {
+                return Err(error_at(text, *at, "a comma is missing between the array's objects"));
+            }
+            (Position::AfterComma, Some(b']')) | (_, Some(b',')) => {
+                return Err(error_at(text, *at, "the array has a spare comma"));
+            }
+            (_, Some(b'{')) => Position::InRow,
+            (_, Some(b']')) if self.names.is_empty() => Position::AfterAll,
+            (_, Some(b']')) => Position::BeforeMember,
+            _ => return Err(not_an_object(text, *at)),
         };
         *at += usize::from(self.position != Position::InRow);
         Ok(true)
@@ -150,7 +161,8 @@ impl TableExtractor {
             )));
         }
         if matches!(text[at], b'[' | b'{') {
-            self.position = if is_table { Position::BeforeRow } else { Position::InOtherMember };
+            self.position =
+                if is_table { Position::BeforeFirstRow } else { Position::InOtherMember };
         }
         if self.names.len() < NAMES_KEPT {
             self.names.push(name);
