@@ -80,6 +80,14 @@ def test_categories_keep_their_order_when_rows_are_left_out():
     assert pl.read_parquet(out)["level"].to_list() == ["hard", None] * rows
 
 
+def test_categories_keep_their_order_across_small_row_groups():
+    level = pd.Categorical(["hard", "easy", None], LEVELS, ordered=True)
+    pd.DataFrame(PAIRS | {"level": level}).to_parquet("in.parquet", row_group_size=1)
+    level = pd.read_parquet(solve("in.parquet --only found,unreachable"))["level"]
+    assert level.cat.ordered and level.cat.categories.tolist() == LEVELS
+    assert level.tolist() == ["hard", "easy"]
+
+
 def test_pandas_categories_in_several_files(folder):
     for name, count in ("a", 3), ("b", 200):
         levels = LEVELS + [f"level {n}" for n in range(3, count)]

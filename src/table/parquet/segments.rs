@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
 use arrow_select::concat::concat_batches;
 use parquet::basic::Compression;
 
@@ -92,6 +93,7 @@ impl Segmenter {
         if let Some(last) = self.batches.last_mut()
             && weight < small
             && of_rows(last, 0..last.num_rows()) < small
+            && share_categories(last, &batch)
             && let Ok(joined) = concat_batches(batch.schema_ref(), [&*last, &batch])
         {
             *last = joined;
@@ -128,4 +130,12 @@ impl Segmenter {
         (self.weight, self.earlier_rows) = (0, self.rows);
         segment
     }
+}
+
+/// Joining two lists of categories would drop those that no row has, and put the rest in the rows' order.
+fn share_categories(one: &RecordBatch, other: &RecordBatch) -> bool {
+    one.columns().iter().zip(other.columns()).all(|(one, other)| {
+        let coded = one.as_any_dictionary_opt().zip(other.as_any_dictionary_opt());
+        coded.is_none_or(|(one, other)| one.values().to_data().ptr_eq(&other.values().to_data()))
+    })
 }
