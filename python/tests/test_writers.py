@@ -99,6 +99,20 @@ def test_pandas_categories_in_several_files(folder):
     assert level.dropna().tolist() == ["hard", "easy", "level 199", "easy", "medium"]
 
 
+@pytest.mark.parametrize("files", ["a b", "b a"])
+@pytest.mark.parametrize(
+    "difference", [{"name": "Level"}, {"nullable": False}, {"metadata": {"PARQUET:field_id": "7"}}]
+)
+def test_ordered_categories_that_files_store_differently(files, difference):
+    level = pa.DictionaryArray.from_arrays([2, 2, 0], LEVELS, ordered=True)
+    for name, own in ("a", {}), ("b", difference):
+        field = pa.field(**({"name": "level", "type": level.type} | own))
+        pq.write_table(pa.table(PAIRS).append_column(field, level), name)
+    level = pd.read_parquet(solve(files)).iloc[:, 2]
+    assert level.cat.ordered and level.cat.categories.tolist() == LEVELS
+    assert level.tolist() == ["hard", "hard", "easy"] * 2
+
+
 def test_categories_of_booleans_and_of_every_key():
     truths = pa.DictionaryArray.from_arrays(pa.array([1, 0, None], "int8"), [False, True])
     keys = pa.array([127, 0, 1], "int8")

@@ -7,7 +7,7 @@ use arrow_schema::{DataType, Field, SchemaRef};
 
 use super::cells::JobColumns;
 use super::to_text::{BytesAs, has_text_form, write_value};
-use super::types::{ARRAY_BYTES, chunk_limit, leaves, of_rows, rows_within};
+use super::types::{ARRAY_BYTES, chunk_limit, is_ordered, of_rows, rows_within};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
 use crate::base::text::{GROUP, set_bits};
@@ -116,9 +116,8 @@ fn check_type(field: &Field, place: usize, plan: &BatchPlan, output: &Placement)
     // The encoder keeps the order of a column of text, if it makes the row groups itself.
     let is_text = matches!(data_type, DataType::Dictionary(_, it) if it.is_string());
     let loses_order = plan.copied.as_ref().map_or(!is_text, |it| it.source_of(place).is_none());
-    let has_order = |it: &Field| leaves(it).iter().any(|leaf| leaf.dict_is_ordered() == Some(true));
-    let is_ordered = has_order(field) && output.table.field(place).is_some_and(|it| has_order(it));
-    if matches!(target, OutputKind::Parquet) && loses_order && is_ordered {
+    let has_order = is_ordered(field) && output.table.field(place).is_some_and(|it| is_ordered(it));
+    if matches!(target, OutputKind::Parquet) && loses_order && has_order {
         return Err(Error::input(format!(
             "the column \"{name}\" has ordered categories, which would lose their order in Parquet; \
              cast it to text"

@@ -48,6 +48,11 @@ pub(crate) fn with_wide_keys(field: &Field) -> FieldRef {
     })
 }
 
+/// Whether it has ordered categories, at any depth.
+pub(crate) fn is_ordered(field: &Field) -> bool {
+    leaves(field).iter().any(|leaf| leaf.dict_is_ordered() == Some(true))
+}
+
 /// Whether it holds strings, or categories of them.
 pub(crate) fn is_text(data_type: &DataType) -> bool {
     match data_type {

@@ -18,14 +18,14 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use super::file::{ParquetFile, damaged, require_for_reading};
 use super::file_writer::temporary_file_error;
 use super::spark::{Calendar, has_old_date, opaque_columns};
-use super::types::{FileTypes, StoredTypes, has_variant, is_enum};
+use super::types::{ColumnType, FileTypes, StoredTypes, has_variant, is_enum};
 use super::{catch_panic, fault};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::progress::Progress;
 use crate::engine::budget::MemoryBudget;
 use crate::engine::memory::MIB;
 use crate::table::arrow::reader::{BatchPlan, BatchSource};
-use crate::table::arrow::types::{ARRAY_BYTES, chunk_limit, leaves, of_rows};
+use crate::table::arrow::types::{ARRAY_BYTES, chunk_limit, is_ordered, leaves, of_rows};
 use crate::table::input::Input;
 use crate::table::options::OutputKind;
 use crate::table::reader::{Placement, ReaderSettings};
@@ -182,17 +182,30 @@ impl BatchSource for ParquetReader {
         let calendar = Calendar::of(self.file.pairs());
         let output = stored.map(|stored| Calendar::of(&stored.metadata)).unwrap_or_default();
         let output_opaque = stored.map(|it| opaque_columns(&it.metadata)).unwrap_or_default();
+        let table_type = |column: usize| stored?.column(placement.places[column]);
+        let is_stored_alike = |column: usize| {
+            let own = &self.types.columns[column];
+            let by_spark = opaque.get(own.parquet.name());
+            table_type(column).is_some_and(|table| {
+                own.can_copy_to(table)
+                    && (by_spark.is_none() || by_spark == output_opaque.get(table.parquet.name()))
+            })
+        };
+        // The encoder keeps the order of categories only where it makes the row groups itself.
+        let must_encode_order = |(column, own): (usize, &ColumnType)| {
+            let table = placement.table.field(placement.places[column]);
+            is_ordered(&own.decoded)
+                && table.is_some_and(|it| is_ordered(it))
+                && !is_stored_alike(column)
+        };
+        let can_copy =
+            self.can_copy && !self.types.columns.iter().enumerate().any(must_encode_order);
         let (mut sources, mut columns) = (vec![None; placement.table.names.len()], Vec::new());
         for (column, own_leaves) in self.file.leaves.iter().enumerate() {
             let (own, is_asked) = (&self.types.columns[column], asked.contains(&column));
-            let table = stored.and_then(|stored| stored.column(placement.places[column]));
-            table.map_or(Ok(()), |table| own.check_enum(table))?;
+            table_type(column).map_or(Ok(()), |table| own.check_enum(table))?;
             let by_spark = opaque.get(own.parquet.name());
-            let is_copied = table.is_some_and(|table| {
-                self.can_copy
-                    && own.can_copy_to(table)
-                    && (by_spark.is_none() || by_spark == output_opaque.get(table.parquet.name()))
-            });
+            let is_copied = can_copy && is_stored_alike(column);
             if let Some(holds) = self.undecodable(column, by_spark.copied())
                 && (!is_copied || is_asked && holds == "variants")
             {
