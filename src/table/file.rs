@@ -28,20 +28,15 @@ use super::schema::InputSchema;
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::text::TextBuffer;
 
-/// `target` is told whether the file is JSON, and chooses the output.
-fn open_reader(
-    mut input: Input,
-    settings: &ReaderSettings,
-    target: impl Fn(bool) -> OutputKind,
-) -> Result<OpenedFile> {
+fn open_reader(mut input: Input, settings: &ReaderSettings) -> Result<OpenedFile> {
     if let Some(batches) = input.take_batches() {
-        return BatchReader::open(Box::new(batches), settings, target(false));
+        return BatchReader::open(Box::new(batches), settings);
     }
     match input.file_in_form(Format::Parquet)? {
         #[cfg(feature = "parquet")]
         Some(file) => {
             let source = Box::new(ParquetReader::open(file, input, settings)?);
-            return BatchReader::open(source, settings, target(false));
+            return BatchReader::open(source, settings);
         }
         #[cfg(not(feature = "parquet"))]
         Some(_) => return Err(Format::Parquet.left_out()),
@@ -53,20 +48,16 @@ fn open_reader(
             &ReadOptions { delimiter: Some(b','), escape: Some(b'"'), ..settings.options.clone() };
         let advise = |error: Error| error.advising_sheets("table", &others);
         let settings = ReaderSettings { options, ..*settings };
-        let text = open_text(input.format(Format::Csv), &settings, target).map_err(advise)?;
+        let text = open_text(input.format(Format::Csv), &settings).map_err(advise)?;
         if text.is_blank && !others.is_empty() {
             return Err(advise(Error::input("the first sheet is empty")));
         }
         return Ok(OpenedFile { form: Some(Format::Xlsx), ..text });
     }
-    open_text(input, settings, target)
+    open_text(input, settings)
 }
 
-fn open_text(
-    input: Input,
-    settings: &ReaderSettings,
-    target: impl Fn(bool) -> OutputKind,
-) -> Result<OpenedFile> {
+fn open_text(input: Input, settings: &ReaderSettings) -> Result<OpenedFile> {
     let (format, is_stream) = (input.format, input.known_size().is_none());
     let mut framer = TextFramer::new(format.map(Format::is_json), settings.options.clone());
     let kind = Arc::clone(&framer.kind);
@@ -76,9 +67,9 @@ fn open_text(
     let chosen = format.filter(|it| it.is_json()).map(|_| JsonFraming::Lines);
     let found = if let Some(&TextKind::Json(framing)) = kind.get() { Some(framing) } else { None };
     if let Some(framing) = found.or(chosen) {
-        return JsonReader::open(feed, framing, is_stream, settings, target(true));
+        return JsonReader::open(feed, framing, is_stream, &settings.for_input(true));
     }
-    CsvReader::open(feed, format, kind.get().is_none(), settings, target(false))
+    CsvReader::open(feed, format, kind.get().is_none(), settings)
 }
 
 /// A file whose columns are known.
@@ -93,15 +84,11 @@ pub(super) struct TableFile {
 
 impl TableFile {
     /// Reads up to the first row.
-    pub(super) fn open(
-        input: Input,
-        settings: &ReaderSettings,
-        target: impl Fn(bool) -> OutputKind,
-    ) -> Result<Self> {
+    pub(super) fn open(input: Input, settings: &ReaderSettings) -> Result<Self> {
         let (name, path_columns) = (input.name().to_owned(), input.path_columns.clone());
         let may_lack_group = settings.first.is_some_and(|it| !it.is_blank);
         let options = &ReadOptions { path_columns, may_lack_group, ..settings.options.clone() };
-        let mut own = open_reader(input, &ReaderSettings { options, ..*settings }, target)
+        let mut own = open_reader(input, &ReaderSettings { options, ..*settings })
             .map_err(|error| error.in_file(&name))?;
 
         // What the reader chose may be nested, and so not among its names.

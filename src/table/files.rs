@@ -17,7 +17,7 @@ use super::input::Input;
 use super::input::disk_files::DiskFiles;
 use super::input::format::Format;
 use super::json::values::Json;
-use super::options::{OutputFormat, OutputKind};
+use super::options::OutputFormat;
 use super::output::OutputTable;
 use super::reader::{FirstFile, ReadTotals, ReaderSettings, TableTotals};
 use super::rows::{ANSWER_CELL, Findings, RowValues, ScannedRows};
@@ -86,19 +86,14 @@ impl<'a> LaterFiles<'a> {
     }
 
     /// Adds to `columns` those that these files add or widen.
-    fn widen(
-        mut self,
-        columns: &mut InputSchema,
-        settings: &ReaderSettings,
-        target: OutputKind,
-    ) -> Result<()> {
-        let open = |input| TableFile::open(input, settings, |_| target);
+    fn widen(mut self, columns: &mut InputSchema, settings: &ReaderSettings) -> Result<()> {
+        let open = |input| TableFile::open(input, settings);
         while !self.is_empty() {
             settings.progress.check()?;
             // A file that cannot be read is refused when its turn comes.
             let files = self.open_next(MOST_OPENED_AT_ONCE, settings, open).into_iter().flatten();
             for file in files.filter(|file| !file.own.is_blank) {
-                let included = columns.include(&file.all_columns(), target.has_types());
+                let included = columns.include(&file.all_columns(), settings.target().has_types());
                 included.map_err(|error| error.in_file(&file.name))?;
             }
         }
@@ -109,12 +104,7 @@ impl<'a> LaterFiles<'a> {
 
 /// Opens the first of `files`. If that is JSON in which every word is null, and so left out, the
 /// next file that has words says what they are called. So does the next with a group that it lacks.
-fn open_first(
-    input: Input,
-    files: &DiskFiles,
-    settings: &ReaderSettings,
-    target: impl Fn(bool) -> OutputKind,
-) -> Result<TableFile> {
+fn open_first(input: Input, files: &DiskFiles, settings: &ReaderSettings) -> Result<TableFile> {
     /// A mistyped name would otherwise have every file opened before it is refused.
     const MOST_TRIED: usize = 100;
     let most_tried = if settings.options.by.is_some() { usize::MAX } else { MOST_TRIED };
@@ -122,12 +112,11 @@ fn open_first(
     let with_later_names = || {
         let mut files = files.files().map(|it| it.input()).skip_while(|it| it.name() != name);
         let own = files.next()?;
-        let open =
-            |input| TableFile::open(input, settings, &target).ok().filter(|it| !it.own.is_blank);
+        let open = |input| TableFile::open(input, settings).ok().filter(|it| !it.own.is_blank);
         let later = files.take(most_tried).find_map(open)?.as_first();
-        TableFile::open(own, &ReaderSettings { first: Some(&later), ..*settings }, &target).ok()
+        TableFile::open(own, &ReaderSettings { first: Some(&later), ..*settings }).ok()
     };
-    TableFile::open(input, settings, &target).or_else(|error| with_later_names().ok_or(error))
+    TableFile::open(input, settings).or_else(|error| with_later_names().ok_or(error))
 }
 
 /// What the first file settles for all of them.
@@ -225,15 +214,11 @@ impl<'a> TableReader<'a> {
         let (are_several, has_later_pipe) = (input.has_more_files(), input.has_later_pipe());
         let on_disk = input.files_with_paths()?;
 
-        let target = |is_json: bool| {
-            let usual = if is_json { Format::JsonLines } else { Format::Csv };
-            format.format(format.chosen.unwrap_or(usual)).target(arrow)
-        };
+        let settings = ReaderSettings { format, arrow, ..settings };
         let mut later = LaterFiles::new(input.into_files().map(Ok), &zstd_budget);
         let mut totals = TableTotals::default();
         let file = loop {
-            let file =
-                later.open_next(1, &settings, |it| open_first(it, &on_disk, &settings, target));
+            let file = later.open_next(1, &settings, |it| open_first(it, &on_disk, &settings));
             let file = file.into_iter().next().ok_or(Error::setting("there is no input"))??;
             if !file.own.is_blank || later.is_empty() {
                 break file;
@@ -242,7 +227,7 @@ impl<'a> TableReader<'a> {
             totals.add(&file.name, ReadTotals { notes, ..ReadTotals::default() }, true);
         };
         let first = file.as_first();
-        let target = target(first.form.is_some_and(Format::is_json));
+        let settings = settings.for_input(first.form.is_some_and(Format::is_json));
         let mut columns = if has_parts { file.own.columns.clone() } else { file.all_columns() };
         if are_several && !has_parts {
             if has_later_pipe {
@@ -251,14 +236,14 @@ impl<'a> TableReader<'a> {
             }
             let files = LaterFiles::new(on_disk.files().map(|it| Ok(it.input())), &zstd_budget);
             let settings = ReaderSettings { first: Some(&first), ..settings };
-            files.widen(&mut columns, &settings, target)?;
+            files.widen(&mut columns, &settings)?;
         }
 
         let taken = if has_parts { &file.all_names() } else { &columns.names };
         let names: Vec<&str> = added.iter().map(|column| column.name.as_str()).collect();
         let names = added_names(taken, &names, prefix);
         added.iter_mut().zip(names).for_each(|(column, name)| column.name = name);
-        let output = OutputTable::new(columns, added, target)?;
+        let output = OutputTable::new(columns, added, settings.target())?;
         Ok(Self {
             settings,
             shape: TableShape { first, output, has_parts },
@@ -299,9 +284,9 @@ impl<'a> TableReader<'a> {
 
     /// The form that a file's part has, unless another is chosen.
     pub(crate) fn form_of(&self, input: Input) -> Result<Format> {
-        let settings = ReaderSettings { first: Some(&self.shape.first), ..self.settings };
-        let target = OutputKind::Json { is_array: false };
-        Ok(TableFile::open(input, &settings, |_| target)?.form())
+        let format = OutputFormat::default().format(Format::JsonLines);
+        let settings = ReaderSettings { first: Some(&self.shape.first), format, ..self.settings };
+        Ok(TableFile::open(input, &settings)?.form())
     }
 
     /// The output of the whole table, or where each file has a part, that of the first.
@@ -350,7 +335,7 @@ impl<'a> TableReader<'a> {
         let (shape, only_form) = (&self.shape, self.only_form);
         let settings = &ReaderSettings { first: Some(&shape.first), ..self.settings };
         let files = self.later.open_next(MOST_OPENED_AT_ONCE, settings, |input| {
-            let file = TableFile::open(input, settings, |_| shape.output.target)?;
+            let file = TableFile::open(input, settings)?;
             let has_form = only_form.is_none_or(|form| form == file.form());
             has_form.then(|| shape.admit(file, settings.options)).transpose()
         });

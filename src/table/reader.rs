@@ -5,9 +5,10 @@ use rayon::ThreadPool;
 use super::column_names::ReadOptions;
 use super::input::feed::Feed;
 use super::input::format::Format;
-use super::options::OutputKind;
+use super::options::{OutputFormat, OutputKind};
 use super::rows::{FileReader, INVALID_ROWS_KEPT, InvalidRow};
 use super::schema::InputSchema;
+use super::sink::ArrowStyle;
 use crate::base::error::Result;
 use crate::base::message::{Message, message};
 use crate::base::numbers::counted;
@@ -24,6 +25,9 @@ pub(crate) struct ReaderSettings<'a> {
     pub(crate) read_ahead: usize,
     pub(crate) budget: &'a MemoryBudget,
     pub(super) pool: &'a ThreadPool,
+    /// What the rows are read for.
+    pub(super) format: OutputFormat,
+    pub(super) arrow: Option<ArrowStyle>,
     /// The table's first file, when a later one is opened.
     pub(super) first: Option<&'a FirstFile>,
 }
@@ -36,7 +40,18 @@ impl<'a> ReaderSettings<'a> {
     ) -> Self {
         let (budget, pool) = (solver.budget(), solver.pool());
         let StreamBudget { chunk_bytes, read_ahead, .. } = budget.for_stream();
-        Self { options, progress, chunk_bytes, read_ahead, budget, pool, first: None }
+        let (format, arrow, first) = (OutputFormat::default(), None, None);
+        Self { options, progress, chunk_bytes, read_ahead, budget, pool, format, arrow, first }
+    }
+
+    /// Unless an output was chosen, it is JSON Lines for JSON input, and otherwise CSV.
+    pub(super) fn for_input(mut self, is_json: bool) -> Self {
+        self.format.chosen.get_or_insert(if is_json { Format::JsonLines } else { Format::Csv });
+        self
+    }
+
+    pub(super) fn target(&self) -> OutputKind {
+        self.format.target(self.arrow)
     }
 }
 

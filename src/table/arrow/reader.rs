@@ -79,13 +79,12 @@ impl BatchReader {
     pub(in crate::table) fn open(
         mut source: Box<dyn BatchSource>,
         settings: &ReaderSettings,
-        target: OutputKind,
     ) -> Result<OpenedFile> {
         let ReaderSettings { options, chunk_bytes, read_ahead, .. } = *settings;
         let (schema, strict) = (source.schema(), options.strict);
         let cells = JobColumns::find(schema.fields(), options)?;
         Ok(OpenedFile {
-            columns: source.columns(target),
+            columns: source.columns(settings.target()),
             asked: cells.asked.each_ref().map(|path| path.join(".")),
             form: Some(Format::Parquet),
             is_blank: false,

@@ -52,7 +52,6 @@ impl CsvReader {
         format: Option<Format>,
         is_blank: bool,
         settings: &ReaderSettings,
-        target: OutputKind,
     ) -> Result<OpenedFile> {
         let options = settings.options;
         let delimiter = options.delimiter.or((format == Some(Format::Tsv)).then_some(b'\t'));
@@ -65,7 +64,7 @@ impl CsvReader {
             has_words: !options.has_constant_words(names),
             answer_paths: AnswerPaths::new(options, names, answer).filter(AnswerPaths::is_needed),
             // For any other output the rows are made clean CSV, which is easy to split.
-            format: match target {
+            format: match settings.target() {
                 OutputKind::Csv(format) => format,
                 _ => OutputFormat::default().verbatim(true),
             },

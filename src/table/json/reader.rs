@@ -17,7 +17,6 @@ use crate::table::input::feed::Feed;
 use crate::table::input::format::Format;
 use crate::table::input::lines::{MAX_ROW_BYTES, SAMPLE_BYTES, line_at};
 use crate::table::nested_names::NestedNames;
-use crate::table::options::OutputKind;
 use crate::table::reader::{OpenedFile, ReaderSettings};
 use crate::table::rows::{ANSWER_CELL, FileReader, RowCallback, RowValues, ScannedRows};
 use crate::table::schema::InputSchema;
@@ -31,9 +30,8 @@ impl JsonReader {
         framing: JsonFraming,
         is_stream: bool,
         settings: &ReaderSettings,
-        target: OutputKind,
     ) -> Result<OpenedFile> {
-        let options = settings.options;
+        let (options, target) = (settings.options, settings.target());
         let mut prefix = JsonPrefix {
             feed: &mut feed,
             settings,
