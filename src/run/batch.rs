@@ -13,7 +13,7 @@ use crate::engine::terms::Column;
 use crate::table::column_names::{InputRowKind, ReadOptions};
 use crate::table::input::Input;
 use crate::table::options::OutputFormat;
-use crate::table::reader::ReadTotals;
+use crate::table::rows::ReadTotals;
 use crate::table::sink::Sink;
 
 /// Streams a table through a [`Solver`], in order and in bounded memory: CSV, JSON, Parquet or Arrow

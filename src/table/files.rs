@@ -19,8 +19,8 @@ use super::input::format::Format;
 use super::json::values::Json;
 use super::options::OutputFormat;
 use super::output::OutputTable;
-use super::reader::{FirstFile, ReadTotals, ReaderSettings, TableTotals};
-use super::rows::{ANSWER_CELL, Findings, RowValues, ScannedRows};
+use super::reader::{FirstFile, ReaderSettings, TableTotals};
+use super::rows::{ANSWER_CELL, Findings, ReadTotals, RowValues, ScannedRows};
 use super::schema::{InputSchema, added_names};
 use super::sink::ArrowStyle;
 use crate::base::cells::AddedColumn;
@@ -393,29 +393,23 @@ impl<'a> TableReader<'a> {
 
     /// Where each file has a part, returns the totals of the file that `rows` end.
     pub(crate) fn review(&mut self, rows: &mut ScannedRows) -> Option<ReadTotals> {
-        rows.place.rows_before = self.findings.rows;
+        rows.place.rows_before = self.findings.totals.rows;
         self.findings.add(rows);
         if !rows.place.is_last && !self.has_failed() {
             return None;
         }
         match &rows.source.reader {
             Some(reader) => reader.finish(&mut self.findings),
-            None => self.findings.notes.extend(self.are_several.then(|| EMPTY_FILE_NOTE.into())),
+            None => {
+                self.findings.totals.notes.extend(self.are_several.then(|| EMPTY_FILE_NOTE.into()))
+            }
         }
-        let Findings { fault, rows: count, dropped, invalid, guarded, notes, .. } =
-            std::mem::take(&mut self.findings);
+        let Findings { fault, totals: own, .. } = std::mem::take(&mut self.findings);
         if let Some(fault) = fault {
             self.findings.fault = Some(fault.in_file(&rows.source.name));
             return None;
         }
         self.reviewing += 1;
-        let own = ReadTotals {
-            rows: count,
-            dropped: Some(dropped),
-            invalid_rows: invalid,
-            guarded,
-            notes,
-        };
         if self.shape.has_parts {
             return Some(own);
         }

@@ -6,7 +6,7 @@ use super::column_names::ReadOptions;
 use super::input::feed::Feed;
 use super::input::format::Format;
 use super::options::{OutputFormat, OutputKind};
-use super::rows::{FileReader, INVALID_ROWS_KEPT, InvalidRow};
+use super::rows::{FileReader, InvalidRow, ReadTotals};
 use super::schema::InputSchema;
 use super::sink::ArrowStyle;
 use crate::base::error::Result;
@@ -94,24 +94,6 @@ pub(super) struct Placement<'a> {
     pub(super) reserved: Vec<&'a str>,
 }
 
-/// What is known once an input has been read.
-#[derive(Clone)]
-pub(crate) struct ReadTotals {
-    pub(crate) rows: u64,
-    /// The lines of a CSV that are neither its header nor a row. Older records do not say.
-    pub(crate) dropped: Option<u64>,
-    pub(crate) invalid_rows: Vec<InvalidRow>,
-    /// The cells that were given a `'`.
-    pub(crate) guarded: u64,
-    pub(crate) notes: Vec<Message>,
-}
-
-impl Default for ReadTotals {
-    fn default() -> Self {
-        Self { rows: 0, dropped: Some(0), invalid_rows: Vec::new(), guarded: 0, notes: Vec::new() }
-    }
-}
-
 /// Notes of other kinds than the first so many are only counted.
 const KINDS_KEPT: usize = 30;
 
@@ -125,21 +107,15 @@ pub(crate) struct TableTotals {
 
 impl TableTotals {
     /// `are_several` says whether an invalid row must name its file.
-    pub(crate) fn add(&mut self, file: &str, own: ReadTotals, are_several: bool) {
-        let all = &mut self.all;
-        all.rows += own.rows;
-        all.dropped = all.dropped.zip(own.dropped).map(|(all, own)| all + own);
-        all.guarded += own.guarded;
-        let named = |row| InvalidRow { file: are_several.then(|| file.to_owned()), ..row };
-        let room = INVALID_ROWS_KEPT - all.invalid_rows.len();
-        all.invalid_rows.extend(own.invalid_rows.into_iter().take(room).map(named));
-        for note in own.notes {
+    pub(crate) fn add(&mut self, file: &str, mut own: ReadTotals, are_several: bool) {
+        for note in own.notes.drain(..) {
             match self.kinds.iter().position(|kind| kind.0 == note) {
                 Some(at) => self.kinds[at].2 += 1,
                 None if self.kinds.len() == KINDS_KEPT => self.other_notes += 1,
                 None => self.kinds.push((note, file.to_owned(), 0)),
             }
         }
+        self.all.add(own, |row| InvalidRow { file: are_several.then(|| file.to_owned()), ..row });
     }
 
     pub(crate) fn finish(mut self) -> ReadTotals {

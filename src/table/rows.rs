@@ -312,32 +312,55 @@ impl ScannedRowBytes<'_> {
     }
 }
 
+/// What is known once an input has been read.
+#[derive(Clone)]
+pub(crate) struct ReadTotals {
+    pub(crate) rows: u64,
+    /// The lines of a CSV that are neither its header nor a row. Older records do not say.
+    pub(crate) dropped: Option<u64>,
+    pub(crate) invalid_rows: Vec<InvalidRow>,
+    /// The cells that were given a `'`.
+    pub(crate) guarded: u64,
+    pub(crate) notes: Vec<Message>,
+}
+
+impl Default for ReadTotals {
+    fn default() -> Self {
+        Self { rows: 0, dropped: Some(0), invalid_rows: Vec::new(), guarded: 0, notes: Vec::new() }
+    }
+}
+
+impl ReadTotals {
+    /// Adds all of `next` but its notes. `locate` places its invalid rows in the whole.
+    pub(super) fn add(&mut self, next: Self, locate: impl Fn(InvalidRow) -> InvalidRow) {
+        self.rows += next.rows;
+        self.dropped = self.dropped.zip(next.dropped).map(|(all, next)| all + next);
+        self.guarded += next.guarded;
+        let room = INVALID_ROWS_KEPT - self.invalid_rows.len();
+        self.invalid_rows.extend(next.invalid_rows.into_iter().take(room).map(locate));
+    }
+}
+
 /// What was noticed in a chunk, or in a file's chunks so far. Lines are counted from its start.
 #[derive(Default)]
 pub(crate) struct Findings {
-    pub(super) rows: u64,
+    pub(super) totals: ReadTotals,
     /// In a batch, each row counts as a line.
     pub(super) line_ends: u64,
     /// The line ends that came before the chunk and were in none.
     pub(super) skipped_lines: u64,
     /// Whether the text goes on after its last line end.
     pub(super) is_in_line: bool,
-    pub(super) invalid: Vec<InvalidRow>,
     pub(super) warnings: Warnings,
-    /// The cells that were given a `'`.
-    pub(super) guarded: u64,
     /// Only the rows before it are kept.
     pub(super) fault: Option<Error>,
-    /// The lines of a whole CSV file that are neither its header nor a row.
-    pub(super) dropped: u64,
-    pub(super) notes: Vec<Message>,
 }
 
 impl Findings {
     /// Notes the row that begins `at` a place in `text`, and says whether the scan may go on.
     #[cold]
     pub(super) fn invalid_row(&mut self, text: &[u8], at: usize, strict: bool) -> bool {
-        if self.invalid.len() < INVALID_ROWS_KEPT {
+        if self.totals.invalid_rows.len() < INVALID_ROWS_KEPT {
             let row = PaddedStr::within(text, at..end_of_line(text, at));
             self.add_invalid(line_at(text, at), row.text(), strict);
         }
@@ -350,7 +373,7 @@ impl Findings {
             let message = message!("invalid row, which ", ["strict"], " does not allow: {text}");
             self.fault = Some(Error::input(message).at_line(line));
         }
-        self.invalid.push(InvalidRow { file: None, line, text });
+        self.totals.invalid_rows.push(InvalidRow { file: None, line, text });
     }
 
     /// Takes those of the file's next chunk.
@@ -359,13 +382,11 @@ impl Findings {
         let before = self.line_ends + chunk.skipped_lines;
         let input_fault = rows.input_fault.take().map(|it| it.after_lines(chunk.line_ends));
         self.fault = chunk.fault.or(input_fault).map(|fault| fault.after_lines(before));
-        self.rows += rows.len() as u64;
         self.line_ends = before + chunk.line_ends;
         self.is_in_line = chunk.is_in_line;
         self.warnings.add(&chunk.warnings, before);
-        self.guarded += chunk.guarded;
-        let invalid = chunk.invalid.into_iter().take(INVALID_ROWS_KEPT - self.invalid.len());
-        self.invalid.extend(invalid.map(|row| InvalidRow { line: before + row.line, ..row }));
+        let locate = |row: InvalidRow| InvalidRow { line: before + row.line, ..row };
+        self.totals.add(ReadTotals { rows: rows.len() as u64, ..chunk.totals }, locate);
     }
 }
 

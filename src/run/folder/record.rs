@@ -20,8 +20,7 @@ use crate::base::error::{Error, Result};
 use crate::base::message::{Message, SettingStyle};
 use crate::table::compress::Compression;
 use crate::table::input::format::Format;
-use crate::table::reader::ReadTotals;
-use crate::table::rows::InvalidRow;
+use crate::table::rows::{InvalidRow, ReadTotals};
 
 pub(super) const VERSION: u32 = 2;
 

@@ -22,7 +22,8 @@ use crate::run::pipeline::job::Job;
 use crate::run::pipeline::summary::{PartCounts, Summary};
 use crate::table::column_names::InputRowKind;
 use crate::table::input::disk_files::{DiskFile, DiskFiles};
-use crate::table::reader::{ReadTotals, TableTotals};
+use crate::table::reader::TableTotals;
+use crate::table::rows::ReadTotals;
 use crate::table::storage::create_folders;
 
 /// How often a run goes back for inputs that came or changed while it worked.

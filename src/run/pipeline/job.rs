@@ -22,8 +22,7 @@ use crate::engine::solver::Solver;
 use crate::engine::terms::AnswerNeeds;
 use crate::table::arrow::columns::ColumnBuffer;
 use crate::table::output::{OutputBuffer, OutputTable};
-use crate::table::reader::ReadTotals;
-use crate::table::rows::{JobCells, RowValues, ScannedRowBytes, ScannedRows};
+use crate::table::rows::{JobCells, ReadTotals, RowValues, ScannedRowBytes, ScannedRows};
 use crate::table::text_rows::TextRowBuffer;
 
 /// What a job keeps about one chunk's rows. It is used again for later chunks.

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::base::message::{Message, SettingStyle, spell_all};
-use crate::table::reader::{ReadTotals, guard_note};
-use crate::table::rows::InvalidRow;
+use crate::table::reader::guard_note;
+use crate::table::rows::{InvalidRow, ReadTotals};
 
 /// The outcome of a [`Batch`](crate::Batch). Apart from times, it is the same on every run.
 ///

@@ -17,8 +17,7 @@ use crate::table::input::Input;
 use crate::table::input::format::Format;
 use crate::table::options::OutputFormat;
 use crate::table::output::{Output, OutputBuffer, OutputResources};
-use crate::table::reader::ReadTotals;
-use crate::table::rows::RowValues;
+use crate::table::rows::{ReadTotals, RowValues};
 use crate::table::sink::Sink;
 use crate::table::storage::WritebackFile;
 

@@ -175,7 +175,7 @@ impl FileReader for BatchReader {
                     None => group.iter_mut().for_each(|cells| cells[cell] = cells[0]),
                 }
             }
-            let room = INVALID_ROWS_KEPT - rows.findings.invalid.len();
+            let room = INVALID_ROWS_KEPT - rows.findings.totals.invalid_rows.len();
             for row in set_bits(accept(group).into()).take(room).map(|at| first + at) {
                 let shown = Vec::from_iter(texts.iter().flatten().map(|it| it.get(row).text()));
                 rows.findings.add_invalid(row as u64 + 1, &shown.join(","), self.strict);
@@ -192,7 +192,7 @@ impl FileReader for BatchReader {
 
     /// A batch has rows where text has lines.
     fn finish(&self, findings: &mut Findings) {
-        if let Some(row) = findings.invalid.first().filter(|_| self.strict) {
+        if let Some(row) = findings.totals.invalid_rows.first().filter(|_| self.strict) {
             let (row, shown) = (row.line, &row.text);
             let message =
                 message!("row {row} is invalid, which ", ["strict"], " does not allow: {shown}");

@@ -23,8 +23,8 @@ use crate::table::input::lines::{
 use crate::table::options::{OutputFormat, OutputKind};
 use crate::table::reader::{OpenedFile, ReaderSettings};
 use crate::table::rows::{
-    ANSWER_CELL, FileReader, Findings, JobCells, RowCallback, RowSpan, RowValues, ScannedRows,
-    TOO_MANY_CELLS, ValueEncoding,
+    ANSWER_CELL, FileReader, Findings, JobCells, ReadTotals, RowCallback, RowSpan, RowValues,
+    ScannedRows, TOO_MANY_CELLS, ValueEncoding,
 };
 use crate::table::schema::InputSchema;
 
@@ -241,7 +241,7 @@ impl FileReader for CsvReader {
                 }
                 let from = (text.len() + found.rewritten.len()) as u32;
                 let (guarded, cells) = self.rewrite(&row, &mut answer, &mut found.rewritten);
-                findings.guarded += guarded;
+                findings.totals.guarded += guarded;
                 if accept(&[cells]) != 0 {
                     found.warnings.invalid_rows += 1;
                     if !findings.invalid_row(text, at, self.strict) {
@@ -265,9 +265,10 @@ impl FileReader for CsvReader {
     }
 
     fn finish(&self, findings: &mut Findings) {
-        let Findings { rows, line_ends, is_in_line, warnings, notes, dropped, .. } = findings;
+        let Findings { totals, line_ends, is_in_line, warnings, .. } = findings;
+        let ReadTotals { rows, dropped, notes, .. } = totals;
         let used = self.layout.header.lines + *rows + warnings.line_ends_in_cells;
-        *dropped = (*line_ends + u64::from(*is_in_line)).saturating_sub(used);
+        *dropped = Some((*line_ends + u64::from(*is_in_line)).saturating_sub(used));
         notes.extend(self.layout.notes.iter().cloned().chain(warnings.notes()));
         if 2 * warnings.invalid_rows > *rows {
             let columns = match self.reads {
