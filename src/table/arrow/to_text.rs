@@ -94,7 +94,9 @@ fn json(array: &dyn Array, row: usize, bytes: BytesAs, out: &mut TextBuffer) -> 
         (DataType::Map(..), Some((entries, rows))) => {
             let entries = entries.as_struct();
             between(b"{}", rows, out, |entry, out| {
-                quoted(out, |out| _ = write_value(entries.column(0), entry, bytes, out));
+                let from = out.len();
+                write_value(entries.column(0), entry, bytes, out);
+                quote(out, from);
                 out.push(b":");
                 nested(entries.column(1), entry, bytes, out);
             });
@@ -172,11 +174,11 @@ fn between(
     out.push(&[*close]);
 }
 
-fn quoted(out: &mut TextBuffer, push: impl FnOnce(&mut TextBuffer)) {
+/// Makes a JSON string of the text at the end of `out`.
+fn quote(out: &mut TextBuffer, from: usize) {
     out.push(b"\"");
-    let from = out.len();
-    push(out);
-    escape(out, from);
+    out.since(from).rotate_right(1);
+    escape(out, from + 1);
     out.push(b"\"");
 }
 
@@ -185,12 +187,7 @@ fn nested(array: &dyn Array, row: usize, bytes: BytesAs, out: &mut TextBuffer) {
     match write_value(array, row, bytes, out) {
         ValueEncoding::Null => out.push(b"null"),
         ValueEncoding::Json => {}
-        ValueEncoding::Text => {
-            out.push(b"\"");
-            out.since(from).rotate_right(1);
-            escape(out, from + 1);
-            out.push(b"\"");
-        }
+        ValueEncoding::Text => quote(out, from),
     }
 }
 

@@ -1,10 +1,6 @@
 //! Writes each row as an object on one line.
 
-use std::io;
-
-use serde::Serialize;
 use serde_json::json;
-use serde_json::ser::{Formatter, Serializer};
 
 use super::scanner::end_of_plain_text;
 use crate::base::text::TextBuffer;
@@ -30,19 +26,10 @@ pub(crate) fn escape(out: &mut TextBuffer, from: usize) {
         // Only the plain text is copied, since the escaped text may be six times as long.
         let text = String::from_utf8_lossy(out.since(from)).into_owned();
         out.truncate(from);
-        text.serialize(&mut Serializer::with_formatter(out, WithoutQuotes)).ok();
-    }
-}
-
-struct WithoutQuotes;
-
-impl Formatter for WithoutQuotes {
-    fn begin_string<W: io::Write + ?Sized>(&mut self, _: &mut W) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn end_string<W: io::Write + ?Sized>(&mut self, _: &mut W) -> io::Result<()> {
-        Ok(())
+        push_string(&text, out);
+        // Drops the quotes around it.
+        out.since(from).rotate_left(1);
+        out.truncate(out.len() - 2);
     }
 }
 
