@@ -5,7 +5,6 @@ use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use percent_encoding::percent_decode;
 use walkdir::WalkDir;
@@ -59,43 +58,27 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
     resolve(&std::path::absolute(path).unwrap_or_else(|_| path.into()), &mut { MOST_LINKS })
 }
 
-/// What a write to a file changes.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct FileVersion {
-    size: u64,
-    modified: Option<SystemTime>,
-}
-
-impl FileVersion {
-    pub(crate) fn of(metadata: &Metadata) -> Self {
-        Self { size: metadata.len(), modified: metadata.modified().ok() }
-    }
-
-    /// Call it after a read, since a write sets the time before its bytes can be seen.
-    pub(crate) fn confirm(self, file: &File) -> io::Result<()> {
-        if self == Self::of(&file.metadata()?) {
-            return Ok(());
-        }
-        Err(io::Error::other("the file changed while it was read; run again once it is written"))
-    }
-}
-
 /// Fails if the file changes while it is read, which would mix the rows of two versions.
-pub(super) struct UnchangedFile {
-    file: File,
-    opened: FileVersion,
+pub(crate) struct UnchangedFile {
+    pub(crate) file: File,
+    pub(crate) opened: Metadata,
 }
 
 impl UnchangedFile {
-    pub(super) fn new(file: File) -> io::Result<Self> {
-        Ok(Self { opened: FileVersion::of(&file.metadata()?), file })
+    pub(crate) fn new(file: File) -> io::Result<Self> {
+        Ok(Self { opened: file.metadata()?, file })
     }
 }
 
 impl Read for UnchangedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let size = self.file.read(buffer)?;
-        self.opened.confirm(&self.file).map(|()| size)
+        // The check follows the read, since a write sets the time before its bytes can be seen.
+        let version = |metadata: &Metadata| (metadata.len(), metadata.modified().ok());
+        if version(&self.file.metadata()?) == version(&self.opened) {
+            return Ok(size);
+        }
+        Err(io::Error::other("the file changed while it was read; run again once it is written"))
     }
 }
 

@@ -21,7 +21,7 @@ use crate::base::error::{Error, Result};
 use crate::base::lock::lock;
 use crate::engine::budget::MemoryBudget;
 use crate::engine::memory::MIB;
-use crate::table::input::folder::FileVersion;
+use crate::table::input::folder::UnchangedFile;
 
 pub(super) const MAGIC: &[u8] = b"PAR1";
 /// How many times its size a footer takes once it is decoded.
@@ -31,18 +31,16 @@ const COPY_BYTES: u64 = 256 << 10;
 /// A place in a file that several threads read. Reading fails once the file has changed.
 #[derive(Clone)]
 pub(super) struct FileCursor {
-    file: Arc<(Mutex<File>, FileVersion)>,
+    file: Arc<Mutex<UnchangedFile>>,
     len: u64,
     position: u64,
 }
 
 impl Read for FileCursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = lock(&self.file.0);
-        file.seek(SeekFrom::Start(self.position))?;
-        let size = file.read(buffer)?;
-        self.position += size as u64;
-        self.file.1.confirm(&file).map(|()| size)
+        let mut reader = lock(&self.file);
+        reader.file.seek(SeekFrom::Start(self.position))?;
+        reader.read(buffer).inspect(|&size| self.position += size as u64)
     }
 }
 
@@ -100,9 +98,8 @@ pub(super) fn damaged(cause: ParquetError) -> Error {
 
 impl ParquetFile {
     pub(super) fn open(name: String, file: File, budget: &MemoryBudget) -> Result<Self> {
-        let opened = file.metadata().map_err(Error::read)?;
-        let file = Arc::new((Mutex::new(file), FileVersion::of(&opened)));
-        let bytes = FileCursor { file, len: opened.len(), position: 0 };
+        let file = UnchangedFile::new(file).map_err(Error::read)?;
+        let bytes = FileCursor { len: file.opened.len(), file: Arc::new(file.into()), position: 0 };
         let held_bytes = footer_size(&bytes).map_err(damaged)?.saturating_mul(FOOTER_GROWTH);
         require_for_reading(budget, "its footer", held_bytes, false)?;
         let metadata = Arc::new(catch_panic(|| read_footer(&bytes)).map_err(damaged)?);
