@@ -17,7 +17,7 @@ use super::input::format::Format;
 use super::input::lines::count_line_ends;
 use super::json::framing::{TextFramer, TextKind};
 use super::json::objects::JsonFraming;
-use super::json::reader::JsonReader;
+use super::json::reader::open_json;
 use super::options::OutputKind;
 use super::output::OutputTable;
 #[cfg(feature = "parquet")]
@@ -67,7 +67,7 @@ fn open_text(input: Input, settings: &ReaderSettings) -> Result<OpenedFile> {
     let chosen = format.filter(|it| it.is_json()).map(|_| JsonFraming::Lines);
     let found = if let Some(&TextKind::Json(framing)) = kind.get() { Some(framing) } else { None };
     if let Some(framing) = found.or(chosen) {
-        return JsonReader::open(feed, framing, is_stream, &settings.for_input(true));
+        return open_json(feed, framing, is_stream, &settings.for_input(true));
     }
     CsvReader::open(feed, format, kind.get().is_none(), settings)
 }

@@ -12,7 +12,6 @@ use crate::base::message::{Message, message};
 use crate::table::column_names::{ReadOptions, answer_key, is_ours};
 use crate::table::nested_names::NestedNames;
 use crate::table::reader::Placement;
-use crate::table::rows::{RowValues, ScannedRows};
 
 /// Adds the names that `object` has and `names` lacks, from the outside in.
 pub(super) fn collect_names(object: Json, options: &ReadOptions, names: &mut NestedNames) {
@@ -35,7 +34,7 @@ pub(super) struct JsonMembers {
     /// The number of columns, if they are fixed.
     pub(super) width: Option<usize>,
     /// Whether the output can hold `NaN` and `Infinity`.
-    writes_json: bool,
+    pub(super) writes_json: bool,
     /// Whether `path` or `ladder` is graded for want of an `answer`.
     has_stand_in: bool,
 }
@@ -83,19 +82,6 @@ impl JsonMembers {
             _ => return None,
         };
         Some(Error::input(Message::from(format!("the member \"{}\"", excerpt(name))).then(problem)))
-    }
-}
-
-impl JsonMembers {
-    pub(super) fn split(&self, rows: &ScannedRows, row: usize, values: &mut RowValues) {
-        let span = rows.spans[row];
-        for (name, value) in Json::of(&rows.text[span.from as usize..span.to as usize]).members() {
-            if let Some(column) = self.known.get(&*name).and_then(|member| member.column) {
-                let value = if self.writes_json { value.0.into() } else { value.with_nulls() };
-                let (encoding, text) = Json(&value).read();
-                values.set(column, encoding, text.as_bytes());
-            }
-        }
     }
 }
 

@@ -1,5 +1,4 @@
-//! Reads a JSON file a chunk at a time. Its first objects show where the job's cells are, and what
-//! the columns are.
+//! Opens a JSON file. Its first objects show where the job's cells are, and what the columns are.
 
 use std::ops::Range;
 
@@ -7,7 +6,7 @@ use foldhash::HashSet;
 
 use super::members::{JsonMembers, collect_names, infer_types};
 use super::objects::{JsonFraming, ONE_OBJECT_A_ROW, next_object};
-use super::scan::{JsonScanSettings, scan};
+use super::scan::JsonReader;
 use super::scanner::JsonScanner;
 use super::values::Json;
 use crate::base::error::{Error, Result, excerpt};
@@ -18,86 +17,71 @@ use crate::table::input::format::Format;
 use crate::table::input::lines::{MAX_ROW_BYTES, SAMPLE_BYTES, line_at};
 use crate::table::nested_names::NestedNames;
 use crate::table::reader::{OpenedFile, ReaderSettings};
-use crate::table::rows::{ANSWER_CELL, FileReader, RowCallback, RowValues, ScannedRows};
+use crate::table::rows::ANSWER_CELL;
 use crate::table::schema::InputSchema;
 
-pub(crate) struct JsonReader(JsonScanSettings);
-
-impl JsonReader {
-    /// `is_stream` says that the rest of the input may never come.
-    pub(in crate::table) fn open(
-        mut feed: Feed,
-        framing: JsonFraming,
-        is_stream: bool,
-        settings: &ReaderSettings,
-    ) -> Result<OpenedFile> {
-        let (options, target) = (settings.options, settings.target());
-        let mut prefix = JsonPrefix {
-            feed: &mut feed,
-            settings,
-            framing,
-            objects: Vec::new(),
-            ends_at_pause: false,
-        };
-        let found = prefix.find_cells()?;
-        let is_blank = found.is_none();
-        let (names, mut asked) = match found {
-            Some(mut nested) => {
-                // JSON needs no fixed columns, so a program can send a row and wait for its answer.
-                // A later member that would have changed the layout is then an error.
-                prefix.ends_at_pause = is_stream && target.is_json();
-                // A fault among these is met again by the scan, after the rows before it.
-                while prefix.extend().unwrap_or(false) {}
-                // Where nulls are left out, a later object may have a member that changes the choice.
-                let mut known = HashSet::default();
-                for (name, _) in prefix.objects().flat_map(Json::members) {
-                    known.insert(name.clone()).then(|| nested.add(&[name.into()]));
-                }
-                (nested.columns(), nested.find(options)?)
+/// `is_stream` says that the rest of the input may never come.
+pub(in crate::table) fn open_json(
+    mut feed: Feed,
+    framing: JsonFraming,
+    is_stream: bool,
+    settings: &ReaderSettings,
+) -> Result<OpenedFile> {
+    let (options, target) = (settings.options, settings.target());
+    let mut prefix = JsonPrefix {
+        feed: &mut feed,
+        settings,
+        framing,
+        objects: Vec::new(),
+        ends_at_pause: false,
+    };
+    let found = prefix.find_cells()?;
+    let is_blank = found.is_none();
+    let (names, mut asked) = match found {
+        Some(mut nested) => {
+            // JSON needs no fixed columns, so a program can send a row and wait for its answer.
+            // A later member that would have changed the layout is then an error.
+            prefix.ends_at_pause = is_stream && target.is_json();
+            // A fault among these is met again by the scan, after the rows before it.
+            while prefix.extend().unwrap_or(false) {}
+            // Where nulls are left out, a later object may have a member that changes the choice.
+            let mut known = HashSet::default();
+            for (name, _) in prefix.objects().flat_map(Json::members) {
+                known.insert(name.clone()).then(|| nested.add(&[name.into()]));
             }
-            None => {
-                let names = options.default_names();
-                let asked = std::array::from_fn(|_| names[..1].to_vec());
-                (names, asked)
-            }
-        };
-        if options.has_constant_words(&names) {
-            // A member that stood in for them would be read as a word, even if it is the answer.
-            asked[..ANSWER_CELL].fill(vec![String::new()]);
+            (nested.columns(), nested.find(options)?)
         }
-        if options.reads == InputRowKind::Answers {
-            asked[ANSWER_CELL].truncate(1);
+        None => {
+            let names = options.default_names();
+            let asked = std::array::from_fn(|_| names[..1].to_vec());
+            (names, asked)
         }
-        let answer = names.iter().position(|name| *name == asked[ANSWER_CELL][0]);
-        let columns = match target.has_types() {
-            true => InputSchema::of_sample(&infer_types(&names, &Vec::from_iter(prefix.objects()))),
-            false => InputSchema::of_text(names.clone()),
-        };
-        let form = if framing == JsonFraming::Array { Format::Json } else { Format::JsonLines };
-        let answer_paths = AnswerPaths::new(options, &names, answer.unwrap_or_default());
-        let (has_stand_in, strict) = (options.is_stand_in(&asked[ANSWER_CELL][0]), options.strict);
-        Ok(OpenedFile {
-            columns,
-            asked: asked.each_ref().map(|path| path.join(".")),
-            form: Some(form),
-            is_blank,
-            start: Box::new(move |placement| {
-                let members = JsonMembers::new(&names, &asked, has_stand_in, placement);
-                let settings = JsonScanSettings { framing, members, asked, answer_paths, strict };
-                Ok((feed, Box::new(Self(settings))))
-            }),
-        })
+    };
+    if options.has_constant_words(&names) {
+        // A member that stood in for them would be read as a word, even if it is the answer.
+        asked[..ANSWER_CELL].fill(vec![String::new()]);
     }
-}
-
-impl FileReader for JsonReader {
-    fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
-        scan(rows, &self.0, accept);
+    if options.reads == InputRowKind::Answers {
+        asked[ANSWER_CELL].truncate(1);
     }
-
-    fn split(&self, rows: &ScannedRows, row: usize, values: &mut RowValues) {
-        self.0.members.split(rows, row, values);
-    }
+    let answer = names.iter().position(|name| *name == asked[ANSWER_CELL][0]);
+    let columns = match target.has_types() {
+        true => InputSchema::of_sample(&infer_types(&names, &Vec::from_iter(prefix.objects()))),
+        false => InputSchema::of_text(names.clone()),
+    };
+    let form = if framing == JsonFraming::Array { Format::Json } else { Format::JsonLines };
+    let answer_paths = AnswerPaths::new(options, &names, answer.unwrap_or_default());
+    let (has_stand_in, strict) = (options.is_stand_in(&asked[ANSWER_CELL][0]), options.strict);
+    Ok(OpenedFile {
+        columns,
+        asked: asked.each_ref().map(|path| path.join(".")),
+        form: Some(form),
+        is_blank,
+        start: Box::new(move |placement| {
+            let members = JsonMembers::new(&names, &asked, has_stand_in, placement);
+            Ok((feed, Box::new(JsonReader { framing, members, asked, answer_paths, strict })))
+        }),
+    })
 }
 
 /// Writers such as Spark leave nulls out, so a member may first appear in any of this many objects.

@@ -1,4 +1,4 @@
-//! Scans a chunk of JSON into rows.
+//! Scans a chunk of JSON into rows, and splits a row into its values.
 
 use std::mem::replace;
 use std::ops::Range;
@@ -11,9 +11,11 @@ use crate::base::error::Result;
 use crate::base::text::{GROUP, JSON_MARK, PaddedStr, TextBuffer, set_bits};
 use crate::table::answer_paths::AnswerPaths;
 use crate::table::input::lines::{MAX_ROW_BYTES, count_line_ends, has_line_end, line_at};
-use crate::table::rows::{ANSWER_CELL, JobCells, RowCallback, RowSpan, ScannedRows};
+use crate::table::rows::{
+    ANSWER_CELL, FileReader, JobCells, RowCallback, RowSpan, RowValues, ScannedRows,
+};
 
-pub(super) struct JsonScanSettings {
+pub(super) struct JsonReader {
     pub(super) framing: JsonFraming,
     pub(super) members: JsonMembers,
     /// The path to each of the job's cells.
@@ -26,7 +28,7 @@ pub(super) struct JsonScanSettings {
 type CellRange = (usize, usize);
 
 struct JsonRowScanner<'a> {
-    settings: &'a JsonScanSettings,
+    reader: &'a JsonReader,
     text: &'a [u8],
     scanner: JsonScanner<'a>,
     template: RowTemplate<'a>,
@@ -43,7 +45,7 @@ struct JsonRowScanner<'a> {
 impl JsonRowScanner<'_> {
     #[inline(always)]
     fn next(&mut self, places: &mut [CellRange; 4]) -> Result<Option<Range<usize>>> {
-        let Self { template, scanner, settings, text, built, .. } = self;
+        let Self { template, scanner, reader, text, built, .. } = self;
         *places = Default::default();
         let row = template.pass(
             scanner,
@@ -51,14 +53,14 @@ impl JsonRowScanner<'_> {
             |value, mut cells| {
                 while cells != 0 {
                     let cell = cells.trailing_zeros() as usize % places.len();
-                    places[cell] = place_of(settings, text, cell, value, built);
+                    places[cell] = place_of(reader, text, cell, value, built);
                     cells &= cells - 1;
                 }
             },
         );
         let row = if row.is_some() { row } else { self.parse(places)? };
         if let (true, Some(paths), Some(row)) =
-            (self.follows_paths, &self.settings.answer_paths, &row)
+            (self.follows_paths, &self.reader.answer_paths, &row)
         {
             let from = self.text.len() + self.built.len();
             paths.write_from_object(Json::of(&self.text[row.clone()]), &mut self.built);
@@ -70,26 +72,26 @@ impl JsonRowScanner<'_> {
     /// Reads a row of any shape, which the next is then expected to have.
     #[inline(never)]
     fn parse(&mut self, places: &mut [CellRange; 4]) -> Result<Option<Range<usize>>> {
-        let (text, settings, from) = (self.text, self.settings, self.scanner.at);
-        let (paths, mut refusal) = (settings.answer_paths.as_ref(), None);
+        let (text, reader, from) = (self.text, self.reader, self.scanner.at);
+        let (paths, mut refusal) = (reader.answer_paths.as_ref(), None);
         *places = Default::default();
         self.rows += 1;
         self.template.restart(from);
         self.follows_paths = paths.is_some_and(|paths| !paths.is_one_column());
         let object = next_object(&mut self.scanner, |key, value| {
             let name = Json::of(key.of(text)).text();
-            let member = settings.members.known.get(&*name);
+            let member = reader.members.known.get(&*name);
             self.follows_paths |= paths.is_some_and(|paths| paths.is_mark(&name));
             let fills_column = (member.and_then(|member| member.column))
                 .is_some_and(|at| replace(&mut self.last_rows[at], self.rows) != self.rows);
             if !fills_column && refusal.is_none() {
-                let error = settings.members.refusal(&name, member);
+                let error = reader.members.refusal(&name, member);
                 refusal = error.map(|error| error.at_line(line_at(text, key.from)));
             }
             let cells = member.map_or(0, |member| member.cells) & self.own_cells;
             self.template.add(text, value, cells);
             for cell in set_bits(cells.into()) {
-                places[cell] = place_of(settings, text, cell, value, &mut self.built);
+                places[cell] = place_of(reader, text, cell, value, &mut self.built);
             }
         })?;
         object.iter().for_each(|row| self.template.finish(text, row.start - from, row.end));
@@ -107,19 +109,19 @@ impl JsonRowScanner<'_> {
 
 #[inline(always)]
 fn place_of(
-    settings: &JsonScanSettings,
+    reader: &JsonReader,
     text: &[u8],
     cell: usize,
     member: JsonValueSpan,
     built: &mut TextBuffer,
 ) -> CellRange {
     match member.of(text) {
-        [b'"', ..] if !member.is_escaped && settings.asked[cell].len() == 1 => {
+        [b'"', ..] if !member.is_escaped && reader.asked[cell].len() == 1 => {
             (member.from + 1, member.to - 1)
         }
         value => {
             let from = text.len() + built.len();
-            push_cell_text(settings, cell, value, built);
+            push_cell_text(reader, cell, value, built);
             (from, text.len() + built.len())
         }
     }
@@ -127,8 +129,8 @@ fn place_of(
 
 /// Appends a cell's text, whatever its value is. Only a string or a number can be a word.
 #[inline(never)]
-fn push_cell_text(settings: &JsonScanSettings, cell: usize, member: &[u8], built: &mut TextBuffer) {
-    let value = Json::of(member).reach(&settings.asked[cell][1..]);
+fn push_cell_text(reader: &JsonReader, cell: usize, member: &[u8], built: &mut TextBuffer) {
+    let value = Json::of(member).reach(&reader.asked[cell][1..]);
     match (cell, value.0.as_bytes()) {
         _ if value.is_null() => {}
         (ANSWER_CELL, json @ [b'[' | b'{', ..]) => {
@@ -146,64 +148,79 @@ fn push_cell_text(settings: &JsonScanSettings, cell: usize, member: &[u8], built
     }
 }
 
-pub(super) fn scan(rows: &mut ScannedRows, settings: &JsonScanSettings, accept: RowCallback) {
-    let ScannedRows { text, spans, findings, .. } = rows;
-    let mut scanner = JsonRowScanner {
-        settings,
-        text,
-        scanner: JsonScanner::new(text, 0, settings.framing != JsonFraming::Lines),
-        template: RowTemplate::default(),
-        own_cells: (1..4)
-            .fold(1, |own, cell| own | u8::from(settings.asked[cell] != settings.asked[0]) << cell),
-        last_rows: vec![0; settings.members.width.unwrap_or(0)],
-        rows: 0,
-        follows_paths: false,
-        built: TextBuffer::default(),
-    };
-    let (mut places, mut has_more) = ([[CellRange::default(); 4]; GROUP], true);
-    while has_more && findings.fault.is_none() {
-        let first = spans.len();
-        scanner.built.truncate(0);
-        for places in &mut places {
-            match scanner.next(places) {
-                Ok(Some(row)) => spans.push(RowSpan { from: row.start as u32, to: row.end as u32 }),
-                end => {
-                    (has_more, findings.fault) = (false, end.err());
+impl FileReader for JsonReader {
+    fn scan(&self, rows: &mut ScannedRows, accept: RowCallback) {
+        let ScannedRows { text, spans, findings, .. } = rows;
+        let mut scanner = JsonRowScanner {
+            reader: self,
+            text,
+            scanner: JsonScanner::new(text, 0, self.framing != JsonFraming::Lines),
+            template: RowTemplate::default(),
+            own_cells: (1..4)
+                .fold(1, |own, cell| own | u8::from(self.asked[cell] != self.asked[0]) << cell),
+            last_rows: vec![0; self.members.width.unwrap_or(0)],
+            rows: 0,
+            follows_paths: false,
+            built: TextBuffer::default(),
+        };
+        let (mut places, mut has_more) = ([[CellRange::default(); 4]; GROUP], true);
+        while has_more && findings.fault.is_none() {
+            let first = spans.len();
+            scanner.built.truncate(0);
+            for places in &mut places {
+                match scanner.next(places) {
+                    Ok(Some(row)) => {
+                        spans.push(RowSpan { from: row.start as u32, to: row.end as u32 })
+                    }
+                    end => {
+                        (has_more, findings.fault) = (false, end.err());
+                        break;
+                    }
+                }
+            }
+            let mut group = [JobCells::default(); GROUP];
+            let group = &mut group[..spans.len() - first];
+            for (cells, places) in group.iter_mut().zip(&places) {
+                let first = scanner.field(places[0]);
+                for (cell, field) in cells.iter_mut().enumerate() {
+                    let is_own = cell > 0 && scanner.own_cells >> cell & 1 == 1;
+                    *field = if is_own { scanner.field(places[cell]) } else { first };
+                }
+            }
+            let mut invalid = if group.is_empty() { 0 } else { accept(group) };
+            while invalid != 0 {
+                let row = first + invalid.trailing_zeros() as usize;
+                invalid &= invalid - 1;
+                if !findings.invalid_row(text, spans[row].from as usize, self.strict) {
+                    spans.truncate(row);
                     break;
                 }
             }
         }
-        let mut group = [JobCells::default(); GROUP];
-        let group = &mut group[..spans.len() - first];
-        for (cells, places) in group.iter_mut().zip(&places) {
-            let first = scanner.field(places[0]);
-            for (cell, field) in cells.iter_mut().enumerate() {
-                let is_own = cell > 0 && scanner.own_cells >> cell & 1 == 1;
-                *field = if is_own { scanner.field(places[cell]) } else { first };
-            }
-        }
-        let mut invalid = if group.is_empty() { 0 } else { accept(group) };
-        while invalid != 0 {
-            let row = first + invalid.trailing_zeros() as usize;
-            invalid &= invalid - 1;
-            if !findings.invalid_row(text, spans[row].from as usize, settings.strict) {
-                spans.truncate(row);
-                break;
+        findings.line_ends = count_line_ends(text);
+        spans.iter_mut().for_each(|span| prepare_for_output(text, span, self));
+        rows.trim();
+    }
+
+    fn split(&self, rows: &ScannedRows, row: usize, values: &mut RowValues) {
+        let (span, members) = (rows.spans[row], &self.members);
+        for (name, value) in Json::of(&rows.text[span.from as usize..span.to as usize]).members() {
+            if let Some(column) = members.known.get(&*name).and_then(|member| member.column) {
+                let value = if members.writes_json { value.0.into() } else { value.with_nulls() };
+                let (encoding, text) = Json(&value).read();
+                values.set(column, encoding, text.as_bytes());
             }
         }
     }
-    findings.line_ends = count_line_ends(text);
-    spans.iter_mut().for_each(|span| prepare_for_output(text, span, settings));
-    rows.trim();
 }
 
 /// Puts an object on one line. If it is to be echoed, leaves it open for more members.
 #[inline]
-fn prepare_for_output(text: &mut [u8], span: &mut RowSpan, settings: &JsonScanSettings) {
+fn prepare_for_output(text: &mut [u8], span: &mut RowSpan, reader: &JsonReader) {
     let object = &mut text[span.from as usize..span.to as usize];
-    let is_spread = settings.framing != JsonFraming::Lines && has_line_end(object);
+    let is_spread = reader.framing != JsonFraming::Lines && has_line_end(object);
     let mut size = if is_spread { compact(object) } else { object.len() };
-    if settings.members.width.is_none() {
+    if reader.members.width.is_none() {
         object[size - 1] = b',';
         size -= usize::from(object[..size - 1].trim_ascii_end().len() == 1);
     }
