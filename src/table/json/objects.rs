@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use super::scanner::{
-    JsonError, JsonScanner, JsonValueSpan, MAX_DEPTH, end_of_plain_text, is_space,
-};
+use super::scanner::{JsonError, JsonScanner, JsonValueSpan, MAX_DEPTH, is_space};
 use crate::base::error::{Error, Result, excerpt};
 use crate::table::csv::split::is_fence;
 use crate::table::input::lines::{MAX_ROW_BYTES, end_of_line, is_line_end, line_at, row_too_long};
@@ -74,44 +72,4 @@ pub(super) fn next_object(
         }
         Err(_) => error_at(text, at, "this is not valid JSON"),
     })
-}
-
-/// Finds where objects and arrays end without parsing them, in text that is still arriving.
-#[derive(Default)]
-pub(super) struct BracketCounter {
-    /// The brackets that are open.
-    pub(super) depth: isize,
-    in_string: bool,
-    /// How much of the text has been counted.
-    pub(super) at: usize,
-}
-
-impl BracketCounter {
-    pub(super) fn starting_at(at: usize) -> Self {
-        Self { at, ..Self::default() }
-    }
-
-    /// Goes past the next bracket that leaves none open, and says whether `text` had one.
-    pub(super) fn pass_value(&mut self, text: &[u8]) -> bool {
-        while self.at < text.len() {
-            if self.in_string {
-                self.at = end_of_plain_text(text, self.at);
-            }
-            let Some(&byte) = text.get(self.at) else { break };
-            self.at += 1;
-            match (byte, self.in_string) {
-                (b'"', _) => self.in_string = !self.in_string,
-                (b'\\', true) => self.at += 1,
-                (b'{' | b'[', false) => self.depth += 1,
-                (b'}' | b']', false) => {
-                    self.depth -= 1;
-                    if self.depth <= 0 {
-                        return true;
-                    }
-                }
-                _ => {}
-            }
-        }
-        false
-    }
 }
