@@ -75,12 +75,11 @@ impl History {
                 history.row = calendar.as_ref().map_or(history.row, |it| it.days[number]);
                 number += 1;
                 let [Some(start), Some(end)] = row.pair.map(|word| rules.read(word)) else {
-                    let error = table.error(message!(
+                    return Err(table.invalid_row_error(message!(
                         "pair {number} of ",
                         ["after"],
                         " is not a start and an end; mend or remove it"
-                    ));
-                    return Err(table.first_invalid_line.into_iter().fold(error, Error::at_line));
+                    )));
                 };
                 let pair = start.zip(end).map(<[Id; 2]>::from);
                 if counts_rows && pair.is_some_and(|pair| history.taken.contains(pair)) {

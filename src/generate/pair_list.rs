@@ -13,6 +13,7 @@ use crate::run::batch::Batch;
 use crate::table::column_names::InputRowKind;
 use crate::table::files::read_rows;
 use crate::table::input::Input;
+use crate::table::rows::InvalidRow;
 use crate::words::spelling::{bare, trim};
 
 const REMEDY: &str = "save it as plain CSV with the header start,end";
@@ -84,7 +85,7 @@ impl PairList {
         let totals = totals.map_err(|error| error.reworded(|it| replace_advice(it, REMEDY)))?;
         let remedy = format!("if that is wrong, {REMEDY}");
         self.notes.extend(totals.notes.into_iter().map(|it| replace_advice(it, &remedy)));
-        table.first_invalid_line = totals.invalid_rows.first().map(|row| row.line);
+        table.first_invalid_row = totals.invalid_rows.into_iter().next();
         self.tables.push(table);
         Ok(())
     }
@@ -116,12 +117,12 @@ impl<S: AsRef<str>> FromIterator<(S, S)> for PairList {
     }
 }
 
-/// The rows of one file, or pairs that were collected.
+/// The rows of one file or folder, or pairs that were collected.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PairTable {
     file: Option<String>,
-    /// That of the first row which is not two words.
-    pub(super) first_invalid_line: Option<u64>,
+    /// The first row that is not two words.
+    first_invalid_row: Option<InvalidRow>,
     /// A column, of any name, whose first cell is a date.
     dated_column: Option<String>,
     /// The cells of each row, with a line feed after each cell.
@@ -167,6 +168,16 @@ impl PairTable {
 
     pub(super) fn error(&self, problem: impl Into<Message>) -> Error {
         self.locate(Error::input(problem))
+    }
+
+    /// An error at the first row that is not two words. In a folder, it names that row's own file.
+    pub(super) fn invalid_row_error(&self, problem: Message) -> Error {
+        let error = self.error(problem);
+        match &self.first_invalid_row {
+            Some(InvalidRow { file: Some(file), line, .. }) => error.in_file(file).at_line(*line),
+            Some(row) => error.at_line(row.line),
+            None => error,
+        }
     }
 
     fn locate(&self, error: Error) -> Error {

@@ -2,7 +2,7 @@
 
 use wordladder::{Dictionary, Filter, PairList, Recipe, Solver};
 
-use crate::support::{Folder, chain, gzip, utf_16};
+use crate::support::{Folder, chain, gzip, utf_16, with_files};
 
 const YEAR: &str = "generate --length 4-5 --schedule 3x2,4x2,5x2,6 -d english-base";
 
@@ -64,6 +64,16 @@ fn a_published_file_that_could_shift_the_schedule_is_named() {
     run("-o old.csv").refuses("also an input");
     run("--after missing.csv").refuses("missing.csv");
     run("--after - --pairs -").refuses("only once");
+}
+
+#[test]
+fn a_bad_row_in_a_published_folder_is_reported_under_its_own_file() {
+    let folder = with_files(&[
+        ("old/a.csv", "start,end\nmat,may\n"),
+        ("old/b.csv", "start,end\nmat,ray\n\nrat,\n"),
+    ]);
+    let ran = folder.run("generate -d words --rows 1 --after old", "");
+    assert_eq!(ran.refuses("b.csv, line 4: pair 3 of --after").out, "");
 }
 
 #[test]
