@@ -17,6 +17,7 @@ use rayon::prelude::*;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::engine::solver::Solver;
+use crate::engine::terms::Prefer;
 use crate::index::Word;
 use crate::search::graph::{Id, SpellingRank};
 
@@ -184,6 +185,8 @@ impl Solver {
         let ends = linked.filter(|&word| scratch.flood.distance(word) == reach);
         let end = ends.map(|word| index.spell(word)).min().unwrap_or_default();
         drop(scratch);
-        self.solve(index.spell(start), end).ladder().unwrap_or_default()
+        // An easy ladder may be longer than a shortest one.
+        let prefer = if self.prefer() == Prefer::Easy { Prefer::Common } else { self.prefer() };
+        self.solve_preferring(index.spell(start), end, prefer).ladder().unwrap_or_default()
     }
 }

@@ -1,5 +1,7 @@
 //! `wordladder dict`.
 
+use wordladder::{Dictionary, Prefer, Progress, Solver};
+
 use crate::support::{Folder, chain};
 
 #[test]
@@ -65,6 +67,16 @@ fn the_longest_ladder_is_exact_where_bounds_do_not_help() {
     };
     let codes = (0..10_000).map(|code| format!("{code:04}")).filter(|code| !is_hole(code));
     assert_eq!(diameter(&codes.collect::<Vec<_>>()), 6);
+}
+
+#[test]
+fn the_longest_ladder_is_a_shortest_one_under_any_preference() {
+    for &prefer in Prefer::ALL {
+        let words = Dictionary::built_in("english-common").unwrap();
+        let solver = Solver::builder().prefer(prefer).build(words).unwrap();
+        let survey = solver.survey(&Progress::default()).unwrap();
+        assert_eq!(survey.by_length[&3].longest_ladder.len(), 13, "{prefer}");
+    }
 }
 
 #[test]
