@@ -95,9 +95,7 @@ fn survey_table(survey: &Survey, words: &Dictionary, width: usize) -> String {
 }
 
 fn cells(label: String, shape: &Shape) -> Vec<String> {
-    let Shape { words, links, components, isolated, largest_component, .. } = *shape;
-    let hops = shape.longest_ladder.len().saturating_sub(1) as u64;
-    let numbers = [words, links, components, isolated, largest_component, hops].map(grouped);
+    let numbers = shape.numbers().map(grouped);
     let best = shape.best_linked.first().map(|(word, links)| format!("{word} ({links})"));
     [label].into_iter().chain(numbers).chain([best.unwrap_or_default()]).collect()
 }

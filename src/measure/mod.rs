@@ -13,6 +13,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -33,10 +35,11 @@ const BEST_LINKED_KEPT: usize = 5;
 /// assert_eq!((survey.total.components, survey.by_length[&2].links), (2, 2));
 /// # Ok::<(), wordladder::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Survey {
     /// All the words.
+    #[serde(flatten)]
     pub total: Shape,
     /// The words of each length. With edit moves, a link counts under its shorter word, a component
     /// under each length that it holds, and a ladder under the length of its start.
@@ -57,7 +60,7 @@ pub struct Survey {
 /// assert_eq!((shape.best_linked[0].0.as_str(), shape.longest_ladder.len()), ("ab", 3));
 /// # Ok::<(), wordladder::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Shape {
     /// How many there are.
@@ -70,10 +73,17 @@ pub struct Shape {
     pub isolated: u64,
     /// The words in the largest component.
     pub largest_component: u64,
-    /// The words with the most neighbours, and how many.
-    pub best_linked: Vec<(String, usize)>,
+    /// The hops of the longest ladder.
+    pub diameter: u64,
     /// A shortest ladder that no other is longer than. Empty if there are no links.
     pub longest_ladder: Vec<String>,
+    /// The words with the most neighbours, and how many.
+    #[serde(serialize_with = "words_and_links")]
+    pub best_linked: Vec<(String, usize)>,
+}
+
+fn words_and_links<S: Serializer>(words: &[(String, usize)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(words.iter().map(|(word, links)| json!({ "word": word, "links": links })))
 }
 
 impl Shape {
@@ -92,6 +102,18 @@ impl Shape {
             self.best_linked.insert(place, (word.to_owned(), degree));
             self.best_linked.truncate(BEST_LINKED_KEPT);
         }
+    }
+
+    fn offer_ladder(&mut self, ladder: &[String]) {
+        if ladder.len() > self.longest_ladder.len() {
+            (self.diameter, self.longest_ladder) = (ladder.len() as u64 - 1, ladder.to_vec());
+        }
+    }
+
+    /// The figures in a row of a table, in the order of the fields.
+    pub(crate) fn numbers(&self) -> [u64; 6] {
+        let Self { words, links, components, isolated, largest_component, diameter, .. } = *self;
+        [words, links, components, isolated, largest_component, diameter]
     }
 }
 
@@ -170,10 +192,8 @@ impl Solver {
             .par_iter()
             .map(|(&length, &(_, Reverse(start)))| (length, self.longest_ladder_from(start)));
         for (length, ladder) in self.pool().install(|| ladders.collect::<Vec<_>>()) {
-            if ladder.len() > survey.total.longest_ladder.len() {
-                survey.total.longest_ladder.clone_from(&ladder);
-            }
-            survey.by_length.entry(length).or_default().longest_ladder = ladder;
+            survey.total.offer_ladder(&ladder);
+            survey.by_length.entry(length).or_default().offer_ladder(&ladder);
         }
         Ok(survey)
     }

@@ -1,15 +1,13 @@
 //! The report of `dict`.
 
 use maud::{Markup, html};
-use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
-use serde_json::json;
+use serde::Serialize;
+use serde_json::Value;
 
 use super::{Shape, Survey};
 use crate::base::numbers::{compact, counted, grouped, percent};
 use crate::engine::solver::Solver;
 use crate::run::report::chart::{self, AxisScale, ChartBar};
-use crate::run::report::facts::Object;
 use crate::run::report::page::{self, beside, card, card_if, cell, is_polite};
 use crate::run::report::provenance::Provenance;
 use crate::run::report::{Page, Report};
@@ -20,80 +18,35 @@ const HEADINGS: [&str; 8] =
 impl Report {
     /// The report of [`Solver::survey`].
     pub fn dict(solver: &Solver, survey: &Survey, provenance: &Provenance) -> Self {
-        let (words, provenance) = (solver.dictionary(), provenance.clone());
-        let (sha256, sounds) = (words.sha256(), words.has_sounds());
-        Self::of(DictReport { survey: survey.clone(), provenance, sha256, sounds })
+        Self::of(DictReport {
+            version: env!("CARGO_PKG_VERSION"),
+            options: provenance.options.clone(),
+            command: provenance.command_without_outputs("dict"),
+            sha256: solver.dictionary().sha256(),
+            sounds: solver.dictionary().has_sounds(),
+            survey: survey.clone(),
+        })
     }
 }
 
+#[derive(Serialize)]
 struct DictReport {
-    survey: Survey,
-    provenance: Provenance,
+    version: &'static str,
+    options: Value,
+    #[serde(skip)]
+    command: Vec<String>,
     sha256: String,
     /// Whether moves work on sounds.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     sounds: bool,
-}
-
-impl Serialize for DictReport {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (survey, mut map) = (&self.survey, serializer.serialize_map(None)?);
-        map.serialize_entry("version", env!("CARGO_PKG_VERSION"))?;
-        map.serialize_entry("options", &self.provenance.options)?;
-        map.serialize_entry("sha256", &self.sha256)?;
-        if self.sounds {
-            map.serialize_entry("sounds", &true)?;
-        }
-        ShapeFigures(&survey.total).add_to(&mut map)?;
-        let by_length = survey.by_length.iter().map(|(length, of)| (length, ShapeFigures(of)));
-        map.serialize_entry("by_length", &Object(by_length.collect()))?;
-        map.serialize_entry("degrees", &survey.degrees)?;
-        map.serialize_entry("component_sizes", &survey.component_sizes)?;
-        map.end()
-    }
-}
-
-struct ShapeFigures<'a>(&'a Shape);
-
-impl ShapeFigures<'_> {
-    fn add_to<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        let linked = |(word, links): &(String, usize)| json!({ "word": word, "links": links });
-        for (name, number) in numbers(self.0) {
-            map.serialize_entry(name, &number)?;
-        }
-        map.serialize_entry("longest_ladder", &self.0.longest_ladder)?;
-        map.serialize_entry("best_linked", &Vec::from_iter(self.0.best_linked.iter().map(linked)))
-    }
-}
-
-impl Serialize for ShapeFigures<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        self.add_to(&mut map)?;
-        map.end()
-    }
-}
-
-/// With their names in JSON, and in the order of [`HEADINGS`].
-fn numbers(shape: &Shape) -> [(&'static str, u64); 6] {
-    [
-        ("words", shape.words),
-        ("links", shape.links),
-        ("components", shape.components),
-        ("isolated", shape.isolated),
-        ("largest_component", shape.largest_component),
-        ("diameter", diameter(shape)),
-    ]
-}
-
-fn diameter(shape: &Shape) -> u64 {
-    shape.longest_ladder.len().saturating_sub(1) as u64
+    #[serde(flatten)]
+    survey: Survey,
 }
 
 fn cells(label: String, shape: &Shape) -> Vec<Markup> {
     let best = shape.best_linked.iter().find(|(word, _)| is_polite(word));
     let best = best.map(|(word, links)| format!("{word} ({links})")).unwrap_or_default();
-    let numbers = numbers(shape).map(|(_, number)| grouped(number));
-    [label].into_iter().chain(numbers).chain([best]).map(cell).collect()
+    [label].into_iter().chain(shape.numbers().map(grouped)).chain([best]).map(cell).collect()
 }
 
 impl Page for DictReport {
@@ -103,10 +56,10 @@ impl Page for DictReport {
             (grouped(total.words), "words".into()),
             (grouped(total.links), "links".into()),
             (percent(total.isolated, total.words), "have no neighbour".into()),
-            (grouped(diameter(total)), "hops in the longest ladder".into()),
+            (grouped(total.diameter), "hops in the longest ladder".into()),
         ];
         let best_linked = total.best_linked.iter().map(|(word, links)| (&**word, *links as u64));
-        let name = self.provenance.options["dict"].as_str().unwrap_or_default();
+        let name = self.options["dict"].as_str().unwrap_or_default();
         page::page(
             "Dictionary",
             name,
@@ -126,7 +79,7 @@ impl Page for DictReport {
                     }
                     @if total.links == 0 { p { "No two words are linked." } }
                 }))
-                (page::provenance(&self.provenance.command_without_outputs("dict"), &[("SHA-256", self.sha256.clone())]))
+                (page::provenance(&self.command, &[("SHA-256", self.sha256.clone())]))
             },
         )
     }
