@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use criterion::{BatchSize, Criterion, SamplingMode, Throughput};
 use wordladder::{
-    AnswerKind, Batch, Column, Dictionary, Input, Moves, OutputFormat, Progress, Puzzle, Recipe,
-    Solver, Status, Strategy, Verdict,
+    Batch, Column, Dictionary, Input, Moves, OutputFormat, Progress, Puzzle, Recipe, Solver,
+    Status, Strategy, Verdict,
 };
 
 const MILLION: usize = 1_000_000;
@@ -147,9 +147,8 @@ fn replies(criterion: &mut Criterion) {
     group.bench_function("extract", |bencher| {
         bencher.iter(|| {
             let row = |row: usize| (&*pairs[row].start, &*pairs[row].end, &*replies[row]);
-            let (kind, progress) = (AnswerKind::Reply, Progress::default());
-            let found = solver.assess_all(pairs.len(), kind, &progress, |rows| rows.map(row));
-            assert!(found.unwrap().iter().all(|it| it.grade.verdict == Verdict::Optimal));
+            let grades = solver.check_all(pairs.len(), &Progress::default(), |rows| rows.map(row));
+            assert!(grades.unwrap().iter().all(|it| it.verdict == Verdict::Optimal));
         });
     });
 }

@@ -60,6 +60,13 @@ impl<'a> Grader<'a> {
         Self { has_signs, fast: PlainChainReader::new(self.solver.index()), ..self }
     }
 
+    /// A store that holds just this start, end and answer.
+    pub(super) fn read_one(&self, row: [&str; 3]) -> AnswerStore {
+        let mut store = AnswerStore::default();
+        self.read_all(&[row.map(PaddedStr::from)], true, &mut store);
+        store
+    }
+
     /// Adds rows of a start, an end and an answer to the store, and says how many
     /// took the fast way. Unless the input `has_types`, an answer that is valid JSON counts as a
     /// nested value and not as text.

@@ -26,11 +26,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use self::grader::{Grader, KeepWords};
-use self::outcome::AnswerStore;
 use self::terms::{Assessment, Grade};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::base::text::PaddedStr;
 use crate::engine::bulk::answers::Answer;
 use crate::engine::solver::Solver;
 use crate::engine::terms::Prefer;
@@ -57,8 +55,13 @@ impl Solver {
     /// # Ok::<(), wordladder::Error>(())
     /// ```
     pub fn assess(&self, start: &str, end: &str, answer: &str, kind: AnswerKind) -> Assessment {
-        let grader = Grader::general(self, kind, KeepWords::All);
-        self.assess_with(&grader, [start, end, answer], self.fewest_hops(start, end))
+        let store = Grader::general(self, kind, KeepWords::All).read_one([start, end, answer]);
+        let (index, best) = (self.index(), self.fewest_hops(start, end));
+        Assessment {
+            grade: store.outcomes[0].grade(best),
+            read: store.words(0).iter().map(|&word| store.spell(index, word).to_owned()).collect(),
+            left: store.left(0, best, |word| self.fewest_hops(index.spell(word), end)),
+        }
     }
 
     /// Grades `rows` answers on the pool. `answers` gives the start, the end and the answer of each
@@ -72,34 +75,10 @@ impl Solver {
     where
         I: IntoIterator<Item = (&'a str, &'a str, &'a str)>,
     {
-        let found = self.assess_all(rows, AnswerKind::Auto, progress, answers)?;
-        Ok(found.into_iter().map(|it| it.grade).collect())
-    }
-
-    /// [`assess`](Self::assess) for many rows, which are given as for [`check_all`](Self::check_all).
-    ///
-    /// ```
-    /// # use wordladder::{AnswerKind, Dictionary, Progress, Solver};
-    /// # let solver = Solver::new(Dictionary::from_words(["mat", "may"])?)?;
-    /// let replies = [("cat", "may", "<answer>cat, mat, may</answer>"), ("cat", "may", "Hm.")];
-    /// let rows = |rows: std::ops::Range<usize>| replies[rows].to_vec();
-    /// let found = solver.assess_all(2, AnswerKind::Reply, &Progress::default(), rows)?;
-    /// assert_eq!((found[0].grade.moves, found[1].grade.verdict.name()), (Some(2), "unreadable"));
-    /// # Ok::<(), wordladder::Error>(())
-    /// ```
-    pub fn assess_all<'a, I>(
-        &self,
-        rows: usize,
-        kind: AnswerKind,
-        progress: &Progress,
-        answers: impl Fn(Range<usize>) -> I + Sync,
-    ) -> Result<Vec<Assessment>>
-    where
-        I: IntoIterator<Item = (&'a str, &'a str, &'a str)>,
-    {
         let given = answers(0..rows).into_iter().map(<[&str; 3]>::from);
         let rows: Vec<_> = given.chain(std::iter::repeat([""; 3])).take(rows).collect();
-        let (mut grader, mut bests) = (Grader::general(self, kind, KeepWords::All), Vec::new());
+        let mut grader = Grader::general(self, AnswerKind::Auto, KeepWords::None);
+        let mut bests = Vec::new();
         if rows.len() >= MANY_ROWS {
             grader = grader.with_fast_way();
             let pairs = |range: Range<usize>| rows[range].iter().map(|row| (row[0], row[1]));
@@ -108,25 +87,15 @@ impl Solver {
         } else {
             progress.add_rows(rows.len());
         }
-        let assess = |(at, &row): (usize, &[&str; 3])| {
+        let grade = |(at, &row): (usize, &[&str; 3])| {
             progress.check()?;
             let best = bests.get(at).copied().unwrap_or_else(|| self.fewest_hops(row[0], row[1]));
-            Ok(self.assess_with(&grader, row, best))
+            Ok(grader.read_one(row).outcomes[0].grade(best))
         };
-        self.pool().install(|| rows.par_iter().enumerate().map(assess).collect())
+        self.pool().install(|| rows.par_iter().enumerate().map(grade).collect())
     }
 
     fn fewest_hops(&self, start: &str, end: &str) -> Option<u32> {
         self.solve_preferring(start, end, Prefer::Spelling).hops()
-    }
-
-    fn assess_with(&self, grader: &Grader, row: [&str; 3], best: Option<u32>) -> Assessment {
-        let (index, mut store) = (self.index(), AnswerStore::default());
-        grader.read_all(&[row.map(PaddedStr::from)], true, &mut store);
-        Assessment {
-            grade: store.outcomes[0].grade(best),
-            read: store.words(0).iter().map(|&word| store.spell(index, word).to_owned()).collect(),
-            left: store.left(0, best, |word| self.fewest_hops(index.spell(word), row[1])),
-        }
     }
 }

@@ -466,14 +466,15 @@ proptest! {
                 *answer = format!("So: <answer>{answer}</answer>");
             }
             let rows = |range: std::ops::Range<usize>| given[range].iter().map(|[a, b, c]| (&**a, &**b, &**c));
-            let together = solver.assess_all(given.len(), kind, &Progress::default(), rows).unwrap();
+            let together = solver.check_all(given.len(), &Progress::default(), rows).unwrap();
             file.clear();
             file.extend(given.iter().map(|[a, b, c]| format!("{}\n", json!({ "start": a, "end": b, "answer": c }))));
             let (columns, mut out) = ([GradeColumn::Verdict, GradeColumn::Word, GradeColumn::Read, GradeColumn::Left], Vec::new());
             Batch::new(&solver).extract(kind).grade_columns(columns).check(input(&file), &mut out).unwrap();
             let written = serde_json::Deserializer::from_slice(&out).into_iter::<Value>().map(Result::unwrap);
-            for (((row @ [start, end, answer], found), written), (verdict, word, read, left)) in given.iter().zip(together).zip(written).zip(&expected) {
-                prop_assert_eq!(&found, &solver.assess(start, end, answer, kind), "{:?}", row);
+            for (((row @ [start, end, answer], grade), written), (verdict, word, read, left)) in given.iter().zip(together).zip(written).zip(&expected) {
+                prop_assert_eq!(grade, solver.check(start, end, answer), "{:?}", row);
+                let found = solver.assess(start, end, answer, kind);
                 prop_assert_eq!((found.grade.verdict.name(), found.word(), &found.read, found.left), (&**verdict, word.as_deref(), read, *left), "{:?}", row);
                 prop_assert_eq!(json!(columns.map(|it| &written[it.name()])), json!([verdict, word, read.join(" "), left]), "{:?}", row);
             }
