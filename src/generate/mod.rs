@@ -3,12 +3,11 @@
 //! Each distinct difficulty in a [`recipe`]'s schedule has a queue, and each row takes the next pair
 //! from its difficulty's. A queue [`draw`]s pairs in the [`order`] that the seed gives, or takes those
 //! that the user has [`supplied`]. Either way a pair must pass the [`rules`], and the [`history`] of
-//! earlier rows must allow it. A row that keeps its puzzle from a [`draft`] takes none.
+//! earlier rows must allow it. A row that keeps its puzzle from a draft takes none.
 
 #[cfg(feature = "report")]
 mod book;
 mod dates;
-mod draft;
 mod draw;
 mod history;
 mod order;
@@ -23,14 +22,13 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use self::dates::Date;
-use self::draft::kept_puzzles;
 use self::draw::DrawnQueue;
 use self::history::History;
 pub use self::pair_list::PairList;
 use self::recipe::Difficulty;
 pub use self::recipe::{Filter, Recipe, Schedule};
 use self::rules::{Candidate, PuzzleRules};
-use self::supplied::{SuppliedQueue, usable_pairs};
+use self::supplied::{SuppliedQueue, kept_puzzles, usable_pairs};
 use crate::base::error::{Error, Result};
 use crate::base::message::{Message, SettingStyle, message};
 use crate::engine::bulk::columns::ColumnRenderer;

@@ -1,24 +1,30 @@
-//! The candidates of [`Recipe::pairs`](crate::Recipe::pairs). They are tested against the filters
-//! once, and those that pass wait in a queue for each difficulty.
+//! Tests the user's own pairs against the filters, once, and says why the others cannot be used.
+//!
+//! The [candidates](Recipe::pairs) that pass wait in a queue for each difficulty. The puzzles of a
+//! [draft](Recipe::keep) that pass stay on their rows.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 use std::sync::Arc;
 
+use chrono::Datelike;
 use foldhash::HashMap;
 
 use super::history::{History, PairSet};
 use super::pair_list::PairList;
-use super::recipe::{Difficulty, Filter};
+use super::recipe::{Difficulty, Filter, Recipe, Schedule};
 use super::rules::{Candidate, PuzzleRules};
 use crate::base::error::{Result, excerpt};
 use crate::base::message::{Message, message};
 use crate::base::numbers::counted;
 use crate::search::graph::Id;
 
-/// Why a candidate can never be used. Only the first reason that applies is counted.
+/// The note on a draft's new rows names this many at most.
+const MOST_NAMED: usize = 30;
+
+/// Why a pair can never be used. Only the first reason that applies is counted.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum UnusableReason {
+enum UnusableReason {
     NotWords,
     Unlisted,
     SameWord,
@@ -42,16 +48,16 @@ impl UnusableReason {
 
 /// For each reason, how many candidates it applies to, and the position of the first.
 #[derive(Default)]
-pub(super) struct UnusableCounts(BTreeMap<UnusableReason, (usize, u64)>);
+struct UnusableCounts(BTreeMap<UnusableReason, (usize, u64)>);
 
 impl UnusableCounts {
-    pub(super) fn add(&mut self, reason: UnusableReason, position: u64) {
+    fn add(&mut self, reason: UnusableReason, position: u64) {
         let (count, first) = self.0.entry(reason).or_insert((0, position));
         (*count, *first) = (*count + 1, position.min(*first));
     }
 
     /// Begins as in "2 of the 9 `noun`s in `fate`".
-    pub(super) fn note(&self, list: &PairList, noun: &str, fate: Message) -> Option<Message> {
+    fn note(&self, list: &PairList, noun: &str, fate: Message) -> Option<Message> {
         let unusable: usize = self.0.values().map(|(count, _)| count).sum();
         let all = counted(list.rows().count() as u64, noun);
         let mut note = message!("{unusable} of the {all} in ").then(fate);
@@ -67,7 +73,7 @@ impl UnusableCounts {
 }
 
 /// The numbered `rows` that pass the filters, in order. `suits` says whether one's hops are wanted.
-pub(super) fn passing_pairs<'a>(
+fn passing_pairs<'a>(
     rows: impl Iterator<Item = (u64, [&'a str; 2])>,
     rules: &PuzzleRules,
     suits: impl Fn(&Candidate) -> bool,
@@ -201,4 +207,91 @@ impl SuppliedQueue {
     fn release_one(&mut self, word: Id) {
         self.released.extend(self.waiting.get_mut(&word).and_then(BinaryHeap::pop));
     }
+}
+
+/// The draft's puzzles that stay, in order, each with its row of this run for its position. They are
+/// reserved in `history`, even past the run's last row, so that a run begins any larger one.
+pub(super) fn kept_puzzles(
+    draft: &PairList,
+    rules: &PuzzleRules,
+    schedule: &Schedule,
+    history: &mut History,
+    notes: &mut Vec<Message>,
+) -> Result<VecDeque<Candidate>> {
+    let (rows, mut unusable) = (rows_of(draft, &rules.recipe)?, UnusableCounts::default());
+    let row_of = |puzzle: &Candidate| rows[puzzle.position as usize].unwrap_or_default();
+    let suits = |puzzle: &Candidate| {
+        let queue = schedule.difficulty_at(history.entry(schedule, row_of(puzzle)));
+        schedule.difficulties[queue].admits(puzzle.hops)
+    };
+    let pairs = (0..).zip(draft.rows().map(|row| row.pair));
+    let current = pairs.filter(|&(position, _)| rows[position as usize].is_some());
+    let mut passing = passing_pairs(current, rules, suits, &mut unusable)?;
+    passing.sort_by_key(row_of);
+    let mut kept = VecDeque::new();
+    for puzzle in passing {
+        let reason = match row_of(&puzzle) {
+            _ if history.taken.contains(puzzle.pair) => UnusableReason::Repeated,
+            row if !history.are_free_in(puzzle.pair, row) => {
+                UnusableReason::Filter(Filter::NoReuse)
+            }
+            row => {
+                history.reserve(puzzle.pair, row);
+                kept.push_back(Candidate { position: row, ..puzzle });
+                continue;
+            }
+        };
+        unusable.add(reason, puzzle.position);
+    }
+    notes.extend(draft.notes.iter().cloned());
+    let earlier = rows.iter().filter(|row| row.is_none()).count();
+    let puzzles = counted(earlier as u64, "puzzle");
+    notes.extend((earlier > 0).then(|| message!("left out {puzzles} from before ", ["dates"])));
+    notes.extend(unusable.note(draft, "puzzle", message!(["keep"], " cannot stay")));
+    notes.extend(note_on_new_rows(&kept, &rules.recipe));
+    Ok(kept)
+}
+
+/// Each puzzle's row of this run, from 0. `None` if its day is before the first.
+fn rows_of(draft: &PairList, recipe: &Recipe) -> Result<Vec<Option<u64>>> {
+    let mut rows = Vec::new();
+    for table in &draft.tables {
+        let last_day = recipe.first_date.and_then(|it| it.plus(recipe.rows.saturating_sub(1)));
+        let dates = last_day.map_or(Ok(Vec::new()), |last| table.dates(last.0.year()))?;
+        let Some(first) = recipe.first_date.filter(|_| !dates.is_empty()) else {
+            rows.extend((rows.len() as u64..).zip(table.rows()).map(|(row, _)| Some(row)));
+            continue;
+        };
+        if dates.iter().all(|&date| date < first.0) {
+            return Err(table.error(message!(
+                "all these puzzles are from before {first}; give the draft's own ",
+                ["dates"],
+                ", or carry on from them with ",
+                ["after"]
+            )));
+        }
+        rows.extend(dates.iter().map(|&date| (date - first.0).num_days().try_into().ok()));
+        let mut sorted: Vec<u64> = rows.iter().flatten().copied().collect();
+        sorted.sort_unstable();
+        let twice = sorted.windows(2).find(|two| two[0] == two[1]);
+        if let Some(day) = twice.and_then(|two| first.plus(two[0])) {
+            return Err(table.error(format!("it has two puzzles for {day}; remove one")));
+        }
+    }
+    Ok(rows)
+}
+
+/// Tells an editor what is left to read.
+fn note_on_new_rows(kept: &VecDeque<Candidate>, recipe: &Recipe) -> Option<Message> {
+    let count = recipe.rows - kept.partition_point(|it| it.position < recipe.rows) as u64;
+    let is_new = |row: &u64| kept.binary_search_by_key(row, |it| it.position).is_err();
+    let name = |row| match recipe.first_date.and_then(|first| first.plus(row)) {
+        Some(day) => day.to_string(),
+        None => (row + 1).to_string(),
+    };
+    let names: Vec<_> = (0..recipe.rows).filter(is_new).take(MOST_NAMED).map(name).collect();
+    let (more, names) = (if count > names.len() as u64 { ", …" } else { "" }, names.join(", "));
+    let all = recipe.rows;
+    (count > 0)
+        .then(|| message!(["keep"], " leaves {count} of the {all} rows to fill: {names}{more}"))
 }
