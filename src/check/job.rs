@@ -1,7 +1,6 @@
 //! The job of `check`: adds each answer's verdict.
 
 use std::mem::take;
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
@@ -93,11 +92,8 @@ impl CheckedRows {
         let own_rows = self.answers.outcomes.len();
         let (mut hops, mut reader) = (vec![None; own_rows], AnswerReader::default());
         let mut asked = (0..own_rows).filter(|&row| self.answers.follow_up(row).is_some());
-        reader.open(solver, sheet, sheet.rows());
-        reader.skip_to(own_rows);
-        reader.read(solver, sheet, progress, |_, answer| {
+        reader.read(solver, sheet, own_rows, progress, |_, answer| {
             asked.next().inspect(|&row| hops[row] = answer.hops());
-            ControlFlow::Continue(())
         });
         hops
     }

@@ -279,7 +279,7 @@ impl PairMeasurer {
                     writer.ask_listed(start, end);
                 }
             },
-            |part: &mut Vec<Distance>, (), _, answer| {
+            |part: &mut Vec<Distance>, answer| {
                 part.push(Distance::new(answer.hops(), answer.count()));
             },
         )

@@ -1,6 +1,6 @@
 //! Writes rows that come from memory and not from a file: puzzles, or the listed words.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::Mutex;
 
 use super::pipeline::in_order::{self, OrderedWork};
@@ -26,8 +26,7 @@ pub(crate) fn write_answers<T: Sync>(
     write: impl Fn(usize, &Answer, &mut dyn CellWriter) + Sync,
 ) -> Result<()> {
     let ask = |range: Range<usize>, writer: &mut SheetWriter| {
-        rows[range.clone()].iter().for_each(|row| ask(row, writer));
-        range.start
+        rows[range].iter().for_each(|row| ask(row, writer));
     };
     let (most, mut buffers) = (run.solver.budget().for_stream().formatters, Vec::new());
     let (sheets, mut sheets_done) = (SheetOutput { run, table: Mutex::new(table), write }, 0);
@@ -53,10 +52,8 @@ impl<S: Sink + Send, W: Fn(usize, &Answer, &mut dyn CellWriter) + Sync> OrderedW
     type Buffer = (AnswerReader, OutputBuffer);
 
     fn prepare(&self, (sheet, first): &Self::Item, (reader, rows): &mut Self::Buffer) {
-        reader.open(self.run.solver, sheet, sheet.rows());
-        reader.read(self.run.solver, sheet, self.run.progress, |row, answer| {
+        reader.read(self.run.solver, sheet, 0, self.run.progress, |row, answer| {
             rows.row(|cells| (self.write)(first + row, answer, cells));
-            ControlFlow::Continue(())
         });
     }
 

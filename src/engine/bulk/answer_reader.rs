@@ -64,11 +64,6 @@ impl AnswerReader {
         }
     }
 
-    /// Passes over the rows before this one.
-    pub(crate) fn skip_to(&mut self, row: usize) {
-        self.next_row = row;
-    }
-
     pub(crate) fn is_at_start(&self) -> bool {
         self.next_row == 0
     }
@@ -78,15 +73,18 @@ impl AnswerReader {
         self.next_row == self.rows
     }
 
-    /// Visits the next rows, until the sheet ends, `visit` breaks or the run is cancelled.
+    /// Opens `sheet` and visits its rows from `first_row` on, unless the run is cancelled.
     #[inline]
     pub(crate) fn read(
         &mut self,
         solver: &Solver,
         sheet: &Sheet,
+        first_row: usize,
         progress: &Progress,
-        mut visit: impl FnMut(usize, &Answer) -> ControlFlow<()>,
+        mut visit: impl FnMut(usize, &Answer),
     ) {
+        self.open(solver, sheet, sheet.rows());
+        self.next_row = first_row;
         let no_runs = None::<fn(&mut (), ShortAnswers) -> usize>;
         self.read_in_runs(
             solver,
@@ -95,11 +93,15 @@ impl AnswerReader {
             &mut (),
             no_runs,
             #[inline(always)]
-            |(), row, it| visit(row, it),
+            |(), row, it| {
+                visit(row, it);
+                ControlFlow::Continue(())
+            },
         );
     }
 
-    /// The same, but first offers each run of rows to `take_run`, which says how many it took.
+    /// Visits the open sheet's next rows, until it ends, `visit` breaks or the run is cancelled. Each
+    /// run of rows is first offered to `take_run`, which says how many it took.
     #[inline]
     pub(crate) fn read_in_runs<T>(
         &mut self,

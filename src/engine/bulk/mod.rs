@@ -14,7 +14,7 @@ pub(crate) mod sheet_writer;
 mod tables;
 pub(crate) mod window;
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -29,7 +29,8 @@ use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::text::{GROUP, PaddedStr};
 
-impl<K: Send> HasSheet for (Sheet, K) {
+/// A sheet, and the number of its first row.
+impl HasSheet for (Sheet, usize) {
     fn sheet(&mut self) -> &mut Sheet {
         &mut self.0
     }
@@ -48,22 +49,17 @@ pub(crate) struct InMemoryRun<'a> {
 }
 
 impl InMemoryRun<'_> {
-    /// Lets `ask` add each range of rows, and folds each range's answers into one `T`, with the
-    /// help of whatever `ask` returned for that range and each row's place in it.
-    pub(crate) fn run<K: Default + Send + Sync, T: Default + Send>(
+    /// Lets `ask` add each range of rows, and folds each range's answers into one `T`.
+    pub(crate) fn run<T: Default + Send>(
         &self,
         rows: usize,
-        ask: impl Fn(Range<usize>, &mut SheetWriter) -> K + Sync,
-        fold: impl Fn(&mut T, &K, usize, &Answer) + Sync,
+        ask: impl Fn(Range<usize>, &mut SheetWriter) + Sync,
+        fold: impl Fn(&mut T, &Answer) + Sync,
     ) -> Result<Vec<T>> {
         let (Self { solver, progress, .. }, mut parts) = (self, Vec::new());
-        let read = |reader: &mut AnswerReader, (sheet, kept): &(Sheet, K)| {
+        let read = |reader: &mut AnswerReader, (sheet, _): &(Sheet, usize)| {
             let mut part = T::default();
-            reader.open(solver, sheet, sheet.rows());
-            reader.read(solver, sheet, progress, |row, answer| {
-                fold(&mut part, kept, row, answer);
-                ControlFlow::Continue(())
-            });
+            reader.read(solver, sheet, 0, progress, |_, answer| fold(&mut part, answer));
             part
         };
         self.each_window(rows, ask, |window| {
@@ -75,11 +71,11 @@ impl InMemoryRun<'_> {
     }
 
     /// Gives `take` the searched sheets of each window in turn, on the calling thread.
-    pub(crate) fn each_window<K: Default + Send>(
+    pub(crate) fn each_window(
         &self,
         rows: usize,
-        ask: impl Fn(Range<usize>, &mut SheetWriter) -> K + Sync,
-        mut take: impl FnMut(&[(Sheet, K)]) -> Result<()>,
+        ask: impl Fn(Range<usize>, &mut SheetWriter) + Sync,
+        mut take: impl FnMut(&[(Sheet, usize)]) -> Result<()>,
     ) -> Result<()> {
         let Self { solver, needs, progress, memory } = *self;
         let wave = 2 * solver.threads();
@@ -88,13 +84,13 @@ impl InMemoryRun<'_> {
         let mut windows = WindowSearch::new(solver, needs, progress, memory, Some(rows as u64));
         let (mut spare, mut filled, mut taken) = (Vec::new(), 0, 0);
         while taken < sheet_count {
-            let fill_wave = |sheets: &mut Vec<(Sheet, K)>, most: usize| {
+            let fill_wave = |sheets: &mut Vec<(Sheet, usize)>, most: usize| {
                 let (from, count) = (sheets.len(), most.min(wave).min(sheet_count - filled));
                 sheets.resize_with(from + count, || spare.pop().unwrap_or_default());
-                sheets[from..].par_iter_mut().enumerate().for_each(|(number, (sheet, kept))| {
-                    let first = (filled + number) * sheet_rows;
-                    let range = first..rows.min(first + sheet_rows);
-                    *kept = sheet.fill(solver, needs, |writer| ask(range, writer));
+                sheets[from..].par_iter_mut().enumerate().for_each(|(number, (sheet, first))| {
+                    *first = (filled + number) * sheet_rows;
+                    let range = *first..rows.min(*first + sheet_rows);
+                    sheet.fill(solver, needs, |writer| ask(range, writer));
                 });
                 filled += count;
                 filled < sheet_count && !progress.is_cancelled()
@@ -138,11 +134,7 @@ impl Solver {
             }
         };
         let (needs, memory) = (self.needs(columns)?, self.budget().for_run());
-        let parts = InMemoryRun { solver: self, needs, progress, memory }.run(
-            rows,
-            ask,
-            |part, (), _, answer| fold(part, answer),
-        )?;
+        let parts = InMemoryRun { solver: self, needs, progress, memory }.run(rows, ask, fold)?;
         progress.add_rows(rows);
         Ok(parts)
     }

@@ -31,12 +31,12 @@ const LEGS_IN_A_ROW: usize = 40;
 
 impl Sheet {
     /// Clears the sheet and lets `write` ask for each row.
-    pub(crate) fn fill<T>(
+    pub(crate) fn fill(
         &mut self,
         solver: &Solver,
         needs: AnswerNeeds,
-        write: impl FnOnce(&mut SheetWriter) -> T,
-    ) -> T {
+        write: impl FnOnce(&mut SheetWriter),
+    ) {
         self.clear(needs);
         let mut scratch = solver.scratch();
         let SearchScratch { loose_legs: legs, seeds, .. } = &mut *scratch;
@@ -44,10 +44,9 @@ impl Sheet {
         let distances = OnceCell::new();
         let (index, pairings) = (solver.index(), SeedPairFilter::new(solver, needs, &distances));
         let mut writer = SheetWriter { solver, index, sheet: self, legs, seeds, pairings };
-        let written = write(&mut writer);
+        write(&mut writer);
         writer.settle_pairings();
         self.sort_legs(legs, index.graph.linked_words());
-        written
     }
 }
 
