@@ -281,7 +281,9 @@ impl ReadOptions {
         let has_group =
             self.by.as_deref().filter(is_name).and_then(|by| names.chosen(by)).is_some();
         names.add_constants(self, self.path_columns.iter().enumerate());
-        let has_word = names.words(self.reads, named)?.iter().any(|&column| column < width);
+        // Where every word is a constant, a cell such as `end` is as likely to be a row's.
+        let has_word = names.words(self.reads, named)?.iter().any(|&column| column < width)
+            && !self.has_constant_words(&[]);
         (has_word || has_answer || has_usual_answer || has_group).then_some(HeaderSign::OneName)
     }
 

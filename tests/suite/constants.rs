@@ -94,6 +94,23 @@ fn both_words_may_be_in_the_path() {
 }
 
 #[test]
+fn a_row_with_the_word_end_is_not_taken_for_the_header_under_a_path_with_words() {
+    let run = |path: &str, rows: &str, flags: &str| {
+        with_files(&[(&format!("in/{path}/a"), rows)]).run(&format!("{HOPS} in{flags}"), "")
+    };
+    let rows = "end,mat\nmay,bay\n";
+    run("start=cat", rows, "").refuses("line 1: \"end\" and \"mat\" may name the columns");
+    run("start=cat", rows, " --no-header").prints("start,end,hops\nend,mat,\nmay,bay,1\n");
+    run("start=cat", rows, " --header").prints("end,mat,start,hops\nmay,bay,cat,2\n");
+    run("start=cat", "end,note\nmay,x\n", "").prints("end,note,start,hops\nmay,x,cat,2\n");
+    for rows in ["r1,ok,end\nr2,ok,may\n", "r1,ok,start\nr2,ok,may\n"] {
+        run("start=cat/end=bay", rows, "").refuses("may name the columns or be a row");
+    }
+    let own_end = run("start=cat/end=bay", "id,ok,end\nr2,ok,may\n", " --header");
+    own_end.prints("id,ok,end,start,hops\nr2,ok,may,cat,2\n");
+}
+
+#[test]
 fn a_column_with_no_header_is_named_for_the_word_that_the_path_lacks() {
     let folder = with_files(&[("in/start=cat/a", "bay\n")]);
     folder.run(&format!("{HOPS} in --end 1"), "").prints("end,start,hops\nbay,cat,3\n");

@@ -230,7 +230,7 @@ pub(super) struct SampleLine {
     /// Such a line is never a title.
     pub(super) is_pair: bool,
     pub(super) is_comment: bool,
-    sign: Option<HeaderSign>,
+    pub(super) sign: Option<HeaderSign>,
 }
 
 impl SampleLine {

@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
 use crate::base::numbers::counted;
 use crate::base::text::PaddedStr;
-use crate::table::column_names::{InputRowKind, ReadOptions, is_loosely_equal};
+use crate::table::column_names::{HeaderSign, InputRowKind, ReadOptions, is_loosely_equal};
 use crate::table::input::decode::binary;
 use crate::table::input::feed::Feed;
 use crate::table::input::format::Format;
@@ -138,6 +138,7 @@ impl LayoutGuesser<'_> {
     fn find_layout(&self) -> Result<CsvLayout> {
         let Self { samples, options, .. } = self;
         if let Some((sample, at)) = samples.known_header() {
+            self.refuse_pair_with_one_name(&sample.lines[at])?;
             return self.with_header(sample, at);
         }
         let mut sample = samples.likeliest();
@@ -307,8 +308,19 @@ impl LayoutGuesser<'_> {
         if pair[0] == pair[1] || row.is_broken || !is_odd || is_listed {
             return Ok(());
         }
-        let [start, end] = [start, end].map(excerpt);
-        Err(ask_for_header(format!("\"{start}\" and \"{end}\" may name the columns or be a pair")))
+        Err(may_be_header_or_pair([start, end]))
+    }
+
+    /// Under a folder `start=cat`, the line `end,dog` may be the header or the first of the file's own pairs.
+    fn refuse_pair_with_one_name(&self, line: &SampleLine) -> Result<()> {
+        let options = self.options;
+        let has_one_name = matches!(line.sign, Some(HeaderSign::OneName));
+        let is_left_open = options.header.is_none() && options.chosen() == [None; 2];
+        let could_be_pair = options.reads == InputRowKind::Pairs && line.is_pair;
+        if has_one_name && is_left_open && could_be_pair && self.could_be_row(line) {
+            return Err(self.at(line, may_be_header_or_pair([line.cell(0), line.cell(1)])));
+        }
+        Ok(())
     }
 
     /// Where the words are constants, none can show what the first row is.
@@ -347,6 +359,11 @@ impl LayoutGuesser<'_> {
         };
         skipped.first().map(note).into_iter().collect()
     }
+}
+
+fn may_be_header_or_pair(cells: [&str; 2]) -> Error {
+    let [start, end] = cells.map(excerpt);
+    ask_for_header(format!("\"{start}\" and \"{end}\" may name the columns or be a pair"))
 }
 
 fn ask_for_header(problem: String) -> Error {
