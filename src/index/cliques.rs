@@ -9,8 +9,6 @@
 //! along by one letter changes one term. Every match is then confirmed on the text.
 //!
 //! Here a word stands for its [symbols](super::symbols), so its letters may be sounds.
-//!
-//! The members of each [clique](super::cliques), by what they share. Only unlisted words need them.
 
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
@@ -253,7 +251,8 @@ const FIRST_PLACE: u32 = 1 << 24;
 /// Marks a clique's last member.
 const LAST: u32 = 1 << 31;
 
-/// The cliques of one length, each kind made when it is first needed.
+/// The members of one length's cliques, by what they share. Each kind is made when an unlisted word
+/// first needs it.
 #[derive(Default)]
 pub(super) struct CliquesOfLength {
     by_gap: OnceLock<Vec<CliqueLookup>>,

@@ -1,6 +1,6 @@
 //! A multi-source search finds the [`DistanceTotals`] of 512 sets of seeds in one component at once.
 //!
-//! As in [`band`](super::band) search, each word has a bit for each *lane* that has not reached it.
+//! As in [`band`](super::band) search, each word has a bit for each *lane*, here set until it arrives.
 //! But no distance is kept: a lane's total is the number of its bits, added up over the layers.
 //!
 //! Bits travel through cliques and not along links. A clique of k words then costs 2k steps, where

@@ -1,10 +1,8 @@
-//! Reads many ladders from one table of steps, in lockstep.
+//! Reads many ladders from one table of [steps](super::steps), in lockstep.
 //!
 //! A ladder is only checked for its end after a *stride* of a few words: a step past the end is
 //! harmless, and cheaper than a check. Strides are logged as they come, because where a ladder
 //! belongs is not known until all the lengths are.
-//!
-//! Takes one step of many ladders in a table of [steps](super::steps).
 //!
 //! A step waits on three loads, each of which needs the one before: the layout of a word's row, a
 //! byte of that row, and the link that the byte names. Making one load for every ladder in turn

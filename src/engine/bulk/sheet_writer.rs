@@ -1,11 +1,8 @@
 //! Puts rows on a sheet: looks their words up, settles what needs no search, and lists their legs.
 //!
-//! Chooses the pairs of seeds that a row with an unlisted endpoint must try. A word's seeds are its
-//! listed neighbours.
-//!
-//! Any start seed and end seed in one component may give the answer. Where their distances are in
-//! the cache already, all but the nearest are ruled out without a walk. Rows are queued briefly,
-//! so that those distances can be prefetched.
+//! A row with an unlisted endpoint has a leg for each start seed and end seed in one component. Where
+//! their distances are in the cache already, all but the nearest are ruled out without a walk. Rows are
+//! queued briefly, so that those distances can be prefetched.
 
 use std::cell::OnceCell;
 use std::hint::select_unpredictable;
