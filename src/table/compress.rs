@@ -125,9 +125,9 @@ impl<W: Write> Compressor<W> {
                     out.write_all(&GZIP_HEADER)?;
                 }
                 let blocks: Vec<_> = match self.solver.as_ref().map(Solver::pool) {
-                    Some(pool) => {
-                        pool.install(|| pending.par_chunks(BLOCK_BYTES).map(deflate).collect())
-                    }
+                    Some(pool) => pool.install(|| {
+                        pending.par_chunks(BLOCK_BYTES).with_max_len(1).map(deflate).collect()
+                    }),
                     None => pending.chunks(BLOCK_BYTES).map(deflate).collect(),
                 };
                 let all = self.gzip.get_or_insert_default();
