@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
+use crossbeam::channel::{Sender, bounded};
+
 use crate::base::error::{Error, Result};
 
 /// How much is written between two requests that the system begin to store it.
@@ -31,14 +33,20 @@ pub(crate) fn refuse_url(path: &Path) -> Result<()> {
 pub(crate) struct WritebackFile {
     file: Arc<File>,
     unrequested: usize,
-    /// A request waits for room in the disk's queue, which the writer must not.
-    request: Option<JoinHandle<()>>,
+    /// A request waits for room in the disk's queue, which the writer must not. So a thread makes them.
+    requester: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
 impl WritebackFile {
     /// Lets go of `file` when it is dropped.
     pub(crate) fn new(file: Arc<File>) -> Self {
-        Self { file, unrequested: 0, request: None }
+        Self { file, unrequested: 0, requester: None }
+    }
+
+    fn start_requester(&self) -> Option<(Sender<()>, JoinHandle<()>)> {
+        let (file, (sender, requests)) = (Arc::clone(&self.file), bounded(1));
+        let request_each = move || requests.iter().for_each(|()| start_writeback(&file));
+        Some((sender, small_thread().spawn(request_each).ok()?))
     }
 }
 
@@ -46,9 +54,9 @@ impl Write for WritebackFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let size = self.file.write(bytes)?;
         self.unrequested += size;
-        if self.unrequested >= WRITEBACK_BYTES && self.request.iter().all(JoinHandle::is_finished) {
-            let file = Arc::clone(&self.file);
-            self.request = small_thread().spawn(move || start_writeback(&file)).ok();
+        if self.unrequested >= WRITEBACK_BYTES {
+            self.requester = self.requester.take().or_else(|| self.start_requester());
+            self.requester.iter().for_each(|(sender, _)| _ = sender.try_send(()));
             self.unrequested = 0;
         }
         Ok(size)
@@ -61,7 +69,10 @@ impl Write for WritebackFile {
 
 impl Drop for WritebackFile {
     fn drop(&mut self) {
-        self.request.take().map(JoinHandle::join);
+        if let Some((sender, thread)) = self.requester.take() {
+            drop(sender);
+            thread.join().ok();
+        }
     }
 }
 
