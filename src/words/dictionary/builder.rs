@@ -3,7 +3,7 @@
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
 use crate::base::numbers::counted_as;
-use crate::base::text::{PaddedStr, places_where};
+use crate::base::text::{PaddedStr, TextBuffer, places_where};
 use crate::words::case::Case;
 use crate::words::spelling::{
     bare, has_capital, has_small_letter, is_alphabetic, normalise_as, plain_word_has_case,
@@ -101,7 +101,7 @@ pub(crate) struct WordsBuilder {
     /// `None` if that setting does not apply to this list.
     plain_words: Option<bool>,
     /// Each normal word and a line feed.
-    text: String,
+    text: TextBuffer,
     kinds: Vec<EntryKind>,
     any_small_letter: bool,
     in_capitals: usize,
@@ -117,11 +117,16 @@ impl WordsBuilder {
     }
 
     /// Fails only past the limits on a list's size.
+    #[inline]
     pub(crate) fn add(&mut self, typed: &str) -> Result<()> {
-        if (1..=64).contains(&typed.len()) && typed.bytes().all(|byte| byte.is_ascii_lowercase()) {
-            self.any_small_letter = true;
-            return self.push(typed, EntryKind::Plain);
+        if copy_small_letters(typed.as_bytes(), &mut self.text).is_none() {
+            return self.add_any(typed);
         }
+        self.any_small_letter = true;
+        self.end_entry(EntryKind::Plain)
+    }
+
+    fn add_any(&mut self, typed: &str) -> Result<()> {
         if !typed.is_ascii()
             && let Some(has_case) = plain_word_has_case(typed, self.case)
         {
@@ -153,14 +158,19 @@ impl WordsBuilder {
     }
 
     fn push(&mut self, word: &str, kind: EntryKind) -> Result<()> {
+        self.text.push(word.as_bytes());
+        self.end_entry(kind)
+    }
+
+    #[inline]
+    fn end_entry(&mut self, kind: EntryKind) -> Result<()> {
         // Normal words may be longer than they were typed.
         if self.kinds.len() == MAX_ENTRIES || self.text.len() > 2 * MAX_LIST_BYTES {
             let limits = "the limit is 16 million entries and 128 MiB";
             return Err(Error::input(format!("the dictionary is too large: {limits}")));
         }
         self.kinds.push(kind);
-        self.text.push_str(word);
-        self.text.push('\n');
+        self.text.push(b"\n");
         Ok(())
     }
 
@@ -191,11 +201,30 @@ impl WordsBuilder {
             ));
         }
 
-        let (words, keeps_all) = (WordText::new(self.text), self.plain_words != Some(true));
+        let text = String::from_utf8(self.text.into()).expect("only whole words were added");
+        let (words, keeps_all) = (WordText::new(text), self.plain_words != Some(true));
         if (keeps_all || others == 0) && words.is_ascending() {
             return words;
         }
         let kept = (0..).zip(self.kinds).filter(|&(_, kind)| keeps_all || is_plain(kind));
         words.sorted(kept.map(|(place, _)| place))
     }
+}
+
+/// Appends `word` if it is only letters from a to z, as most entries are.
+#[inline]
+fn copy_small_letters(word: &[u8], out: &mut TextBuffer) -> Option<()> {
+    let Some(last @ ..=12) = word.len().checked_sub(4) else {
+        let is_plain = (1..=64).contains(&word.len()) && word.iter().all(u8::is_ascii_lowercase);
+        return is_plain.then(|| out.push(word));
+    };
+    // Four overlapping pieces cover any such length, so no branch depends on it.
+    let (room, mut letters) = (out.room(16), [0; 16]);
+    for (at, piece) in
+        [0, 4, 8, 12].map(|at| last.min(at)).into_iter().zip(letters.as_chunks_mut().0)
+    {
+        *piece = *word[at..].first_chunk::<4>()?;
+        room[at..at + 4].copy_from_slice(piece);
+    }
+    letters.iter().fold(true, |all, it| all & it.is_ascii_lowercase()).then(|| out.keep(word.len()))
 }
