@@ -55,6 +55,7 @@ impl Progress {
         self.0.cancelled.load(Relaxed)
     }
 
+    #[inline]
     pub(crate) fn check(&self) -> Result<()> {
         match self.is_cancelled() {
             true => Err(Error::new(ErrorKind::Cancelled, "the run was cancelled")),

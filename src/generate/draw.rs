@@ -131,6 +131,7 @@ impl DrawnQueue {
     }
 
     /// The pair for the next row. `wanted` says about how many more this queue must give.
+    #[inline(always)]
     pub(super) fn next_pair(
         &mut self,
         rules: &PuzzleRules,
@@ -162,6 +163,7 @@ impl DrawnQueue {
         }
     }
 
+    #[inline(always)]
     fn next_allowed(&mut self, history: &History) -> Option<Candidate> {
         while let Some(candidate) = self.search.ready.pop_front() {
             if history.taken.contains(candidate.pair) {

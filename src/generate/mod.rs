@@ -173,16 +173,11 @@ impl Puzzles {
     }
 
     /// Its position is its row.
+    #[inline(always)]
     fn next_pair(&mut self) -> Result<Option<Candidate>> {
         let ((entry, queue), remaining) = (self.entry(), self.rules.recipe.rows - self.made);
         if remaining == 0 || self.shortage.is_some() {
-            // A row that cannot be filled ends the drawing, but loses none of the draft's later ones.
-            let rows = self.rules.recipe.rows;
-            return Ok(self
-                .kept
-                .pop_front()
-                .filter(|it| it.position < rows)
-                .map(|it| self.give(it)));
+            return Ok(self.next_kept());
         }
         let is_kept = self.is_next_kept();
         let Self { rules, schedule, queues, history, kept, .. } = self;
@@ -197,10 +192,16 @@ impl Puzzles {
         let Some(candidate) = pair else {
             self.shortage =
                 Some(Shortage::new(&rules.recipe, entry, &schedule.difficulties[queue]));
-            return self.next_pair();
+            return Ok(self.next_kept());
         };
         history.record(candidate.pair);
         Ok(Some(self.give(Candidate { position: self.made, ..candidate })))
+    }
+
+    /// A row that cannot be filled ends the drawing, but loses none of the draft's later ones.
+    fn next_kept(&mut self) -> Option<Candidate> {
+        let rows = self.rules.recipe.rows;
+        self.kept.pop_front().filter(|it| it.position < rows).map(|it| self.give(it))
     }
 
     fn give(&mut self, puzzle: Candidate) -> Candidate {
