@@ -81,8 +81,8 @@ impl<W: Write> Compressor<W> {
 
     /// Uses as many workers as the threads of `solver` can keep busy and `memory` can hold.
     pub(super) fn in_parallel(self, solver: &Solver, memory: usize) -> Self {
-        let threads = solver.pool().current_num_threads();
-        let busy = if self.compression == Some(Compression::Gzip) { 4 * threads } else { threads };
+        // Spare blocks keep the threads busy while the next rows are found.
+        let busy = 2 * solver.threads() + 4;
         let workers = (memory / WORKER_BYTES).saturating_sub(1).clamp(1, busy);
         Self { solver: Some(solver.clone()), workers, ..self }
     }
