@@ -81,8 +81,12 @@ impl<W: Write> Compressor<W> {
 
     /// Uses as many workers as the threads of `solver` can keep busy and `memory` can hold.
     pub(super) fn in_parallel(self, solver: &Solver, memory: usize) -> Self {
-        // Spare blocks keep the threads busy while the next rows are found.
-        let busy = 2 * solver.threads() + 4;
+        let threads = solver.threads();
+        let busy = match self.compression {
+            // It takes a block only when a worker is free, so it needs some to spare.
+            Some(Compression::Zstd) => threads + threads.min(2),
+            _ => 4 * threads,
+        };
         let workers = (memory / WORKER_BYTES).saturating_sub(1).clamp(1, busy);
         Self { solver: Some(solver.clone()), workers, ..self }
     }
