@@ -48,6 +48,14 @@ fn rules_and_footers_are_not_rows() {
 }
 
 #[test]
+fn a_separator_at_each_lines_end_hides_no_extra_cell() {
+    solve("", "n,start,end,\na,mat,cat,bay,\nb,cat,bay,,\nc,cat,bay,x\n")
+        .prints("n,start,end,,hops\na,mat,cat,bay,\nb,cat,bay,,3\nc,cat,bay,x,3\n");
+    solve("", "|n|start|end|\n|---|---|---|\n|a\\|mat|cat|bay|\n")
+        .prints(",n,start,end,,hops\n,a\\,mat,cat,bay,\n");
+}
+
+#[test]
 fn a_repeated_header_is_dropped_and_counted() {
     for again in [
         "start,end",

@@ -156,8 +156,11 @@ impl CsvReader {
         answer: &'a mut TextBuffer,
         out: &mut TextBuffer,
     ) -> (u64, JobCells<'a>) {
-        let width = self.layout.names.len();
-        let joined = (row.len() > width && row.filled_len() > width).then(|| {
+        let (width, header) = (self.layout.names.len(), &self.layout.header);
+        // A separator at each line's end makes no room for a cell too many.
+        let named = header.cells.len() + usize::from(header.has_row_names);
+        let room = if header.lines > 0 { named } else { width };
+        let joined = (row.len() > width && row.filled_len() > room).then(|| {
             let extra = row.cells().skip(width).filter(|&cell| !is_blank(cell));
             let cells = std::iter::once(row.cell(width - 1)).chain(extra).map(PaddedStr::bytes);
             Vec::from_iter(cells).join(&self.layout.dialect.delimiter)
