@@ -56,6 +56,16 @@ fn a_separator_at_each_lines_end_hides_no_extra_cell() {
 }
 
 #[test]
+fn a_markdown_rule_may_be_short() {
+    solve("", &"start | end\n-- | --\ncat | bay\n".repeat(2))
+        .prints("start , end,hops\ncat , bay,3\ncat , bay,3\n");
+    solve("", "|start|end|\n|-|-|\n|cat|bay|\n").prints(",start,end,,hops\n,cat,bay,,3\n");
+    solve("", "|start|end|\n|---|---|\n|-|-|\n").prints(",start,end,,hops\n,-,-,,0\n");
+    solve("", "|start|end|\n+-----+---+\n|-|-|\n").prints(",start,end,,hops\n,-,-,,0\n");
+    solve("", "start|end\n-|-\n").prints("start,end,hops\n-,-,0\n");
+}
+
+#[test]
 fn a_repeated_header_is_dropped_and_counted() {
     for again in [
         "start,end",

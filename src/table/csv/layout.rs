@@ -26,8 +26,8 @@ pub(super) struct Header {
     pub(super) lines: u64,
     /// Whether its names could also be the words of a row.
     pub(super) could_be_row: bool,
-    /// Whether it has a rule under it. If not, dashes are words like any others.
-    pub(super) is_ruled: bool,
+    /// The cells of the rule under it. Without one, dashes are words like any others.
+    pub(super) rule: Option<Vec<String>>,
     /// Whether a first column holds the rows' names, which it leaves out.
     pub(super) has_row_names: bool,
 }
@@ -72,6 +72,12 @@ pub(super) fn is_rule<'a>(mut cells: impl Iterator<Item = &'a str> + Clone, deli
         SPACES => made_of("-") && cells.any(|cell| cell.len() > 2),
         _ => false,
     }
+}
+
+/// Right under the header, Markdown needs only one dash a cell. A bare `-|--` may be Morse code.
+pub(super) fn is_short_rule(line: &[u8]) -> bool {
+    line.iter().all(|byte| b"-| ".contains(byte))
+        && (line.contains(&b' ') || matches!(line, [b'|', .., b'|']))
 }
 
 /// A line of psql's or MySQL's that has no bar in it: `+---+---+`, `(2 rows)` or `2 rows in set`.

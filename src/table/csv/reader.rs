@@ -130,8 +130,8 @@ impl CsvReader {
         warnings: &mut Warnings,
     ) -> Result<bool> {
         let (header, delimiter) = (&self.layout.header, self.layout.dialect.delimiter);
-        let is_rule = || header.is_ruled && is_rule(row.texts(), delimiter);
-        if row.is_droppable() || is_border(row, delimiter) || is_rule() {
+        let is_like = |rule: &Vec<String>| is_rule(row.texts(), delimiter) || row.texts().eq(rule);
+        if row.is_droppable() || is_border(row, delimiter) || header.rule.iter().any(is_like) {
             return Ok(false);
         }
         if !header.is_reordered_by(row) {

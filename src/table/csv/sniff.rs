@@ -2,7 +2,7 @@
 //!
 //! It reads as much as it takes to be certain, however long that is in coming.
 
-use super::layout::{CsvLayout, Header, is_rule};
+use super::layout::{CsvLayout, Header, is_rule, is_short_rule};
 use super::sample::{CsvSample, CsvSamples, SampleLine, next_line};
 use super::split::{SPACES, can_delimit, unclosed};
 use crate::base::error::{Error, Result, excerpt};
@@ -240,11 +240,17 @@ impl LayoutGuesser<'_> {
         let mut names = line.names();
         let mut columns = self.options.columns(&names, &names).map_err(|it| self.at(line, it))?;
         let mut notes = self.skip_note(&sample.lines[..at], "the header");
+        let underlines = |next: &&SampleLine| {
+            is_rule(next.cells.texts(), dialect.delimiter)
+                || dialect.delimiter == b'|'
+                    && count_line_ends(&self.text[line.end..next.start]) == 1
+                    && is_short_rule(self.bytes_of(next))
+        };
         let header = Header {
             cells: names[..line.filled].to_vec(),
             lines: 1 + count_line_ends(self.bytes_of(line)),
             could_be_row: self.could_be_row(line),
-            is_ruled: below.first().is_some_and(|it| is_rule(it.cells.texts(), dialect.delimiter)),
+            rule: below.first().filter(underlines).map(SampleLine::names),
             has_row_names: line.heads_row_names(below),
         };
         if header.has_row_names {
