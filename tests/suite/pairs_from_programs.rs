@@ -66,6 +66,12 @@ fn a_markdown_rule_may_be_short() {
 }
 
 #[test]
+fn a_comment_mark_before_the_header_is_no_column() {
+    solve("", "# end start n\nbay cat 1\n").prints("end,start,n,hops\nbay,cat,1,3\n");
+    solve("", "# start end\n1 cat bay\n").prints("#,start,end,hops\n1,cat,bay,3\n");
+}
+
+#[test]
 fn a_repeated_header_is_dropped_and_counted() {
     for again in [
         "start,end",

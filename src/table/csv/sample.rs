@@ -293,6 +293,12 @@ impl SampleLine {
         self.width() == header.width() + 1 && is_number(first) && first.parse::<f64>().is_ok()
     }
 
+    /// Whether it begins with a `#` that no row has a cell for, as NumPy's `savetxt` writes it.
+    pub(super) fn has_spare_mark(&self, below: &[Self]) -> bool {
+        let widths = below.iter().filter(|row| !row.is_comment).map(|row| row.width() + 1);
+        self.cell(0) == "#" && widths.max() == Some(self.width())
+    }
+
     /// An empty last cell is more likely a separator at the line's end. A row that goes on with
     /// another number is as likely one with a cell too many.
     pub(super) fn heads_row_names(&self, below: &[Self]) -> bool {

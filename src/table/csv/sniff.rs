@@ -238,6 +238,8 @@ impl LayoutGuesser<'_> {
             return Err(self.at(line, row_too_long()));
         }
         let mut names = line.names();
+        let marks = usize::from(sample.is_spaced() && line.has_spare_mark(below));
+        names.drain(..marks);
         let mut columns = self.options.columns(&names, &names).map_err(|it| self.at(line, it))?;
         let mut notes = self.skip_note(&sample.lines[..at], "the header");
         let underlines = |next: &&SampleLine| {
@@ -247,7 +249,7 @@ impl LayoutGuesser<'_> {
                     && is_short_rule(self.bytes_of(next))
         };
         let header = Header {
-            cells: names[..line.filled].to_vec(),
+            cells: names[..line.filled - marks].to_vec(),
             lines: 1 + count_line_ends(self.bytes_of(line)),
             could_be_row: self.could_be_row(line),
             rule: below.first().filter(underlines).map(SampleLine::names),
