@@ -69,7 +69,7 @@ fn open_text(input: Input, settings: &ReaderSettings) -> Result<OpenedFile> {
     if let Some(framing) = found.or(chosen) {
         return open_json(feed, framing, is_stream, &settings.for_input(true));
     }
-    CsvReader::open(feed, format, kind.get().is_none(), settings)
+    CsvReader::open(feed, format, settings)
 }
 
 /// A file whose columns are known.

@@ -72,6 +72,17 @@ fn a_comment_mark_before_the_header_is_no_column() {
 }
 
 #[test]
+fn a_file_of_empty_cells_is_passed_over() {
+    for empty in ["\"\"\n", ",,\r\n,,\r\n", "sep=;\n"] {
+        let folder = Folder::new();
+        folder.write("empty", empty);
+        folder.write("pairs", "from,to\ncat,bay\n");
+        let ran = folder.run("solve empty pairs empty -d words --columns hops", "");
+        ran.prints("from,to,hops\ncat,bay,3\n").says("passed over");
+    }
+}
+
+#[test]
 fn a_repeated_header_is_dropped_and_counted() {
     for again in [
         "start,end",

@@ -16,6 +16,8 @@ pub(super) struct CsvLayout {
     pub(super) notes: Vec<Message>,
     /// The offset of the rows, from the file's first line that is not blank.
     pub(super) body: usize,
+    /// Whether the whole file has nothing but blank cells.
+    pub(super) is_blank: bool,
 }
 
 /// The default is for a file that has none.

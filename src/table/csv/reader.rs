@@ -50,7 +50,6 @@ impl CsvReader {
     pub(in crate::table) fn open(
         mut feed: Feed,
         format: Option<Format>,
-        is_blank: bool,
         settings: &ReaderSettings,
     ) -> Result<OpenedFile> {
         let options = settings.options;
@@ -72,7 +71,7 @@ impl CsvReader {
             places: Vec::new(),
             layout,
         };
-        let CsvLayout { names, columns, dialect, .. } = &reader.layout;
+        let CsvLayout { ref names, columns, dialect, is_blank, .. } = reader.layout;
         let form = if dialect.delimiter == b'\t' { Format::Tsv } else { Format::Csv };
         Ok(OpenedFile {
             columns: InputSchema::of_text(names.clone()),

@@ -40,7 +40,7 @@ pub(super) fn read_layout(
         // While text flows it must grow by half between two tries, so that the work is linear.
         while feed.peeked().len() < tried / 2 * 3 && feed.peek_unless_paused() {}
     };
-    if layout.is_err() || tried == 0 {
+    if layout.as_ref().ok().is_none_or(|it| it.is_blank) {
         feed.check()?;
     }
     let layout = layout.map_err(|error| error.after_lines(feed.skipped_lines))?;
@@ -260,7 +260,7 @@ impl LayoutGuesser<'_> {
             columns = columns.map(|column| column + 1);
             notes.push("the header is one cell short, so each row's first cell is its name".into());
         }
-        Ok(CsvLayout { dialect, names, columns, header, notes, body: line.end })
+        Ok(CsvLayout { dialect, names, columns, header, notes, body: line.end, is_blank: false })
     }
 
     /// Whether a header is one word, or two whose lengths in letters or sounds the moves can join.
@@ -302,7 +302,7 @@ impl LayoutGuesser<'_> {
             notes.push(message!("{note}", ["header"], " says otherwise"));
         }
         let (dialect, header) = (sample.dialect, Header::default());
-        Ok(CsvLayout { dialect, names, columns, header, notes, body: row.start })
+        Ok(CsvLayout { dialect, names, columns, header, notes, body: row.start, is_blank: false })
     }
 
     /// Refuses a first row that is as likely to be a header in names that are not known.
@@ -356,6 +356,7 @@ impl LayoutGuesser<'_> {
             header: Header::default(),
             notes: self.skip_note(&sample.lines, "the first row"),
             body: sample.lines.last().map_or(self.from, |line| line.end),
+            is_blank: sample.lines.is_empty() && !self.samples.has_all_lines(),
         }
     }
 
