@@ -187,6 +187,14 @@ def test_polars_parquet():
     assert ',hard,b,"[""hard"",""easy""]",' in run("solve in.parquet")
 
 
+def test_polars_nested_categories_that_a_file_lacks():
+    tags = pl.Series([["b", "a"], [], None], dtype=pl.List(pl.Categorical))
+    pl.DataFrame(PAIRS).with_columns(tags=tags).write_parquet("a.parquet")
+    pl.DataFrame(PAIRS).write_parquet("b.parquet")
+    solved = pl.read_parquet(solve("a.parquet b.parquet"))["tags"]
+    assert (solved.dtype, solved.to_list()) == (tags.dtype, tags.to_list() + [None] * 3)
+
+
 def test_polars_types_that_cannot_be_carried():
     polars_frame().write_parquet("a.parquet")
     other = polars_frame().with_columns(level=pl.lit("odd", pl.Enum(["odd"])))

@@ -271,7 +271,17 @@ pub(super) fn metadata(
     columns: &[ColumnType],
     stored: Option<&StoredTypes>,
 ) -> Vec<KeyValue> {
-    let fields = Vec::from_iter(columns.iter().map(|it| Arc::clone(&it.declared)));
+    // Polars cannot read its own categories inside a list or a struct if their keys are signed.
+    let mut for_polars = |leaf: &Field| match leaf.data_type() {
+        DataType::Dictionary(keys, values)
+            if keys.is_signed_integer()
+                && leaf.metadata().iter().any(|it| it.0.starts_with("_PL_")) =>
+        {
+            DataType::Dictionary(DataType::UInt32.into(), values.clone())
+        }
+        other => other.clone(),
+    };
+    let fields = Vec::from_iter(columns.iter().map(|it| map_leaves(&it.declared, &mut for_polars)));
     let update = |pair: &KeyValue| match pair.key.as_str() {
         ARROW_SCHEMA_META_KEY => None,
         SPARK_SCHEMA => {
