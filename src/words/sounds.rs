@@ -4,8 +4,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::spelling::{letters, trim};
 
-/// Stress, liaison and syllable breaks, which are not sounds.
-const PROSODY: [char; 5] = ['ˈ', 'ˌ', '\'', '‿', '.'];
+/// Stress, the pitch accent of Swedish, liaison and syllable breaks, which are not sounds.
+const PROSODY: [char; 6] = ['ˈ', 'ˌ', '\'', '²', '‿', '.'];
 /// The two tie bars and the zero-width joiner.
 const TIES: [char; 3] = ['\u{361}', '\u{35c}', '\u{200d}'];
 
