@@ -74,10 +74,12 @@ fn is_usual_name(cell: &str) -> bool {
         || is_among(&["phon", "phones", "phonemes", "phonetic", "pron", "pronunciation"], cell)
 }
 
-/// A line's word, and all the rest.
+/// A line's word, and all the rest but for a sign that sets it off.
 fn word_and_rest(line: &str) -> Option<(&str, &str)> {
     let line = trim(line);
     let (word, rest) = line.split_once('\t').or_else(|| line.split_once(' '))?;
+    let is_sign = |it: &(&str, &str)| is_among(&["=", ":", "|", "-", "–", "—", "->", "→"], it.0);
+    let rest = trim(rest).split_once(' ').filter(is_sign).map_or(rest, |it| it.1);
     Some((unquoted(word), trim(rest)))
 }
 
@@ -90,6 +92,7 @@ fn has_two_columns(list: &List) -> bool {
             && !word.ends_with([':', '='])
             && !is_number(word)
             && !rest.contains('\t')
+            && !rest.contains(" | ")
     };
     let is_header = |(first, rest): (&str, &str)| {
         let name = unquoted(rest.split(' ').next().unwrap_or(rest)).to_ascii_lowercase();
