@@ -24,7 +24,8 @@ pub(super) fn read(
             return Ok(());
         }
         taken += usize::from(!cell.is_empty());
-        numbers += usize::from(is_number(cell));
+        // Where spaces divide the cells, the sounds may follow a number: `cat 1.0 K AE1 T`.
+        numbers += usize::from(cell.split(' ').next().is_some_and(is_number));
         sounds.add(word, cell, count.unwrap_or(0.0))
     };
     let place = choice.map_or(Some(1), column_number);
