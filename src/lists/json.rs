@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use super::list::{Cell, EntrySink, List, is_number, is_one_token, lines, offset};
+use super::list::{Cell, EntrySink, List, Role, is_number, is_one_token, lines, offset};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
 use crate::table::column_names::{self, column_number};
@@ -97,7 +97,12 @@ fn read_value(
         return Err(list.refusal(value, &why, advice));
     }
     for (key, child) in children(value) {
+        let is_list = || child.starts_with('[') && !children(child).any(|it| is_number(it.1));
         match is_nested(child) {
+            true if list.role == Role::Sounds && is_list() => {
+                let why = "a pronunciation must be one text, and this is a list";
+                return Err(list.unclear(child, why));
+            }
             true => pass_on(&key, &first_children(child), None, sink)?,
             false => pass_on(&key, &[("".into(), ""), ("".into(), child)], Some(0), sink)?,
         }
