@@ -142,7 +142,10 @@ fn column_name<'a>(list: &List<'a>) -> Option<&'a str> {
         first_is_out_of_order(&entries)
             || rest.len() >= LINES_FOR_A_PATTERN && stands_out(name, rest)
     };
-    let heads_words = is_usual && (is_column(list) || is_set_apart());
+    let heads_words = match *name {
+        "0" => is_column(list) && stands_out(name, rest),
+        _ => is_usual && (is_column(list) || is_set_apart()),
+    };
     let heads_numbers = rest.len() >= 3
         && !name.contains(|it: char| it.is_ascii_digit())
         && rest.iter().all(|entry| is_number(entry));

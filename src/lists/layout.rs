@@ -285,8 +285,9 @@ impl<'a> Grid<'a> {
             let width = self.usual_width(rows, 9);
             let is_row = |row: &Row| {
                 let fits = |&at: &usize| row.cell(at).is_none_or(is_number_or_missing);
-                // pandas leaves its index without a name.
-                let is_unnamed = numbers[0] == 0 && row.cell(0) == Some("");
+                // pandas leaves its index without a name, and numbers the columns that have none.
+                let is_unnamed = numbers[0] == 0 && row.cell(0) == Some("")
+                    || row.cells == ["0", "1"] && stands_out("0", &cells(&rows[1..], column));
                 numbers.iter().all(fits) && !is_unnamed && width.is_none_or(|it| it == row.width())
             };
             first +=

@@ -353,9 +353,9 @@ pub(super) fn is_among(names: &[&str], cell: &str) -> bool {
 }
 
 /// Whether this is a name that, in a header's place, is hardly ever meant as a word. R writes `x`
-/// above a vector.
+/// above a vector, and pandas `0`.
 pub(super) fn names_words(cell: &str) -> bool {
-    is_among(&["word", "words", "x"], cell)
+    is_among(&["word", "words", "x", "0"], cell)
 }
 
 pub(super) fn names_a_count(cell: &str) -> bool {

@@ -88,6 +88,7 @@ fn each_form_gives_the_same_words_and_is_named() {
         ("cat,\ndog,to follow\némeu,a bird\ndog,a pet\ndog,a cad", "a table with its words"),
         ("Pets\ncat 9\ndog 8\némeu 1", "1 title line (from \"Pets\")"),
         (" name \n------\n cat\n dog\n émeu\n(3 rows)\n", "a heading that ends on line 2"),
+        ("0,1\ncat,9\ndog,8\némeu,1", "a header"),
         ("term;count\ncat;9\ndog;8\némeu;1", "column 1"),
     ];
     for (list, note) in forms {
@@ -179,6 +180,7 @@ fn a_veto_is_never_skipped() {
         "word,reason\nmat,too dull\nram,\n",
         "word\nmat\nram\n",
         "mat\ttoo dull\nram\ta complaint\n",
+        ",0\n0,mat\n1,ram\n",
         "mat 12\nram 7\n",
         "- mat\n- ram\n",
         "2\nmat/S\n ram\n",
@@ -274,6 +276,10 @@ fn a_lone_column_name_is_known_by_the_order_or_the_file_name() {
     assert_eq!(words_of(format!("word {letters}").replace(' ', "\n")), letters);
     let column = Dictionary::read(Input::new("list.csv", &b"Word\nward\ncord\n"[..])).unwrap();
     assert_eq!(joined(&column), "cord ward");
+    for (list, words) in [("0\nward\ncord\n", "cord ward"), ("0\n1\n10\n", "0 1 10")] {
+        let column = Dictionary::read(Input::new("list.csv", list.as_bytes())).unwrap();
+        assert_eq!(joined(&column), words);
+    }
 }
 
 #[test]
