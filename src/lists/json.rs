@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use super::list::{Cell, EntrySink, List, Role, is_number, is_one_token, lines, offset};
+use super::list::{Cell, EntrySink, List, Role, is_digits, is_number, is_one_token, lines, offset};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
 use crate::table::column_names::{self, column_number};
@@ -85,6 +85,11 @@ fn read_value(
     if let Some(column) = column {
         return Err(no_member(column, &members));
     }
+    let has_columns = members.len() <= FEW_MEMBERS && members.iter().any(|it| numbers_words(it.1));
+    if list.format.is_none() && (has_columns || numbers_words(value)) {
+        let advice = message!("save the words as an array, or give ", ["dict-format", "json"]);
+        return Err(list.refusal(value, "the keys may only number the words", advice));
+    }
     if list.format.is_none() && names_lists(&members) {
         let why = format!("the words may be in any of {}", listing(&members));
         let advice = message!(
@@ -141,6 +146,14 @@ fn pass_on(word: &str, members: &[Member], at: Option<usize>, sink: &mut EntrySi
         Cell { column, name, text: &texts[column], is_json_number }
     });
     sink(word, &Vec::from_iter(cells))
+}
+
+/// As in `{"0": "cat"}`, which is how pandas writes a column. Longer numbers may be lock codes.
+fn numbers_words(value: &str) -> bool {
+    let is_word = |it: &str| it.starts_with('"') && is_one_token(it) && !is_number(it);
+    let members = first_children(value);
+    members.iter().all(|(key, it)| is_digits(key) && is_word(it))
+        && members.iter().any(|(key, _)| key.len() < 3)
 }
 
 /// Whether an object's keys are the names of lists, as in `{"answers": […], "guesses": […]}`.

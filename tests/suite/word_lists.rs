@@ -264,6 +264,15 @@ fn words_that_look_like_structure_stay_words() {
 }
 
 #[test]
+fn keys_that_number_the_words_are_refused() {
+    for list in [r#"{"0": "cat", "1": "dog"}"#, r#"{"word": {"3": "cat"}, "n": {"3": 9}}"#] {
+        let said = Dictionary::read(input(list)).expect_err(list).to_string();
+        assert!(said.contains("only number the words"), "{said}");
+    }
+    assert_eq!(words_of(r#"{"4711": "front", "0815": "back"}"#), "0815 4711");
+}
+
+#[test]
 fn lock_codes_are_words_unless_they_ascend() {
     assert_eq!(words_of("4711 front\n0815 back\n9021 shed\n"), "0815 4711 9021");
     assert_eq!(words_of("0815 back\n4711 front\n9021 shed\n"), "back front shed");
