@@ -90,7 +90,7 @@ fn read_bracketed(list: &List, sink: &mut EntrySink) -> Result<Option<&'static s
         return Ok(Some(form));
     }
     let inside = || json::text(list)?.strip_prefix(['[', '{'])?.strip_suffix([']', '}']);
-    let is_series = |it: &&str| it.contains([',', '\'']) && !it.contains(['[', '{', ':']);
+    let is_series = |it: &&str| it.contains([',', '\'']) && !it.contains(['[', '{', '(', ':']);
     inside().filter(is_series).map(|words| read_words(words.trim_start(), sink)).transpose()
 }
 

@@ -433,6 +433,10 @@ impl<'a> Grid<'a> {
         if self.separator == SPACES && share(5, cells(rows, column), ends_in_sign) {
             return Some((&rows[0], "it is not clear what separates the cells"));
         }
+        let opens_tuple = |word: &str| word.starts_with(['(', '[']) && !word.ends_with([')', ']']);
+        if share(5, cells(rows, column), opens_tuple) {
+            return Some((&rows[0], "this may be code"));
+        }
         if !self.list.is_avoided() {
             return None;
         }

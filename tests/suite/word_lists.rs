@@ -310,6 +310,8 @@ fn a_list_of_unclear_form_is_refused_with_a_line() {
         ("CAT: a pet\nICE CREAM: a dessert\nBAT: a flier\n", "what separates the cells"),
         ("aah\ncat 9\ndog 800\nemu 1\n", "a title or a word"),
         ("ICE CREAM a dessert\n", "ICE CREAM"),
+        ("[('cat', 9), ('dog', 4)]\n", "not clear"),
+        ("('cat', 9)\n('dog', 4)\n('emu', 1)\n", "may be code"),
         (&tagged, "aat"),
         (&sorts, "few different words"),
     ];
