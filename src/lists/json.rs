@@ -235,7 +235,8 @@ fn read_code(list: &List, sink: &mut EntrySink) -> Result<Option<&'static str>> 
     let Some(array) = arrays.next() else { return Ok(None) };
     let before = &code[..offset(code, array)];
     let is_declared = || {
-        code_tokens(before).any(|token| matches!(token, "=" | "export" | "return"))
+        let declares = |token| matches!(token, "=" | "export" | "return");
+        (before.contains("<-") || code_tokens(before).any(declares))
             && code_tokens(before).count() < 200
     };
     let is_alone = code_tokens(before).next().is_none()

@@ -89,6 +89,7 @@ fn each_form_gives_the_same_words_and_is_named() {
         ("Pets\ncat 9\ndog 8\némeu 1", "1 title line (from \"Pets\")"),
         (" name \n------\n cat\n dog\n émeu\n(3 rows)\n", "a heading that ends on line 2"),
         ("0,1\ncat,9\ndog,8\némeu,1", "a header"),
+        ("words <- c(\"cat\", \"dog\", \"émeu\")", "quoted words"),
         ("term;count\ncat;9\ndog;8\némeu;1", "column 1"),
     ];
     for (list, note) in forms {
