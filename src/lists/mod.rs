@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use self::counts::Columns;
 pub use self::counts::DecimalMark;
 pub use self::list::WordListFormat;
-use self::list::{List, ONE_WORD_A_LINE, Role, is_number};
+use self::list::{List, ONE_WORD_A_LINE, Role, is_digits, is_number};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
 use crate::table::input::Input;
@@ -406,7 +406,8 @@ fn hidden_veto(avoided: &Dictionary, words: &Dictionary) -> Option<Message> {
     const WRAPPERS: &str = "\"“”„‘«»`*_-•.!?";
 
     avoided.words().find_map(|entry| {
-        let parts = entry.split(|it| SEPARATORS.contains(it));
+        let numbered = entry.split_once('.').filter(|it| is_digits(it.0));
+        let parts = numbered.map_or(entry, |it| it.1).split(|it| SEPARATORS.contains(it));
         let mut parts = parts.map(|part| part.trim_matches(|it| WRAPPERS.contains(it)));
         let is_hidden =
             |part: &&str| *part != entry && words.contains(part) && !avoided.contains(part);

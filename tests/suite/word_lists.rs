@@ -190,7 +190,7 @@ fn a_veto_is_never_skipped() {
         assert_eq!(avoid("list.csv", list).expect(list), "mat ram", "{list:?}");
     }
     let unclear =
-        ["mat (dull)", "mat - dull", "mat 2027", "mat\tdull", "mat,ram", "*mat*", "mat#x"];
+        ["mat (dull)", "mat - dull", "mat 2027", "mat\tdull", "mat,ram", "*mat*", "mat#x", "3.mat"];
     for line in unclear {
         let said = avoid("list", &format!("bal\nlay\n{line}\nram\nword\n")).expect_err(line);
         assert!(said.to_string().contains("\"mat") || line == "*mat*", "{said}");
