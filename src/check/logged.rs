@@ -4,6 +4,7 @@
 //! its objects, and a CSV cell may hold JSON. A shape that is not understood is refused, because
 //! read as text it would give credit for a ladder in the prompt or in the reasoning.
 
+use super::extract::is_count_or_null;
 use crate::base::error::{Error, excerpt};
 use crate::base::message::{Message, message};
 use crate::base::text::JSON_MARK;
@@ -458,12 +459,12 @@ fn is_answer_name(name: &str) -> bool {
     ["ladder", "path", "answer"].iter().any(|it| name.eq_ignore_ascii_case(it))
 }
 
-/// Orders the members that could hold the answer: null, then a number, then empty, then any other.
+/// Orders the members that could hold the answer: null, a count or a boolean, empty, and any other.
 fn worth(member: Json) -> u8 {
     match member.text().trim() {
         _ if member.is_null() => 0,
         "" => 2,
-        text if text.bytes().all(|it| it.is_ascii_digit() || it == b'.') => 1,
+        text if matches!(text, "true" | "false") || is_count_or_null(text) => 1,
         _ => 3,
     }
 }

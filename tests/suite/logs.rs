@@ -490,3 +490,11 @@ fn a_path_that_misses_a_reply_is_refused() {
     folder.run(command, &file).refuses("row 2 is not where --answer says");
     folder.run(&format!("{command} --answer answer.text"), &file).exits(0);
 }
+
+#[test]
+fn a_count_or_a_boolean_yields_to_the_ladder_beside_it() {
+    for other in [json!(3), json!("3 moves"), json!(true)] {
+        let answer = json!({ "ladder": ["cat", "mat", "may", "bay"], "path": other });
+        assert_eq!(verdict(&answer, AnswerKind::Auto), Some(Verdict::Optimal), "{answer}");
+    }
+}

@@ -16,7 +16,7 @@ use self::chains::{ChainFinder, json_steps};
 use self::choice::Finding;
 pub(super) use self::english::is_only_claim;
 use self::lexer::{LONGEST_SOURCE, ReplyLexer};
-pub(super) use self::places::only_marked_place;
+pub(super) use self::places::{is_count_or_null, only_marked_place};
 pub(super) use self::tokens::{Pair, has_signs};
 use self::tokens::{Span, TextView, Token, TokenKind, kind_at, words};
 use super::logged::is_word_list;

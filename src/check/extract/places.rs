@@ -238,7 +238,7 @@ fn close(text: &mut &[u8], open: usize, opener: u8, closer: u8) -> Option<usize>
 }
 
 /// Whether the text is `null` or a count such as `4` or `4 moves (5 words)`, in whatever markup.
-fn is_count_or_null(text: &str) -> bool {
+pub(crate) fn is_count_or_null(text: &str) -> bool {
     const NUMBERS: &WordSet = words!("null one two three four five six seven eight nine ten");
     const UNITS: &WordSet = words!("move moves step steps hop hops word words length");
     let pieces = text.split(|it: char| !it.is_alphanumeric() && !matches!(it, '\\' | '.'));
