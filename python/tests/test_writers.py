@@ -305,6 +305,14 @@ def test_pandas_reads_a_widened_column_whole(narrow, wide, value):
     assert pd.read_parquet(solve("a.parquet b.parquet"))["n"].tolist() == [1, value]
 
 
+def test_a_table_with_no_rows_gives_none():
+    # pyarrow writes a group of no rows, whose dictionaries still take some bytes.
+    pq.write_table(pa.table(PAIRS)[:0], "a.parquet")
+    pq.write_table(pa.table(PAIRS), "b.parquet")
+    assert run("solve a.parquet") == "start,end,status,hops,path\n"
+    assert pq.read_table(solve("a.parquet b.parquet"))["status"].to_pylist() == STATUSES
+
+
 def test_every_reader_takes_categories_that_a_file_lacks():
     pd.DataFrame(PAIRS | {"level": pd.Categorical(LEVELS)}).to_parquet("a.parquet")
     pd.DataFrame(PAIRS).to_parquet("b.parquet")

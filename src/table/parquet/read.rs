@@ -299,7 +299,7 @@ impl ParquetReader {
                 _ => 8.0 * values,
             }
         };
-        (self.chunks(group).map(size).sum::<f64>() / group.num_rows() as f64) as usize
+        (self.chunks(group).map(size).sum::<f64>() / group.num_rows().max(1) as f64) as usize
     }
 }
 
