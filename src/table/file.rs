@@ -90,6 +90,10 @@ impl TableFile {
         let options = &ReadOptions { path_columns, may_lack_group, ..settings.options.clone() };
         let mut own = open_reader(input, &ReaderSettings { options, ..*settings })
             .map_err(|error| error.in_file(&name))?;
+        // An ending may not tell an empty file's form: Spark calls JSON Lines `.json`, and TSV `.csv`.
+        let is_like =
+            |first: &&FirstFile| own.is_blank && first.named == Format::named_by(name.as_ref());
+        own.form = own.form.or(settings.first.filter(is_like).and_then(|first| first.form));
 
         // What the reader chose may be nested, and so not among its names.
         let nested = own.asked.iter().filter(|name| !own.columns.names.contains(name));
@@ -121,7 +125,8 @@ impl TableFile {
     pub(super) fn as_first(&self) -> FirstFile {
         let OpenedFile { columns, asked, form, is_blank, .. } = &self.own;
         let (names, asked) = (columns.names.clone(), asked.clone());
-        FirstFile { names, form: *form, is_blank: *is_blank, asked }
+        let named = Format::named_by(Path::new(&self.name));
+        FirstFile { names, form: *form, named, is_blank: *is_blank, asked }
     }
 
     /// Its own columns, and then those from its path.

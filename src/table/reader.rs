@@ -60,6 +60,8 @@ pub(super) struct FirstFile {
     pub(super) names: Vec<String>,
     /// `None` if the content does not show it.
     pub(super) form: Option<Format>,
+    /// The form that its name promises.
+    pub(super) named: Option<Format>,
     pub(super) is_blank: bool,
     /// The names of the columns that the job reads.
     pub(super) asked: [String; 4],

@@ -137,6 +137,25 @@ fn notes_about_many_files_stay_few() {
 }
 
 #[test]
+fn an_empty_files_part_has_the_form_of_the_first_file_with_its_ending() {
+    let object = r#"{"start":"cat","end":"mat"}"#;
+    for (ending, first, empty) in [
+        (".json", format!("{object}\n"), ""),
+        (".json", format!("[{object}]"), "[]\n"),
+        ("", format!("{object}\n"), ""),
+        (".csv", "start\tend\ncat\tmat\n".into(), "start\tend\thops\n"),
+    ] {
+        let folder = with_files(&[("in/z.jsonl", "")]);
+        for (name, text) in [("a", ""), ("b", &*first), ("c", "")] {
+            put(&folder, &format!("in/{name}{ending}"), text);
+        }
+        folder.run(&format!("{HOPS} -o out/"), "").exits(0);
+        assert_eq!(["a", "c"].map(|name| folder.read(&format!("out/{name}{ending}"))), [empty; 2]);
+        assert_eq!(folder.read("out/z.jsonl"), "");
+    }
+}
+
+#[test]
 fn each_part_has_its_inputs_form_and_columns() {
     let folder = with_files(&[
         ("in/a.csv", PAIRS),
