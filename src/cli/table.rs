@@ -13,6 +13,7 @@ use super::terminal::table;
 use crate::base::message::message;
 use crate::base::numbers::{counted, grouped, with_shares};
 use crate::run::settings::BatchSettings;
+use crate::table::input::folder::real_path;
 use crate::table::storage::create_folders;
 use crate::{
     Batch, Error, FolderJob, Format, Input, Orphans, OutputFormat, PartCounts, Prefer, Result,
@@ -158,7 +159,7 @@ impl TableArgs {
         (job.stage, job.began) = (run.request.stage, Some(run.began));
         job.drafts = Arc::clone(&run.claims.drafts);
         // Reports are opened before the work, and so before the job has made its folder.
-        if reports.iter().any(|report| report.starts_with(folder)) {
+        if reports.iter().any(|report| real_path(report).starts_with(real_path(folder))) {
             create_folders(folder).map_err(|cause| Error::write(cause).in_path(folder))?;
         }
         Ok(OpenTable::Folder(job, self.rows_out.for_file(None)?))

@@ -257,6 +257,15 @@ fn an_earlier_result_that_is_now_the_input_is_never_removed() {
 }
 
 #[test]
+fn a_report_may_lie_in_a_new_folder_however_that_is_spelt() {
+    for outputs in ["-o ./out/ --report out/_r.json", "-o out/ --report \"$PWD/out/_r.json\""] {
+        let folder = with_files(&[("in/a", PAIRS)]);
+        folder.shell(&format!("wordladder {HOPS} {outputs}")).exits(0);
+        assert_eq!(folder.json("out/_r.json")["rows"], 2);
+    }
+}
+
+#[test]
 fn words_takes_folders_too() {
     let folder = with_files(&[("in/a", "word\nrat\nzzz\n"), ("in/b", "word\nmay\na b\n")]);
     let words = "words in -d words --columns neighbours -o out/";
