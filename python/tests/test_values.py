@@ -38,6 +38,12 @@ def test_a_missing_value_is_never_a_word(missing):
         assert solver.check(pd.DataFrame([row]))["at"][0] == 2
 
 
+def test_numpy_records_are_read_by_their_names(small):
+    records = pd.DataFrame({"end": ["bay"], "start": ["cat"]}).to_records(index=False)
+    [row] = small.solve(records, columns="path")
+    assert row._asdict() == {"end": "bay", "start": "cat", "path": "cat mat may bay"}
+
+
 def test_each_item_of_a_list_is_one_word(small):
     for items in ["cat", "mat may", "bay"], ["cat", "", "mat", "may", "bay"]:
         assert small.check("cat", "bay", items).at == 2

@@ -37,6 +37,9 @@ def extend(rows: Any, job: Job) -> Any:
         return extend_lazy(rows, job)
     if is_a(rows, "pyarrow.dataset", "Dataset") or is_a(rows, "pyarrow.dataset", "Scanner"):
         return extend_dataset(rows, job)
+    if names := getattr(getattr(rows, "dtype", None), "names", None):
+        # NumPy's records lose their names in a list.
+        return extend_rows((dict(zip(names, it, strict=True)) for it in rows.tolist()), job)
     for to_list in "to_pylist", "to_list", "tolist":
         # A column or an array, and not another library's table.
         if hasattr(type(rows), to_list) and not hasattr(type(rows), "schema"):
