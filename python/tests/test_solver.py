@@ -146,6 +146,11 @@ def test_a_count_with_two_readings_needs_its_decimal_mark(tmp_path):
     assert [it.words(columns="frequency")[0].frequency for it in solvers] == [6716, 6.716]
 
 
+def test_the_words_of_a_mapping_to_counts_are_trimmed():
+    solver = Solver(["cat", "cot"], rarity={"cat": 8, " cat": 2, "cot\n": 40, "a cot": 99})
+    assert solver.words(columns="frequency,rarity") == [("cat", 10, 3), ("cot", 40, 1)]
+
+
 def test_a_pickled_solver_draws_the_same_clean_endpoints():
     solver = Solver(max_rarity=2)
     assert pickle.loads(pickle.dumps(solver)).generate(50) == solver.generate(50)

@@ -168,7 +168,8 @@ def _list_name_among(entries: list[str]) -> str | None:
 
 def _table_of_counts(counts: Mapping[str, Any]) -> bytes:
     # With an exponent, a point cannot be taken for a mark of thousands.
-    rows = (f"{word}\t{float(n):.17e}\n" for word, n in counts.items() if word.split() == [word])
+    words = ((word.strip(), n) for word, n in counts.items() if len(word.split()) == 1)
+    rows = (f"{word}\t{float(n):.17e}\n" for word, n in words)
     return ("word\tcount\n" + "".join(rows)).encode()
 
 
