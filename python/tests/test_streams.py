@@ -1,3 +1,4 @@
+import io
 import itertools
 import json
 import subprocess
@@ -62,6 +63,20 @@ def test_a_report_and_a_bar_cover_the_whole_stream(small, tmp_path, capsys, part
     assert [part["hops"].to_list() for part in solved] == [HOPS] * parts
     assert json.loads((tmp_path / "r.json").read_text())["rows"] == 3 * parts
     assert "100%" in capsys.readouterr().err
+
+
+def test_a_report_allows_for_chunks_whose_types_were_guessed(small, tmp_path):
+    def verdicts(rows, **keywords):
+        chunks = pd.read_csv(io.StringIO("start,end,answer,run\n" + rows), chunksize=1)
+        graded = small.check(chunks, report=tmp_path / "r.json", **keywords)
+        return [part["verdict"][at] for at, part in enumerate(graded)]
+
+    right, empty = "cat,mat,cat mat,1\n", "cat,mat,,1.0\n"
+    assert verdicts(right + empty) == ["optimal", "no_answer"]
+    assert verdicts(empty + right) == ["no_answer", "optimal"]
+    assert json.loads((tmp_path / "r.json").read_text())["verdict"]["optimal"] == 1
+    with pytest.raises(ValueError, match="the stream's columns"):
+        verdicts(right + "cat,mat,cat mat,1.0\n", by="run")
 
 
 def test_a_stream_needs_no_pyarrow():

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::arrow::reader::BatchReader;
+use super::arrow::reader::{BatchReader, GivenBatches};
 use super::column_names::ReadOptions;
 use super::csv::reader::CsvReader;
 use super::csv::write::write_cells;
@@ -30,7 +30,8 @@ use crate::base::text::TextBuffer;
 
 fn open_reader(mut input: Input, settings: &ReaderSettings) -> Result<OpenedFile> {
     if let Some(batches) = input.take_batches() {
-        return BatchReader::open(Box::new(batches), settings);
+        let is_only_read = settings.arrow.is_some_and(|it| it.added_only);
+        return BatchReader::open(Box::new(GivenBatches { batches, is_only_read }), settings);
     }
     match input.file_in_form(Format::Parquet)? {
         #[cfg(feature = "parquet")]

@@ -50,19 +50,33 @@ pub(in crate::table) trait BatchSource: Send {
     fn next_batch(&mut self) -> Result<Option<(u64, RecordBatch)>>;
 }
 
-impl BatchSource for Box<dyn RecordBatchReader + Send> {
+/// A caller's stream.
+pub(in crate::table) struct GivenBatches {
+    pub(in crate::table) batches: Box<dyn RecordBatchReader + Send>,
+    /// Whether the output has none of its columns.
+    pub(in crate::table) is_only_read: bool,
+}
+
+impl BatchSource for GivenBatches {
     fn schema(&self) -> SchemaRef {
-        RecordBatchReader::schema(self)
+        self.batches.schema()
     }
 
     fn next_batch(&mut self) -> Result<Option<(u64, RecordBatch)>> {
-        let batch = self.next().transpose().map_err(|it| Error::read(std::io::Error::other(it)))?;
-        let types =
-            |it: SchemaRef| Vec::from_iter(it.fields().iter().map(|it| it.data_type().clone()));
-        if batch.as_ref().is_some_and(|it| types(it.schema()) != types(BatchSource::schema(self))) {
+        let Some(batch) = self.batches.next() else { return Ok(None) };
+        let batch = batch.map_err(|it| Error::read(std::io::Error::other(it)))?;
+        // pandas guesses each chunk's types afresh. As labels, 1 and 1.0 would be two groups.
+        let fits = |(at, first): (usize, &Arc<Field>)| {
+            let (own, nulls) = (batch.schema_ref().field(at), batch.column(at).null_count());
+            let has_numbers = own.data_type().is_numeric() && nulls < batch.num_rows();
+            own.data_type() == first.data_type()
+                || self.is_only_read && own.name() == first.name() && !has_numbers
+        };
+        let fields = self.schema().fields().clone();
+        if batch.num_columns() != fields.len() || !fields.iter().enumerate().all(fits) {
             return Err(Error::input("a batch does not have the stream's columns"));
         }
-        Ok(batch.map(|batch| (batch.num_rows() as u64, batch)))
+        Ok(Some((batch.num_rows() as u64, batch)))
     }
 }
 
