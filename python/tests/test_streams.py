@@ -31,6 +31,11 @@ def test_a_lazy_frame_stays_lazy(small, tmp_path):
     assert pl.read_parquet(tmp_path / "out.parquet")["hops"].to_list() == HOPS
 
 
+def test_words_takes_a_lazy_frame(small):
+    lazy = small.words(pl.LazyFrame({"word": ["rat", None]}), columns="neighbours")
+    assert lazy.collect().rows() == [("rat", 3), (None, None)]
+
+
 def test_endless_streams_are_solved_lazily(small):
     for kind in pa.record_batch, pl.DataFrame, pd.DataFrame:
         table = kind({"start": ["cat"] * 1000, "end": ["mat"] * 1000})

@@ -65,7 +65,8 @@ class Request:
         return replace(self, reported=json.dumps(shown))
 
     def without_report(self) -> Request:
-        return replace(self.given(report=[]), reported=None)
+        keywords = {name: it for name, it in self.keywords.items() if name != "report"}
+        return replace(self, keywords=keywords, reported=None)
 
 
 def run(engine: Engine, request: Request, bar: Bar | None, rows_before: int = 0) -> Outcome:
