@@ -61,6 +61,12 @@ def test_strict_counts_rows_from_the_streams_start(small):
         list(small.solve(iter([pa.table(PAIRS)[:1], pa.table(PAIRS)]), strict=True))
 
 
+def test_a_table_that_strict_refuses_leaves_no_report(small, tmp_path):
+    with pytest.raises(ValueError, match="row 2 is invalid"):
+        small.solve(pa.table(PAIRS), strict=True, report=tmp_path / "r.json")
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize("parts", [0, 3])
 def test_a_report_and_a_bar_cover_the_whole_stream(small, tmp_path, capsys, parts):
     tables = iter([pl.DataFrame(PAIRS)] * parts)

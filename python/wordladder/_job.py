@@ -239,7 +239,8 @@ class Job:
 
     def _run(self, request: Request) -> Table:
         # The engine's own error for `strict` would count rows from 1, and only within this chunk.
-        is_strict = request.keywords.get("strict")
+        # But only that error keeps a report from appearing.
+        is_strict = request.keywords.get("strict") and not request.reports
         lenient = request.given(strict=False) if is_strict else request
         outcome = run(self.engine, lenient, self.bar, self.rows_before or 0)
         if is_strict and outcome.invalid:
