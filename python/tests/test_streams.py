@@ -44,6 +44,13 @@ def test_endless_streams_are_solved_lazily(small):
     assert next(small.solve(itertools.repeat(("cat", "mat")))).hops == 1
 
 
+def test_a_chunk_of_dicts_may_lack_a_member_that_came_earlier(small):
+    pair = {"start": "cat", "end": "mat"}
+    rows = [pair | {"answer": "cat mat"}] * 10_000 + [pair | {"error": "timeout"}]
+    *_, last = small.check(iter(rows))
+    assert (last.answer, last.verdict) == (None, "failed")
+
+
 def test_a_broken_stream_never_looks_complete(small):
     def broken():
         yield pa.table(PAIRS)

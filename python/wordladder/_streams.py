@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -62,7 +62,12 @@ def extend_each(
             if key is True:
                 yield from (extend(it, job) for it in group if (extend := extender(it)))
             elif key is False:
+                seen: dict[Any, None] = {}
                 for rows in _gathered(group, _GATHERED_TUPLES, lambda _: (1, 0)):
+                    if isinstance(rows[0], Mapping):
+                        # A slow stream's chunk may be one row, which leaves out what it lacks.
+                        rows[0] = {**seen, **rows[0]}
+                        seen = dict.fromkeys(itertools.chain(*rows))
                     yield from extend_rows(rows, job)
             else:
                 for batches in _gathered(group, gathered_rows, lambda it: (len(it), it.nbytes)):
