@@ -187,6 +187,10 @@ def test_one_word_for_every_row(small, tmp_path):
     assert small.solve([{"id": 1}], from_="cat", to="bay", columns="hops") == [(1, 3)]
     graded = small.check(["cat mat may bay", "cat bay"], from_="cat", to="bay")
     assert [row.verdict for row in graded] == ["optimal", "bad_move"]
+    whole = [("cat", "mat", "cat mat")]
+    with pytest.raises(ValueError, match="give start and answer by number"):
+        small.check(whole, to="mat")
+    assert small.check(whole, to="mat", start=1, answer=3)[0].verdict == "optimal"
     (tmp_path / "starts").write_text("start\ncat\n")
     report = small.solve(tmp_path / "starts", to="bay", output=tmp_path / "out.csv")
     assert report["hops"] == {"3": 1}

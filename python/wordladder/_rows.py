@@ -48,7 +48,15 @@ def rows_of(outcome: Outcome, usual: Any = None) -> Any:
 
 def extend_rows(rows: Iterable[Any], job: Job) -> list[Any]:
     """Takes tuples, named tuples or dicts, and words where a row needs only one."""
-    names, columns = _columns_of(list(rows), job.cells or ["column1"])
+    rows, cells = list(rows), job.cells
+    names, columns = _columns_of(rows, cells or ["column1"])
+    is_guess = job.given and rows and type(rows[0]) in (tuple, list) and len(names) > len(cells) > 0
+    if is_guess and not any(map(job.choices.get, cells)):
+        # They may still hold the word that a keyword gives, and then the later cells have moved.
+        raise ValueError(
+            f"with from_ or to a row is ({', '.join(cells)}), and these have {len(names)} cells; "
+            f"give {' and '.join(cells)} by number, from 1"
+        )
     plan = job.plan(names)
     added = add_to_values(plan, columns, job).to_lists()
     stays = added.pop() if job.drops_rows else itertools.repeat(True)
