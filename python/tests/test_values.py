@@ -44,6 +44,10 @@ def test_numpy_records_are_read_by_their_names(small):
     assert row._asdict() == {"end": "bay", "start": "cat", "path": "cat mat may bay"}
 
 
+def test_an_empty_list_has_any_column_that_is_named(small):
+    assert small.solve([], "a", "b") == small.check([], answer="reply.text", by="model") == []
+
+
 def test_each_item_of_a_list_is_one_word(small):
     for items in ["cat", "mat may", "bay"], ["cat", "", "mat", "may", "bay"]:
         assert small.check("cat", "bay", items).at == 2

@@ -8,6 +8,7 @@ import json
 import numbers
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ._engine import Engine, Outcome, Table, logged_answer
@@ -57,7 +58,8 @@ def extend_rows(rows: Iterable[Any], job: Job) -> list[Any]:
             f"with from_ or to a row is ({', '.join(cells)}), and these have {len(names)} cells; "
             f"give {' and '.join(cells)} by number, from 1"
         )
-    plan = job.plan(names)
+    # An empty list has no names to choose among.
+    plan = (job if rows else replace(job, choices={})).plan(names)
     added = add_to_values(plan, columns, job).to_lists()
     stays = added.pop() if job.drops_rows else itertools.repeat(True)
     extended = itertools.compress(zip(*columns, *added, strict=True), stays)
