@@ -73,7 +73,7 @@ fn a_file_that_gives_no_pronunciations_is_refused() {
         ("word,sounds\ncat,\"['K', 'AE1', 'T']\"\n", None, "is a list"),
         (r#"{"cat": ["K", "AE1", "T"]}"#, None, ""),
         ("cat 1.0 K AE1 T\nnice 0.5 N AY1 S\n", None, "mostly numbers"),
-        (r#"{"cat": ["K AE1 T", "K AA1 T"]}"#, None, "is a list"),
+        (r#"{"cat": ["K AE1 T", "K AA1 T"], "nice": ["N AY1 S"]}"#, None, "is a list"),
         (&syllables, None, "20000 different sounds"),
     ];
     for (text, column, part) in files {
