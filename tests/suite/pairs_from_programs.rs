@@ -83,6 +83,12 @@ fn a_file_of_empty_cells_is_passed_over() {
 }
 
 #[test]
+fn a_byte_order_mark_in_joined_files_hides_no_quote() {
+    solve("", "\u{feff}\"cat\",\"bay\"\n\u{feff}\"cat\",\"may\"\n")
+        .prints("start,end,hops\ncat,bay,3\ncat,may,2\n");
+}
+
+#[test]
 fn a_repeated_header_is_dropped_and_counted() {
     for again in [
         "start,end",

@@ -37,23 +37,18 @@ pub(super) struct Header {
 impl Header {
     pub(super) fn is_repeated_by(&self, row: &CellSplitter) -> bool {
         let is_name = |(column, name): (usize, &String)| {
-            bare_name(row.cell(column).text()).eq_ignore_ascii_case(trim(name))
+            trim(row.cell(column).text()).eq_ignore_ascii_case(trim(name))
         };
         self.cells.iter().enumerate().all(is_name) && row.filled_len() == self.cells.len()
     }
 
     /// Whether a row has the same names in any order.
     pub(super) fn is_reordered_by(&self, row: &CellSplitter) -> bool {
-        let own = || row.texts().take(row.filled_len()).map(bare_name);
+        let own = || row.texts().take(row.filled_len()).map(trim);
         let has = |name: &String| own().any(|it| it.eq_ignore_ascii_case(trim(name)));
         self.cells.last().is_some_and(has)
             && sorted_names(own()) == sorted_names(self.cells.iter().map(|name| trim(name)))
     }
-}
-
-/// Where files were joined, a byte order mark hides the first quote.
-fn bare_name(cell: &str) -> &str {
-    trim(cell).trim_matches('"')
 }
 
 fn sorted_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {

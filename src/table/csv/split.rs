@@ -13,6 +13,9 @@ use crate::table::input::lines::{has_line_end, is_line_end};
 /// As a delimiter, a space stands for any run of spaces and tabs.
 pub(crate) const SPACES: u8 = b' ';
 
+/// Where files were joined, one may stand before a quoted cell.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// A quote, at this offset, that does not close properly.
 #[derive(Clone, Copy)]
 pub(crate) enum UnclosedQuote {
@@ -76,8 +79,12 @@ impl CellSplitter {
                     return Ok(at);
                 }
             }
-            if text.get(content) == Some(&b'"') {
-                at = self.read_quoted(text, content)?;
+            let mut quote = content;
+            while text[quote..].starts_with(BYTE_ORDER_MARK) {
+                quote += BYTE_ORDER_MARK.len();
+            }
+            if text.get(quote) == Some(&b'"') {
+                at = self.read_quoted(text, quote)?;
             } else {
                 let end =
                     self.end_of_sounds(text, at).unwrap_or_else(|| self.end_of_cell(text, at));
@@ -109,6 +116,7 @@ impl CellSplitter {
         let ends_text = |&quote: &usize| {
             quote > 0
                 && (text[quote - 1].is_ascii_alphanumeric() || !text[quote - 1].is_ascii())
+                && !text[..quote].ends_with(BYTE_ORDER_MARK)
                 && text.get(quote + 1).is_none_or(|&byte| self.ends_cell(byte))
         };
         let outside = memrchr_iter(b'"', text).find(ends_text).map_or(0, |quote| quote + 1);
