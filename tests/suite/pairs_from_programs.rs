@@ -89,6 +89,16 @@ fn a_byte_order_mark_in_joined_files_hides_no_quote() {
 }
 
 #[test]
+fn a_title_hides_no_unknown_header() {
+    for title in ["Week 1\n", "Week 1;\n", "sep=;\nWeek 1;\nBy Ann;\n"] {
+        let pairs = format!("{title}von;nach\ncat;bay\n");
+        solve("", &pairs).refuses("--header or --no-header");
+        solve("--header", &pairs).prints("von,nach,hops\ncat,bay,3\n");
+    }
+    solve("--header", "Puzzles,\nvon,nach\ncat,bay\n").refuses("a title or the header");
+}
+
+#[test]
 fn a_repeated_header_is_dropped_and_counted() {
     for again in [
         "start,end",

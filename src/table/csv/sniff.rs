@@ -130,7 +130,7 @@ impl LayoutGuesser<'_> {
                 None => is_pair && self.expects_pairs(),
                 Some(false) => first.width() > 1 || !self.expects_pairs(),
                 Some(true) => likeliest.rows().nth(1).is_some_and(|row| {
-                    (is_pair || is_given && first.width() > 1) && !row.is_numbered(first)
+                    (is_pair || is_given && first.filled > 1) && !row.is_numbered(first)
                 }),
             }
     }
@@ -157,13 +157,20 @@ impl LayoutGuesser<'_> {
             return Ok(self.without_rows(sample));
         };
         self.refuse_other_text(sample)?;
-        // Titles have fewer cells than the header.
-        let is_header = |line: &SampleLine| !line.is_comment && line.width() >= width.min(2);
+        // Titles have fewer cells than the header, though a spreadsheet pads them.
+        let is_header = |line: &SampleLine| !line.is_comment && line.filled >= width.min(2);
         let header = sample.lines.iter().position(is_header).unwrap_or(first);
         let has_header = options.header.unwrap_or_else(|| {
             options.has_constant_words(&[])
                 && sample.lines[header].heads_numbers(&sample.lines[header + 1..])
         });
+        let is_padded_name = |line: &&SampleLine| {
+            has_header && !line.is_comment && line.width() > 1 && line.letters_in(0).is_some()
+        };
+        if let Some(line) = sample.lines[..header].iter().find(is_padded_name) {
+            let problem = "this line may be a title or the header; remove it, or name its columns";
+            return Err(self.at(line, Error::input(problem)));
+        }
         let row = &sample.lines[first];
         let layout = match has_header {
             true => self.with_header(sample, header),
@@ -297,7 +304,9 @@ impl LayoutGuesser<'_> {
         let noun = if options.word_names().len() == 1 { "word" } else { "pair" };
         let mut notes = self.skip_note(&sample.lines[..first], &format!("the first {noun}"));
         if options.header.is_none() {
-            self.refuse_unknown_header(row, [columns[0], columns[1]])?;
+            // The lines above it may be titles.
+            let split = sample.rows().find(|line| line.filled > 1).unwrap_or(row);
+            self.refuse_unknown_header(split, [columns[0], columns[1]])?;
             let note = format!("found no header, so the first row is a {noun}; ");
             notes.push(message!("{note}", ["header"], " says otherwise"));
         }
