@@ -214,7 +214,8 @@ impl<'a> TableReader<'a> {
         let (are_several, has_later_pipe) = (input.has_more_files(), input.has_later_pipe());
         let on_disk = input.files_with_paths()?;
 
-        let settings = ReaderSettings { format, arrow, ..settings };
+        let settings =
+            ReaderSettings { format, arrow, are_several: are_several || has_parts, ..settings };
         let mut later = LaterFiles::new(input.into_files().map(Ok), &zstd_budget);
         let mut totals = TableTotals::default();
         let file = loop {

@@ -30,6 +30,8 @@ pub(crate) struct ReaderSettings<'a> {
     pub(super) arrow: Option<ArrowStyle>,
     /// The table's first file, when a later one is opened.
     pub(super) first: Option<&'a FirstFile>,
+    /// Whether the table may have other files.
+    pub(super) are_several: bool,
 }
 
 impl<'a> ReaderSettings<'a> {
@@ -41,7 +43,18 @@ impl<'a> ReaderSettings<'a> {
         let (budget, pool) = (solver.budget(), solver.pool());
         let StreamBudget { chunk_bytes, read_ahead, .. } = budget.for_stream();
         let (format, arrow, first) = (OutputFormat::default(), None, None);
-        Self { options, progress, chunk_bytes, read_ahead, budget, pool, format, arrow, first }
+        Self {
+            options,
+            progress,
+            chunk_bytes,
+            read_ahead,
+            budget,
+            pool,
+            format,
+            arrow,
+            first,
+            are_several: false,
+        }
     }
 
     /// Unless an output was chosen, it is JSON Lines for JSON input, and otherwise CSV.

@@ -73,7 +73,7 @@ fn a_comment_mark_before_the_header_is_no_column() {
 
 #[test]
 fn a_file_of_empty_cells_is_passed_over() {
-    for empty in ["\"\"\n", ",,\r\n,,\r\n", "sep=;\n"] {
+    for empty in ["\"\"\n", ",,\r\n,,\r\n", "sep=;\n", "# none today\n"] {
         let folder = Folder::new();
         folder.write("empty", empty);
         folder.write("pairs", "from,to\ncat,bay\n");

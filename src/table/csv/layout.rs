@@ -16,7 +16,7 @@ pub(super) struct CsvLayout {
     pub(super) notes: Vec<Message>,
     /// The offset of the rows, from the file's first line that is not blank.
     pub(super) body: usize,
-    /// Whether the whole file has nothing but blank cells.
+    /// Whether the whole file has nothing but blank cells and comments.
     pub(super) is_blank: bool,
 }
 

@@ -71,7 +71,9 @@ impl CsvReader {
             places: Vec::new(),
             layout,
         };
-        let CsvLayout { ref names, columns, dialect, is_blank, .. } = reader.layout;
+        let CsvLayout { ref names, columns, dialect, is_blank, ref notes, .. } = reader.layout;
+        // On its own, a file of comments is read for the note that they were skipped.
+        let is_blank = is_blank && (settings.are_several || notes.is_empty());
         let form = if dialect.delimiter == b'\t' { Format::Tsv } else { Format::Csv };
         Ok(OpenedFile {
             columns: InputSchema::of_text(names.clone()),

@@ -365,7 +365,7 @@ impl LayoutGuesser<'_> {
             header: Header::default(),
             notes: self.skip_note(&sample.lines, "the first row"),
             body: sample.lines.last().map_or(self.from, |line| line.end),
-            is_blank: sample.lines.is_empty() && !self.samples.has_all_lines(),
+            is_blank: !self.samples.has_all_lines(),
         }
     }
 
