@@ -313,6 +313,14 @@ def test_a_table_with_no_rows_gives_none():
     assert pq.read_table(solve("a.parquet b.parquet"))["status"].to_pylist() == STATUSES
 
 
+@pytest.mark.parametrize("index", [None, True])
+def test_a_table_with_no_columns_is_an_empty_file(index):
+    pd.DataFrame([]).to_parquet("a.parquet", index=index)
+    pq.write_table(pa.table(PAIRS), "b.parquet")
+    assert run("solve a.parquet") == "start,end,status,hops,path\n"
+    assert pq.read_table(solve("a.parquet b.parquet"))["status"].to_pylist() == STATUSES
+
+
 def test_every_reader_takes_categories_that_a_file_lacks():
     pd.DataFrame(PAIRS | {"level": pd.Categorical(LEVELS)}).to_parquet("a.parquet")
     pd.DataFrame(PAIRS).to_parquet("b.parquet")

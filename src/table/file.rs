@@ -37,6 +37,10 @@ fn open_reader(mut input: Input, settings: &ReaderSettings) -> Result<OpenedFile
         #[cfg(feature = "parquet")]
         Some(file) => {
             let source = Box::new(ParquetReader::open(file, input, settings)?);
+            if source.is_blank() {
+                let text = open_text(Input::new("", std::io::empty()), settings)?;
+                return Ok(OpenedFile { form: Some(Format::Parquet), ..text });
+            }
             return BatchReader::open(source, settings);
         }
         #[cfg(not(feature = "parquet"))]

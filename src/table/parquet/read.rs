@@ -88,6 +88,12 @@ impl ParquetReader {
         })
     }
 
+    /// Whether it has no rows, and no column but the index that pandas may add.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.file.metadata.file_metadata().num_rows() == 0
+            && self.types.schema.fields().iter().all(|it| it.name() == "__index_level_0__")
+    }
+
     fn open_group(&self, group: usize) -> ParquetResult<ParquetRecordBatchReader> {
         let reader = |rows| {
             let (bytes, decoding) = (self.file.bytes.clone(), self.decoding.clone());
