@@ -4,8 +4,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::spelling::{letters, trim};
 
-/// Stress, the pitch accent of Swedish, liaison and syllable breaks, which are not sounds.
-const PROSODY: [char; 6] = ['ˈ', 'ˌ', '\'', '²', '‿', '.'];
+/// Stress, liaison and syllable breaks, which are not sounds.
+const PROSODY: [char; 5] = ['ˈ', 'ˌ', '\'', '‿', '.'];
 /// The two tie bars and the zero-width joiner.
 const TIES: [char; 3] = ['\u{361}', '\u{35c}', '\u{200d}'];
 
@@ -24,7 +24,11 @@ impl SoundNotation {
     pub(crate) fn split(self, pronunciation: &str) -> String {
         let is_kept =
             |it: &char| !PROSODY.contains(it) && (self == Self::Spaced || !it.is_whitespace());
-        let kept = pronunciation.chars().filter(is_kept);
+        // The pitch accent of Swedish leads a word or its stress. Any other `²` is a tone.
+        let is_accent =
+            |at| at == 0 || pronunciation[at + '²'.len_utf8()..].starts_with(['ˈ', '\'']);
+        let signs = pronunciation.char_indices().filter(|&(at, it)| it != '²' || !is_accent(at));
+        let kept = signs.map(|it| it.1).filter(is_kept);
         let text: String =
             if pronunciation.is_ascii() { kept.collect() } else { kept.nfc().collect() };
         let mut sounds = String::with_capacity(2 * text.len());

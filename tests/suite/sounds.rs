@@ -46,6 +46,8 @@ fn files_are_read_as_they_are_published() {
         ("cat\t/²ˈkata/\nnice\t/ˈnis/\n", None, ["k a t a", "n i s"]),
         ("cat = kæt\nnice - nis\n", None, ["k æ t", "n i s"]),
         ("cat | kæt | 9\nnice | nis | 2\n", None, ["k æ t", "n i s"]),
+        ("cat\t/²ka'ta/\nnice\t/a²'nis/\n", None, ["k a t a", "a n i s"]),
+        ("cat\tm a ²¹⁴\nnice\ts i ²²\n", None, ["m a ²¹⁴", "s i ²²"]),
         ("cat bi:t\nnice ni:s\n", None, ["b i: t", "n i: s"]),
         (r#"{"cat": "K AE1 T", "nice": "N AY1 S"}"#, None, ["K AE T", "N AY S"]),
     ];
