@@ -2,7 +2,9 @@
 
 use super::counts::{Column, Columns};
 use super::forms;
-use super::list::{Cell, List, headword, is_among, is_number, lines, share, unquoted};
+use super::list::{
+    Cell, List, headword, is_among, is_number, is_one_token, lines, share, unquoted,
+};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
 use crate::table::column_names::{column_number, is_loosely_equal, listing};
@@ -93,7 +95,10 @@ fn has_two_columns(list: &List) -> bool {
             && !word.ends_with([':', '='])
             && !is_number(word)
             && !rest.contains('\t')
-            && !rest.contains(" | ")
+    };
+    // As in `cat | kæt | 9`. A bar after the first sounds belongs to the pronunciation.
+    let is_barred = |line: &str| {
+        line.split_once(" | ").is_some_and(|it| is_one_token(it.0) && it.1.contains(" | "))
     };
     let is_header = |(first, rest): (&str, &str)| {
         let name = unquoted(rest.split(' ').next().unwrap_or(rest)).to_ascii_lowercase();
@@ -105,7 +110,7 @@ fn has_two_columns(list: &List) -> bool {
     // As in `cat kæt 90`, where the last cell is a count.
     let is_counted =
         |(_, rest): (&str, &str)| rest.split_once(' ').is_some_and(|it| is_number(it.1));
-    share(7, rows(), |row| row.is_some_and(is_entry))
+    share(7, &list.sample, |line| !is_barred(line) && word_and_rest(line).is_some_and(is_entry))
         && !rows().take(20).flatten().any(is_header)
         && !share(9, rows().flatten(), is_counted)
 }
