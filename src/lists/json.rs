@@ -87,7 +87,10 @@ fn read_value(
     }
     let has_columns = members.len() <= FEW_MEMBERS && members.iter().any(|it| numbers_words(it.1));
     if list.format.is_none() && (has_columns || numbers_words(value)) {
-        let advice = message!("save the words as an array, or give ", ["dict-format", "json"]);
+        let advice = message!(
+            "save the words as an array, or if they are the keys, give ",
+            ["dict-format", "json"]
+        );
         return Err(list.refusal(value, "the keys may only number the words", advice));
     }
     if list.format.is_none() && names_lists(&members) {
@@ -151,9 +154,9 @@ fn pass_on(word: &str, members: &[Member], at: Option<usize>, sink: &mut EntrySi
 /// As in `{"0": "cat"}`, which is how pandas writes a column. Longer numbers may be lock codes.
 fn numbers_words(value: &str) -> bool {
     let is_word = |it: &str| it.starts_with('"') && is_one_token(it) && !is_number(it);
-    let members = first_children(value);
-    members.iter().all(|(key, it)| is_digits(key) && is_word(it))
-        && members.iter().any(|(key, _)| key.len() < 3)
+    // JavaScript writes the keys that are numbers first, so the first few do not settle it.
+    children(value).all(|(key, it)| is_digits(&key) && is_word(it))
+        && children(value).any(|(key, _)| key.len() < 3)
 }
 
 /// Whether an object's keys are the names of lists, as in `{"answers": […], "guesses": […]}`.

@@ -271,6 +271,8 @@ fn keys_that_number_the_words_are_refused() {
         assert!(said.contains("only number the words"), "{said}");
     }
     assert_eq!(words_of(r#"{"4711": "front", "0815": "back"}"#), "0815 4711");
+    let numbers: String = (0..100).map(|it| format!(r#""{it}": "numeral", "#)).collect();
+    assert!(words_of(format!(r#"{{{numbers}"cat": "noun"}}"#)).ends_with(" 99 cat"));
 }
 
 #[test]
