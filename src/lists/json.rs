@@ -6,7 +6,9 @@ use serde::Deserialize;
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use super::list::{Cell, EntrySink, List, Role, is_digits, is_number, is_one_token, lines, offset};
+use super::list::{
+    Cell, EntrySink, List, Role, is_digits, is_number, is_one_token, lines, offset, share,
+};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
 use crate::table::column_names::{self, column_number};
@@ -105,7 +107,8 @@ fn read_value(
         return Err(list.refusal(value, &why, advice));
     }
     for (key, child) in children(value) {
-        let is_list = || child.starts_with('[') && !children(child).any(|it| is_number(it.1));
+        let is_list =
+            || child.starts_with('[') && share(10, children(child), |it| !is_number(it.1));
         match is_nested(child) {
             true if list.role == Role::Sounds && is_list() => {
                 let why = "a pronunciation must be one text, and this is a list";

@@ -49,6 +49,7 @@ fn files_are_read_as_they_are_published() {
         ("cat\t/²ka'ta/\nnice\t/a²'nis/\n", None, ["k a t a", "a n i s"]),
         ("cat\tm a ²¹⁴\nnice\ts i ²²\n", None, ["m a ²¹⁴", "s i ²²"]),
         ("cat k a | t a\nnice n i | s a\n", None, ["k a | t a", "n i | s a"]),
+        (r#"{"a": [], "b": [], "cat": "kæt", "nice": "nis"}"#, None, ["k æ t", "n i s"]),
         ("cat bi:t\nnice ni:s\n", None, ["b i: t", "n i: s"]),
         (r#"{"cat": "K AE1 T", "nice": "N AY1 S"}"#, None, ["K AE T", "N AY S"]),
     ];
