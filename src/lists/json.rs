@@ -7,7 +7,8 @@ use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
 use super::list::{
-    Cell, EntrySink, List, Role, is_digits, is_number, is_one_token, lines, offset, share,
+    Cell, EntrySink, List, Role, is_digits, is_number, is_one_token, lines, names_a_count, offset,
+    share,
 };
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
@@ -175,7 +176,9 @@ fn names_lists(members: &[Member]) -> bool {
     let wraps_list = |value| members.len() <= 2 && children(value).any(|it| is_list(it.1));
     // Where every member is an object, `words` may be one entry among others.
     let is_record = members.len() == 1 || members.iter().any(|(_, it)| !it.starts_with('{'));
-    let is_named = |name: &str, value: &str| is_record && name == "words" && value.starts_with('{');
+    let is_named = |name: &str, value: &str| {
+        is_record && (name == "words" || names_a_count(name)) && value.starts_with('{')
+    };
     members.len() <= FEW_MEMBERS
         && members.iter().any(|(name, it)| is_list(it) || wraps_list(it) || is_named(name, it))
 }

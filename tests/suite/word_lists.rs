@@ -453,6 +453,7 @@ fn advice_about_a_choice_of_lists_works() {
             "guesses",
         ),
         (r#"{"version": 1, "words": {"dog": 2}}"#, r#"any of "version", "words""#, "words"),
+        (r#"{"language": "en", "counts": {"dog": 2}}"#, r#"any of "language", "counts""#, "counts"),
         (r#"{"data": {"words": ["dog"]}}"#, r#"any of "data""#, "data"),
         (r#"{"data": {"a": ["cat"], "b": ["dog"]}}"#, r#"any of "data""#, "data.b"),
         (r#"[{"en": "dog", "fr": "chien"}]"#, "no \"word\"", "en"),
