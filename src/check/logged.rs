@@ -463,6 +463,7 @@ fn is_answer_name(name: &str) -> bool {
 fn worth(member: Json) -> u8 {
     match member.text().trim() {
         _ if member.is_null() => 0,
+        _ if member.is_array() => 3,
         "" => 2,
         text if matches!(text, "true" | "false") || is_count_or_null(text) => 1,
         _ => 3,

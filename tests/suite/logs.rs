@@ -492,6 +492,13 @@ fn a_path_that_misses_a_reply_is_refused() {
 }
 
 #[test]
+fn a_ladder_of_one_lock_code_is_no_count() {
+    let answer = logged_answer(r#"{"ladder": ["000"], "answer": 0}"#, AnswerKind::Auto).unwrap();
+    let found = small_solver().assess("000", "000", &answer, AnswerKind::Auto);
+    assert_eq!(found.grade.verdict, Verdict::Optimal);
+}
+
+#[test]
 fn a_count_or_a_boolean_yields_to_the_ladder_beside_it() {
     for other in [json!(3), json!("3 moves"), json!(true)] {
         let answer = json!({ "ladder": ["cat", "mat", "may", "bay"], "path": other });
