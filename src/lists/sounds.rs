@@ -25,6 +25,13 @@ pub(super) fn read(
         if taken == 0 && is_usual_name(cell) {
             return Ok(());
         }
+        // The sounds of the word `spelling` would begin with its `s`.
+        let is_name =
+            || cell.starts_with(|it: char| it.is_ascii_alphabetic() && !"sS".contains(it));
+        if taken == 0 && word.eq_ignore_ascii_case("spelling") && is_name() {
+            let why = format!("\"{word}\" and \"{}\" may name the columns", excerpt(cell));
+            return Err(Error::input(format!("{why}; call the first `word`, or remove that line")));
+        }
         taken += usize::from(!cell.is_empty());
         // Where spaces divide the cells, the sounds may follow a number: `cat 1.0 K AE1 T`.
         numbers += usize::from(cell.split(' ').next().is_some_and(is_number));

@@ -69,6 +69,7 @@ fn a_file_that_gives_no_pronunciations_is_refused() {
     let syllables: String = (0..20_001).map(|it| format!("w{it}\ta s{it}\n")).collect();
     let files = [
         ("word,count,ipa\ncat,90,kæt\nnice,12,nis\n", None, "mostly numbers; name or number"),
+        ("spelling\tphonology\ncat\tkæt\n", None, "may name the columns"),
         ("cat 90\nnice 12\n", None, "--sounds-column"),
         ("word,count,ipa\ncat,90,kæt\n", Some("phon"), "\"ipa\""),
         ("cat\nnice\n", None, "--sounds-column"),
