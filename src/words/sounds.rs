@@ -22,13 +22,14 @@ pub(crate) enum SoundNotation {
 impl SoundNotation {
     /// The sounds of a [`first_pronunciation`], with a space between them.
     pub(crate) fn split(self, pronunciation: &str) -> String {
-        let is_kept =
-            |it: &char| !PROSODY.contains(it) && (self == Self::Spaced || !it.is_whitespace());
-        // The pitch accent of Swedish leads a word or its stress. Any other `²` is a tone.
-        let is_accent =
-            |at| at == 0 || pronunciation[at + '²'.len_utf8()..].starts_with(['ˈ', '\'']);
-        let signs = pronunciation.char_indices().filter(|&(at, it)| it != '²' || !is_accent(at));
-        let kept = signs.map(|it| it.1).filter(is_kept);
+        // `²` marks the pitch accent of Swedish, unless it ends the word or has other tones beside it.
+        let has_tones =
+            pronunciation.ends_with('²') || pronunciation.contains(['¹', '³', '⁴', '⁵']);
+        let is_kept = |&it: &char| match it {
+            '²' => has_tones,
+            _ => !PROSODY.contains(&it) && (self == Self::Spaced || !it.is_whitespace()),
+        };
+        let kept = pronunciation.chars().filter(is_kept);
         let text: String =
             if pronunciation.is_ascii() { kept.collect() } else { kept.nfc().collect() };
         let mut sounds = String::with_capacity(2 * text.len());
