@@ -93,9 +93,10 @@ fn a_title_hides_no_unknown_header() {
     for title in ["Week 1\n", "Week 1;\n", "sep=;\nWeek 1;\nBy Ann;\n"] {
         let pairs = format!("{title}von;nach\ncat;bay\n");
         solve("", &pairs).refuses("--header or --no-header");
-        solve("--header", &pairs).prints("von,nach,hops\ncat,bay,3\n");
+        solve("--start von --end nach", &pairs).prints("von,nach,hops\ncat,bay,3\n");
     }
-    solve("--header", "Puzzles,\nvon,nach\ncat,bay\n").refuses("a title or the header");
+    solve("--header", "Week 1\nvon,nach\ncat,bay\n").prints("von,nach,hops\ncat,bay,3\n");
+    solve("--header", "Week 1,\ncat,may\ncat,bay\n").refuses("a title or the header");
 }
 
 #[test]

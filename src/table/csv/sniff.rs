@@ -164,10 +164,8 @@ impl LayoutGuesser<'_> {
             options.has_constant_words(&[])
                 && sample.lines[header].heads_numbers(&sample.lines[header + 1..])
         });
-        let is_padded_name = |line: &&SampleLine| {
-            has_header && !line.is_comment && line.width() > 1 && line.letters_in(0).is_some()
-        };
-        if let Some(line) = sample.lines[..header].iter().find(is_padded_name) {
+        let is_padded = |line: &&SampleLine| has_header && !line.is_comment && line.width() > 1;
+        if let Some(line) = sample.lines[..header].iter().find(is_padded) {
             let problem = "this line may be a title or the header; remove it, or name its columns";
             return Err(self.at(line, Error::input(problem)));
         }
