@@ -20,6 +20,7 @@ use crate::table::input::decode::Encodings;
 use crate::table::options::promised_form;
 use crate::table::sink::SinkTarget;
 use crate::table::storage::refuse_url;
+use crate::words::spelling::normalise;
 use crate::{
     Batch, Dictionary, Error, ErrorKind, Format, Input, Lists, OutputFormat, PartCounts, Progress,
     Provenance, Report, Result, Sink, Solver, SolverBuilder, Summary,
@@ -265,8 +266,10 @@ impl Run {
         let mut endpoints = Vec::from_iter(endpoints.iter().map(|it| (it, listed.contains(it))));
         let words = self.common.words_in_force(listed, &lists, &mut self.request.lists)?;
         self.note(words.notes_in(self.style()));
-        // A word with no pronunciation cannot be an endpoint at all, which the command says itself.
-        let is_usable = |word: &str| !words.has_sounds() || words.sounds(word).is_some();
+        // The command itself refuses an endpoint that is no word, or has no pronunciation.
+        let is_usable = |word: &str| {
+            normalise(word).is_some() && (!words.has_sounds() || words.sounds(word).is_some())
+        };
         endpoints.retain(|(word, _)| !words.contains(word) && is_usable(word));
         endpoints.dedup();
         let why = if self.common.max_rarity.is_some() { "avoided or too rare" } else { "avoided" };

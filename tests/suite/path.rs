@@ -69,6 +69,7 @@ fn an_unlisted_or_avoided_endpoint_gets_a_note() {
         "note: ray is avoided, so it can only be an endpoint\nnote: bay is not listed in words\n"
     );
     assert_eq!(notes("ray bay -q"), "");
+    assert!(folder.run("path mat a\u{7}b -d words", "").exits(2).err.starts_with("error: "));
 }
 
 #[test]
