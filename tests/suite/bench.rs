@@ -65,6 +65,14 @@ fn a_baseline_decides_the_exit_status() {
 }
 
 #[test]
+fn a_compressed_result_serves_as_a_baseline() {
+    let folder = Folder::new();
+    folder.run(&format!("{BENCH} -j 1 -o a.json.gz"), "").exits(0);
+    let ran = folder.run(&format!("{BENCH} -j 1 --baseline a.json.gz"), "");
+    assert!(ran.out.contains("than the baseline"), "{}", ran.err);
+}
+
+#[test]
 fn one_thread_is_singular_on_the_page() {
     let folder = Folder::new();
     measured(&folder, "-j 1 --report r.html");

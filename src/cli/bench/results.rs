@@ -9,7 +9,7 @@ use crate::base::numbers::{counted, grouped};
 use crate::cli::measurement::ChildMeasurement;
 use crate::cli::terminal::table;
 use crate::engine::machine::cores;
-use crate::{Error, Result};
+use crate::{Error, Input, Result};
 
 /// A median must grow by more than this factor to count as slower.
 const TOLERANCE: f64 = 1.1;
@@ -119,7 +119,10 @@ pub(super) struct BenchResults {
 impl BenchResults {
     /// Reads a baseline.
     pub(super) fn read(path: &Path) -> Result<Self> {
-        let text = std::fs::read(path).map_err(|cause| Error::read(cause).in_path(path))?;
+        let failed = |error: Error| error.in_path(path);
+        let (mut file, mut text) =
+            (Input::open(path)?.into_text(1 << 16).map_err(failed)?, Vec::new());
+        while file.read(&mut text).map_err(failed)? {}
         serde_json::from_slice(&text).map_err(|cause| {
             Error::input(format!("this is not what bench --json writes: {cause}")).in_path(path)
         })
