@@ -54,3 +54,10 @@ def test_linked_leaves_out_words_with_no_ladder():
     assert [row.word for row in solver.words(to="cog", linked=True)] == ["cat", "cot", "dog"]
     with pytest.warns(UserWarning, match="linked is ignored"):
         assert solver.words(["emu"], to="cog", linked=True) == [("emu", None, None)]
+
+
+def test_require_does_not_apply_to_words():
+    solver = Solver(["cat", "cot", "dog"], require="both")
+    assert solver.words(["zat"], to="cog") == [("zat", 3, "cat")]
+    assert [row.hops for row in solver.words(to="cog", linked=True)] == [2, 1, 1]
+    assert solver.status("zat", "cog") == "unknown_start"

@@ -62,6 +62,8 @@ impl WordsArgs {
         let table = self.table.open(run, &self.files, &[])?;
         let builder = run.common.builder().prefer(self.preference.prefer);
         let solver = run.solver(builder, &Vec::from_iter(&self.to))?;
+        // Python's solver may have `require`, which is not for hints.
+        let solver = if self.to.is_some() { solver.with_any_endpoints() } else { solver };
         let to_stream = |batch: &Batch, words, out: &mut _| match self.files.is_empty() {
             true => batch.listed_words(out),
             false => batch.words(words, out),

@@ -31,7 +31,7 @@ use crate::words::moves::Moves;
 /// # Ok::<(), wordladder::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Solver(Arc<SolverState>);
+pub struct Solver(Arc<SolverState>, Require);
 
 struct SolverState {
     index: Arc<Index>,
@@ -76,7 +76,13 @@ impl Solver {
     }
 
     pub(crate) fn require(&self) -> Require {
-        self.0.settings.require
+        self.1
+    }
+
+    /// The same solver, for which no endpoint need be listed.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_any_endpoints(self) -> Self {
+        Self(self.0, Require::None)
     }
 
     /// A memory cap, at most twice this one, under which many pairs would be solved much sooner.
@@ -280,7 +286,7 @@ impl SolverBuilder {
         if budget.threads != pool.current_num_threads() {
             pool = start_pool(budget.threads)?;
         }
-        Ok(Solver(Arc::new(SolverState {
+        let state = SolverState {
             index: Arc::new(index),
             cache: TableCache::new(bands.len()),
             bands,
@@ -290,7 +296,8 @@ impl SolverBuilder {
             scratch_pool: ScratchPool::default(),
             band_scratch_pool: ScratchPool::default(),
             level: Level::new(),
-        })))
+        };
+        Ok(Solver(Arc::new(state), self.require))
     }
 }
 
