@@ -167,6 +167,7 @@ def test_a_column_of_nulls_is_invalid_whatever_its_type(small):
         (pa.table(EXPECTED), {"columns": ["hops", "colour"]}, ValueError, "colour"),
         (["cat", "bay"], {}, TypeError, r"index 0 is not \(start, end\)"),
         (pd.DataFrame([["a"] * 3], columns=["start", "end", "end"]), {}, ValueError, "both called"),
+        (pd.DataFrame([["cat", "bay"]]), {"start": 1, "end": 2}, ValueError, "labelled 2"),
         ("pairs.csv", {}, TypeError, "needs output"),
         (7, {}, TypeError, "not int"),
     ],

@@ -177,6 +177,11 @@ class Job:
         names = [_name(label) for label in labels]
         cells = CELLS[self.request.command]
         chosen = {cell: it for cell, it in self.choices.items() if it is not None}
+        integers = [it for each in chosen.values() for it in as_list(each) if isinstance(it, int)]
+        # Where pandas has labelled the columns 0 and 1, both 1 and 2 would be the second.
+        if len({it in labels for it in integers}) > 1:
+            missing = next(it for it in integers if it not in labels)
+            raise ValueError(f"no column is labelled {missing}; give labels, such as {labels[0]!r}")
 
         def hint(choice: Hashable) -> str:
             return str(labels.index(choice) + 1) if choice in labels else str(choice)
