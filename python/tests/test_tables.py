@@ -168,6 +168,8 @@ def test_a_column_of_nulls_is_invalid_whatever_its_type(small):
         (["cat", "bay"], {}, TypeError, r"index 0 is not \(start, end\)"),
         (pd.DataFrame([["a"] * 3], columns=["start", "end", "end"]), {}, ValueError, "both called"),
         (pd.DataFrame([["cat", "bay"]]), {"start": 1, "end": 2}, ValueError, "labelled 2"),
+        ([("id7", "cat", "bay")], {"start": 2}, ValueError, "give start and end by number"),
+        ([("cat", "bay")], {"end": 1}, ValueError, "read twice"),
         ("pairs.csv", {}, TypeError, "needs output"),
         (7, {}, TypeError, "not int"),
     ],

@@ -51,19 +51,27 @@ def extend_rows(rows: Iterable[Any], job: Job) -> list[Any]:
     """Takes tuples, named tuples or dicts, and words where a row needs only one."""
     rows, cells = list(rows), job.cells
     names, columns = _columns_of(rows, cells or ["column1"])
-    is_guess = job.given and rows and type(rows[0]) in (tuple, list) and len(names) > len(cells) > 0
-    if is_guess and not any(map(job.choices.get, cells)):
-        # They may still hold the word that a keyword gives, and then the later cells have moved.
-        raise ValueError(
-            f"with from_ or to a row is ({', '.join(cells)}), and these have {len(names)} cells; "
-            f"give {' and '.join(cells)} by number, from 1"
-        )
     # An empty list has no names to choose among.
     plan = (job if rows else replace(job, choices={})).plan(names)
+    if rows and type(rows[0]) in (tuple, list):
+        _refuse_guess(job, [plan.places[cell] for cell in cells], len(names))
     added = add_to_values(plan, columns, job).to_lists()
     stays = added.pop() if job.drops_rows else itertools.repeat(True)
     extended = itertools.compress(zip(*columns, *added, strict=True), stays)
     return named_tuples([*map(str, names), *plan.adds[: len(added)]], extended)
+
+
+def _refuse_guess(job: Job, places: list[int], width: int) -> None:
+    """A plain tuple's cells are known only by their order, which a keyword may have upset."""
+    cells = job.cells
+    usual = [at for cell, at in zip(cells, places, strict=True) if job.choices.get(cell) is None]
+    advice = f"give {' and '.join(cells)} by number, from 1"
+    # The rows may still hold the word that a keyword gives, and then the later cells have moved.
+    if usual and job.given and width > len(cells):
+        row = f"with from_ or to a row is ({', '.join(cells)})"
+        raise ValueError(f"{row}, and these have {width} cells; {advice}")
+    if any(places.count(at) > 1 for at in usual):
+        raise ValueError(f"one cell of each row would be read twice; {advice}")
 
 
 def pairs_of(rows: Iterable[Any], engine: Engine, with_dates: bool) -> bytes:
