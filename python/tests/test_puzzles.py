@@ -33,6 +33,8 @@ def test_earlier_puzzles_may_be_files_tables_or_rows(base, command, as_text, tmp
         base.generate(1, after=published, output=published)
     with pytest.raises(ValueError, match="pair 2 of after"):
         base.generate(1, after=[("cold", "warm"), (None, "warm")])
+    with pytest.raises(ValueError, match="a date is not a start"):
+        base.generate(1, after=[("2027-01-01", "cold", "warm", 4)])
 
 
 def test_dates_place_earlier_puzzles(base, tmp_path):

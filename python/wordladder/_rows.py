@@ -6,6 +6,7 @@ import functools
 import itertools
 import json
 import numbers
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ from typing import Any
 from ._engine import Engine, Outcome, Table, logged_answer
 from ._job import CELLS, ColumnPlan, Job, Request
 from ._types import Extract
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 # In a cell, the engine takes what follows this for JSON.
 _JSON_MARK = "\x1e"
@@ -78,6 +81,9 @@ def pairs_of(rows: Iterable[Any], engine: Engine, with_dates: bool) -> bytes:
     """JSON Lines with the start and end of each row, found as `solve` finds them."""
     job = Job(engine, Request("solve", {"columns": "status"}), {})
     names, columns = _columns_of(list(rows), CELLS["solve"])
+    # A plain tuple is read by position, and a puzzle's date comes before its words.
+    if len(names) > 2 and names[0] == "start" and any(map(_DATE.match, map(str, columns[0]))):
+        raise ValueError("a date is not a start; give (start, end) tuples, or rows with names")
     cells = _text_cells(job.plan(names), columns, job)
     for name, column in zip((str(it).strip().lower() for it in names), columns, strict=True):
         if with_dates and name in ("date", "hops"):
