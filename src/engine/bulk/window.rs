@@ -136,6 +136,10 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
         }
         self.progress.check()?;
         self.input_left = self.input_left.map(|left| left.saturating_sub(input_size(&chunks)));
+        // After the last search, the output's buffers can have that memory.
+        if self.is_long() && self.input_left == Some(0) {
+            self.solver.free_band_scratch();
+        }
         self.chunks_done += chunks.len();
         let cached = self.solver.cache().bytes();
         (self.kind, self.target) = match self.is_long() {
