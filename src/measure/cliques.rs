@@ -10,6 +10,7 @@ use crate::search::DistanceTotals;
 use crate::search::graph::{Adjacency, Component, Graph, Id};
 use crate::search::multi_source::CliqueCover;
 use crate::words::moves::Moves;
+use crate::words::spelling::MAX_LETTERS;
 
 /// A test for being a neighbour of `word`, to be put to words in spelling order.
 fn is_neighbour_of(graph: &Graph, word: Id) -> impl FnMut(Id) -> bool {
@@ -75,6 +76,11 @@ pub(super) fn add_hop_to_homophones(index: &Index, seeds: &[Id], totals: &mut Di
 
 /// An insertion or a deletion is a clique of two.
 pub(super) fn cliques_of(index: &Index, Component { ids, .. }: &Component) -> CliqueCover {
+    // One thread makes a length's cliques while any others wait, so each begins with its own length.
+    let mut of_length = [None; MAX_LETTERS + 1];
+    ids.clone().for_each(|word| of_length[index.length(word)] = Some(word));
+    let firsts = of_length.par_iter().with_max_len(1).flatten();
+    firsts.for_each(|&word| index.for_each_clique(index.symbols_of(word), |_| {}));
     // By size, so that a sweep's loops repeat their length.
     let add_word = |mut by_size: Vec<Vec<u32>>, word: Id| {
         let mut add_if_first = |members: &[Id]| {
