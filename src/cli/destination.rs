@@ -79,9 +79,9 @@ impl Destination {
         Ok(Self { name, is_terminal, sink: Compressor::new(sink, compression), file, staged })
     }
 
-    /// Whether nobody can see the file until it is whole.
-    pub fn is_staged(&self) -> bool {
-        self.staged.is_some()
+    /// The file, if nobody can see it until it is whole.
+    pub fn staged_file(&self) -> Option<&File> {
+        self.staged.as_ref().and(self.file.as_ref())
     }
 
     pub fn failed(&self, cause: io::Error) -> Error {

@@ -1,6 +1,7 @@
 //! One run of a command, from opening its files to letting them appear. It is the same for the
 //! process and for Python, apart from where the solver comes from and where the notes go.
 
+use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -50,6 +51,13 @@ impl Sink for &mut RowOutput {
         match self {
             RowOutput::File(file) => file.outlet(),
             RowOutput::Caller(sink) => Sink::outlet(&mut **sink),
+        }
+    }
+
+    fn own_file(&self) -> Option<&File> {
+        match self {
+            RowOutput::File(file) => file.staged_file(),
+            RowOutput::Caller(_) => None,
         }
     }
 }
@@ -216,7 +224,7 @@ impl Run {
                 "Parquet and workbooks are not for a terminal: give -o FILE",
             ));
         }
-        let format = format.live(!out.is_staged());
+        let format = format.live(out.staged_file().is_none());
         Ok((RowOutput::File(Box::new(out)), format))
     }
 

@@ -24,7 +24,7 @@ use crate::engine::bulk::columns::ColumnRenderer;
 use crate::engine::bulk::sheet::Sheet;
 use crate::engine::bulk::sheet_writer::SheetWriter;
 use crate::engine::solver::Solver;
-use crate::engine::terms::{AnswerNeeds, Status};
+use crate::engine::terms::{AnswerNeeds, Column, Status};
 use crate::index::ladder_writer::LadderWriter;
 use crate::index::packed_words::PackedLadderWriter;
 use crate::run::batch::Batch;
@@ -184,6 +184,10 @@ impl Job for SolveJob<'_> {
 
     fn bytes(&self) -> usize {
         PackedLadderWriter::bytes_for(self.ladder_writer)
+    }
+
+    fn writes_ladders(&self) -> bool {
+        self.renderer.choice.columns.iter().any(|it| matches!(it, Column::Path | Column::Ladder))
     }
 
     fn ask(&self, rows: &[JobCells], writer: &mut SheetWriter, kept: &mut KeptPairs) -> u32 {

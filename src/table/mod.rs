@@ -19,6 +19,7 @@ pub(crate) mod options;
 pub(crate) mod output;
 #[cfg(feature = "parquet")]
 pub(crate) mod parquet;
+pub(crate) mod preallocate;
 pub(crate) mod reader;
 pub(crate) mod rows;
 pub(crate) mod schema;

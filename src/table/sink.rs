@@ -1,5 +1,6 @@
 //! What a table can be written to.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::ops::DerefMut;
 
@@ -11,6 +12,12 @@ use arrow_array::RecordBatch;
 pub trait Sink {
     #[doc(hidden)]
     fn outlet(&mut self) -> SinkTarget<'_>;
+
+    /// The file that takes its bytes, if nothing else writes to that.
+    #[doc(hidden)]
+    fn own_file(&self) -> Option<&File> {
+        None
+    }
 }
 
 /// Not exported, which seals [`Sink`].

@@ -244,6 +244,19 @@ fn a_full_disk_or_a_late_error_leaves_the_older_file() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn room_that_was_set_aside_for_longer_ladders_is_given_back() {
+    let (folder, rows) = (Folder::with_words(&["cat", "bat"]), 400_000);
+    folder.write("pairs", format!("start,end\n{}", "cat,bat\n".repeat(rows)));
+    folder.run("solve pairs -d words -j2 -o out", "").exits(0);
+    let expected =
+        "start,end,status,hops,path\n".to_owned() + &"cat,bat,found,1,cat bat\n".repeat(rows);
+    assert!(folder.read("out") == expected);
+    let stored = folder.path("out").metadata().unwrap().blocks() * 512;
+    assert!(stored < expected.len() as u64 + (1 << 20), "{stored}");
+}
+
+#[test]
 fn an_open_descriptor_is_written_where_it_stands() {
     let folder = Folder::new();
     folder.write("pairs", PAIRS);

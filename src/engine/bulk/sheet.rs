@@ -112,7 +112,7 @@ impl Sheet {
         self.pairs.len()
     }
 
-    pub(super) fn rows_with_legs(&self) -> usize {
+    pub(crate) fn rows_with_legs(&self) -> usize {
         self.rows_with_legs
     }
 

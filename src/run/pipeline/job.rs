@@ -63,6 +63,11 @@ pub(crate) trait Job: Sized + Sync {
         0
     }
 
+    /// Whether it adds the words of each ladder, which are then most of the output.
+    fn writes_ladders(&self) -> bool {
+        false
+    }
+
     /// Puts a group of rows on the sheet, and keeps something about each. Returns a bit for each
     /// invalid one.
     fn ask(&self, rows: &[JobCells], writer: &mut SheetWriter, kept: &mut Self::Kept) -> u32;
@@ -174,6 +179,13 @@ impl<J: Job> Chunk<J> {
             output: Arc::clone(output),
             part_totals: None,
         }
+    }
+
+    /// The size of its rows as text once they are answered. Too low a guess costs less than too high.
+    pub(super) fn likely_output(&self, job: &J) -> u64 {
+        const LADDER_BYTES: usize = 56;
+        let ladders = if job.writes_ladders() { self.sheet.rows_with_legs() } else { 0 };
+        (self.rows.input_len() + ladders * LADDER_BYTES) as u64
     }
 
     /// Splits the text into rows, looks their words up, and puts the pairs on the sheet.

@@ -35,6 +35,7 @@ use crate::table::input::Input;
 use crate::table::input::disk_files::DiskFile;
 use crate::table::options::{OutputFormat, OutputKind};
 use crate::table::output::{Output, OutputResources};
+use crate::table::preallocate::Preallocator;
 use crate::table::reader::ReaderSettings;
 use crate::table::sink::{ArrowStyle, Sink};
 
@@ -65,9 +66,11 @@ impl<'a> Pipeline<'a> {
         let mut reader = self.open(&job, input, out.outlet().arrow_style(), false)?;
         reader.begin()?;
         let (columns, resources) = (reader.columns_read(), OutputResources::of(self.solver));
+        let room = out.own_file().filter(|_| self.gains_by_room(reader.output().target));
+        let room = room.and_then(Preallocator::of);
         let output = Output::start(Box::new(out) as _, reader.output(), self.format, resources)?;
-        let writing =
-            self.stream(&job, slice::from_mut(&mut reader), size, Destination::One(output.into()))?;
+        let (readers, output) = (slice::from_mut(&mut reader), Destination::One(output.into()));
+        let writing = self.stream(&job, readers, size, output, room)?;
         let WrittenOutput { read, tallies, .. } = writing.finish(reader.finish()?)?;
         let mut summary = Summary::new(read, self.style, job.sum(tallies));
         summary.columns = columns;
@@ -115,7 +118,8 @@ impl<'a> Pipeline<'a> {
                 reader.begin_parts(share.start, share.clone().map(|it| store.input(it)), only_form);
                 readers.push(reader);
             }
-            pipeline.stream(&job, &mut readers, Some(size_left), Destination::Parts(store))?;
+            let destination = Destination::Parts(store);
+            pipeline.stream(&job, &mut readers, Some(size_left), destination, None)?;
             for (share, reader) in shares.into_iter().zip(readers) {
                 let mut next = reader.files_read();
                 let has_changed = || Error::input("changed while it was being read");
@@ -179,6 +183,14 @@ impl<'a> Pipeline<'a> {
         }
     }
 
+    /// Whether the output's size can be foreseen, and a second thread could set room aside for it.
+    fn gains_by_room(&self, target: OutputKind) -> bool {
+        matches!(target, OutputKind::Csv(_) | OutputKind::Json { .. })
+            && self.format.compression.is_none()
+            && !self.options.drops_rows
+            && self.solver.threads() > 1
+    }
+
     /// Takes every row of the `readers` to `destination`. `size` is that of the input, if it is known.
     fn stream<'b, J: Job>(
         &'b self,
@@ -186,6 +198,7 @@ impl<'a> Pipeline<'a> {
         readers: &mut [TableReader],
         size: Option<u64>,
         destination: Destination<'b, J>,
+        room: Option<Preallocator>,
     ) -> Result<WriteStage<'b, J>> {
         let &Self { solver, progress, .. } = self;
         let StreamBudget { formatters, chunk_bytes, .. } = solver.budget().for_stream();
@@ -213,16 +226,28 @@ impl<'a> Pipeline<'a> {
             if is_idle {
                 reading.wait()?;
             }
-            let mut patience = PATIENCE;
-            let scan_wave = |chunks: &mut _, most| {
-                // Writing cannot be shared, so the formatting that it waits for goes first.
-                rayon::yield_now();
-                progress.task("wave", || reading.scan_wave(chunks, most, &mut patience))
+            let (mut patience, is_writing) = (PATIENCE, !searched.is_empty());
+            let room = room.as_ref().filter(|room| room.is_instant || !is_writing);
+            let next_window = || {
+                rayon::in_place_scope(|scope| {
+                    windows.next(|chunks, most| {
+                        // Writing cannot be shared, so the formatting that it waits for goes first.
+                        if is_writing {
+                            rayon::yield_now();
+                        }
+                        let from = chunks.len();
+                        let has_more = progress
+                            .task("wave", || reading.scan_wave(chunks, most, &mut patience));
+                        if let Some(room) = room {
+                            let bytes = chunks[from..].iter().map(|it| it.likely_output(job)).sum();
+                            scope.spawn(move |_| room.reserve(bytes));
+                        }
+                        has_more
+                    })
+                })
             };
-            let (written, next) = pool.join(
-                || writing.write(&searched),
-                || progress.task("window", || windows.next(scan_wave)),
-            );
+            let (written, next) =
+                pool.join(|| writing.write(&searched), || progress.task("window", next_window));
             written?;
             reading.spare = std::mem::replace(&mut searched, next?);
         }
