@@ -31,12 +31,14 @@ use crate::words::moves::Moves;
 /// # Ok::<(), wordladder::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Solver(Arc<SolverState>, Require);
+pub struct Solver {
+    shared: Arc<SolverState>,
+    settings: SolverBuilder,
+}
 
 struct SolverState {
     index: Arc<Index>,
     bands: Vec<Band>,
-    settings: SolverBuilder,
     budget: MemoryBudget,
     pool: ThreadPool,
     cache: TableCache,
@@ -58,41 +60,41 @@ impl Solver {
 
     /// The words in force.
     pub fn dictionary(&self) -> &Dictionary {
-        &self.0.index.dictionary
+        &self.shared.index.dictionary
     }
 
     /// The threads in use: fewer than were asked for if their scratch space would not fit.
     pub fn threads(&self) -> usize {
-        self.0.pool.current_num_threads()
+        self.shared.pool.current_num_threads()
     }
 
     #[inline]
     pub(crate) fn index(&self) -> &Index {
-        &self.0.index
+        &self.shared.index
     }
 
     pub(super) fn shared_index(&self) -> Arc<Index> {
-        Arc::clone(&self.0.index)
+        Arc::clone(&self.shared.index)
     }
 
     pub(crate) fn require(&self) -> Require {
-        self.1
+        self.settings.require
     }
 
     /// The same solver, for which no endpoint need be listed.
     #[cfg(feature = "cli")]
     pub(crate) fn with_any_endpoints(self) -> Self {
-        Self(self.0, Require::None)
+        Self { settings: self.settings.require(Require::None), ..self }
     }
 
     /// A memory cap, at most twice this one, under which many pairs would be solved much sooner.
     pub(crate) fn better_memory(&self) -> Option<usize> {
-        self.0.budget.better_memory()
+        self.shared.budget.better_memory()
     }
 
     /// Which ladder is the answer.
     pub fn prefer(&self) -> Prefer {
-        self.0.settings.prefer
+        self.settings.prefer
     }
 
     /// What a run must find out for these columns. Fails if they need rarities that are not known.
@@ -110,31 +112,31 @@ impl Solver {
     }
 
     pub(crate) fn bands(&self) -> &[Band] {
-        &self.0.bands
+        &self.shared.bands
     }
 
     pub(crate) fn level(&self) -> Level {
-        self.0.level
+        self.shared.level
     }
 
     pub(crate) fn pool(&self) -> &ThreadPool {
-        &self.0.pool
+        &self.shared.pool
     }
 
     pub(crate) fn budget(&self) -> &MemoryBudget {
-        &self.0.budget
+        &self.shared.budget
     }
 
     pub(crate) fn cache(&self) -> &TableCache {
-        &self.0.cache
+        &self.shared.cache
     }
 
     pub(crate) fn strategy(&self) -> Strategy {
-        self.0.settings.strategy
+        self.settings.strategy
     }
 
     pub(crate) fn scratch(&self) -> ScratchGuard<'_> {
-        self.0.scratch_pool.lend()
+        self.shared.scratch_pool.lend()
     }
 
     /// Maps `tasks` in order, on as many threads as have room to search a band. Must run on the pool.
@@ -145,7 +147,7 @@ impl Solver {
     ) -> Vec<R> {
         let next = AtomicUsize::new(0);
         let work = |_| {
-            let mut scratch = self.0.band_scratch_pool.lend();
+            let mut scratch = self.shared.band_scratch_pool.lend();
             let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
             Vec::from_iter(numbers.map_while(|at| Some((at, run(tasks.get(at)?, &mut scratch)))))
         };
@@ -159,19 +161,19 @@ impl Solver {
 
     /// Lets other buffers have its memory, which has been faulted in already.
     pub(crate) fn free_band_scratch(&self) {
-        self.0.band_scratch_pool.clear();
+        self.shared.band_scratch_pool.clear();
     }
 
     /// Whether block search works here and fits in memory.
     pub(crate) fn can_tabulate(&self, band: &Band) -> bool {
-        band.fits_distances() && band.scratch_bytes() <= self.0.budget.band_bytes
+        band.fits_distances() && band.scratch_bytes() <= self.shared.budget.band_bytes
     }
 
     /// A second solver, for other words, that must fit in the memory which this one leaves unused.
     /// `setting` is the one that asked for those words, and is named if they do not fit.
     pub(crate) fn companion(&self, dictionary: Dictionary, setting: &'static str) -> Result<Self> {
-        let MemoryBudget { memory, unused, threads, .. } = self.0.budget;
-        let settings = self.0.settings.threads(threads).memory(memory).prefer(Prefer::Spelling);
+        let MemoryBudget { memory, unused, threads, .. } = self.shared.budget;
+        let settings = self.settings.threads(threads).memory(memory).prefer(Prefer::Spelling);
         settings.build_beside(dictionary, Some((memory - unused, setting)))
     }
 }
@@ -179,7 +181,7 @@ impl Solver {
 impl fmt::Debug for Solver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Solver");
-        fields.field("dictionary", self.dictionary()).field("settings", &self.0.settings);
+        fields.field("dictionary", self.dictionary()).field("settings", &self.settings);
         let [bands, legs] = self.cache().work();
         fields.field("bands_searched", &bands).field("legs_answered", &legs);
         fields.field("table_bytes", &self.cache().bytes()).finish()
@@ -290,14 +292,13 @@ impl SolverBuilder {
             index: Arc::new(index),
             cache: TableCache::new(bands.len()),
             bands,
-            settings: self,
             budget,
             pool,
             scratch_pool: ScratchPool::default(),
             band_scratch_pool: ScratchPool::default(),
             level: Level::new(),
         };
-        Ok(Solver(Arc::new(state), self.require))
+        Ok(Solver { shared: Arc::new(state), settings: self })
     }
 }
 
