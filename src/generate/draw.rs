@@ -87,17 +87,19 @@ impl Search {
         (self.passed + 1) as f64 / (self.tried + 1) as f64
     }
 
-    /// Moves on by about `draws` positions, and returns at most `most` of them to be tested.
-    fn advance(&mut self, draws: u64, most: usize) -> Vec<u64> {
+    /// Moves on by about `draws` positions, and draws at most `most` of them to be tested.
+    fn advance(&mut self, order: &PairOrder, draws: u64, most: usize) -> Vec<Candidate> {
+        let draw = |position| Candidate { position, pair: order.pair_at(position), hops: 0 };
         let from = self.tested;
         if from >= self.swept {
-            self.tested += draws.min(most as u64);
-            return (from..self.tested).collect();
+            let count = draws.min(most as u64);
+            self.tested += count;
+            return (0..count as usize).into_par_iter().map(|at| draw(from + at as u64)).collect();
         }
         let count = self.shortlist.partition_point(|&position| position < from + draws);
-        let positions = self.shortlist.drain(..count.min(most)).collect();
+        let drawn = self.shortlist.par_drain(..count.min(most)).map(draw).collect();
         self.tested = self.shortlist.front().copied().unwrap_or(self.swept);
-        positions
+        drawn
     }
 }
 
@@ -216,11 +218,8 @@ impl DrawnQueue {
         let from = search.tested;
         progress.set_work(from, from + draws);
         let most = self.capacity.min((MOST_WORK_IN_A_BATCH / work_per_draw) as usize + 1);
-        let positions =
-            search.advance(if search.tried == 0 { draws.min(SAMPLE) } else { draws }, most);
-        let draw = |position| Candidate { position, pair: order.pair_at(position), hops: 0 };
-        let drawn = positions.into_par_iter().map(draw);
-        let mut batch: Vec<_> = rules.solver().pool().install(|| drawn.collect());
+        let draws = if search.tried == 0 { draws.min(SAMPLE) } else { draws };
+        let mut batch = rules.solver().pool().install(|| search.advance(order, draws, most));
         if horizon.is_some() {
             batch.retain(|candidate| candidate.pair.into_iter().all(is_available));
         }

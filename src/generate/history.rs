@@ -23,6 +23,7 @@ impl PairSet {
         ([a.max(b), a.min(b) / 64], 1 << (a.min(b) % 64))
     }
 
+    #[inline]
     pub(super) fn contains(&self, pair: [Id; 2]) -> bool {
         let (key, bit) = Self::key_and_bit(pair);
         self.0.get(&key).is_some_and(|bits| bits & bit != 0)
@@ -121,6 +122,7 @@ impl History {
         self.free_from_row(word, self.row)
     }
 
+    #[inline]
     fn free_from_row(&self, word: Id, row: u64) -> u64 {
         // A fixed word's id is past the end of the vector, so it is always free.
         let Some(rested) = self.free_from.get(word as usize) else { return row };
@@ -130,10 +132,12 @@ impl History {
         last.map_or(row, |&(_, reserved)| reserved.saturating_add(self.reuse_gap))
     }
 
+    #[inline]
     pub(super) fn are_free(&self, pair: [Id; 2]) -> bool {
         self.are_free_in(pair, 0)
     }
 
+    #[inline]
     pub(super) fn are_free_in(&self, pair: [Id; 2], ahead: u64) -> bool {
         let row = self.row + ahead;
         pair.iter().all(|&word| self.free_from_row(word, row) == row)
@@ -150,6 +154,7 @@ impl History {
     }
 
     /// Gives `pair` to the present row, and moves on to the next.
+    #[inline]
     pub(super) fn record(&mut self, pair: [Id; 2]) {
         if self.offers_twice {
             self.taken.insert(pair);

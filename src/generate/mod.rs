@@ -75,6 +75,8 @@ pub struct Puzzles {
     rules: PuzzleRules,
     schedule: Schedule,
     queues: Queues,
+    /// The one that the next row takes.
+    queue: usize,
     history: History,
     /// The puzzles of a draft that are still to come. Each one's position is its row.
     kept: VecDeque<Candidate>,
@@ -131,6 +133,7 @@ impl Solver {
         }
         let (made, given, shortage) = (0, recipe.details.then(Vec::new), None);
         Ok(Puzzles {
+            queue: schedule.difficulty_at(history.entry(&schedule, 0)),
             rules,
             schedule,
             queues,
@@ -156,26 +159,20 @@ impl Puzzles {
         self.shortage.as_ref()
     }
 
-    /// The entry of the schedule that the next row takes, and that entry's queue.
-    fn entry(&self) -> (u64, usize) {
-        let entry = self.history.entry(&self.schedule, 0);
-        (entry, self.schedule.difficulty_at(entry))
-    }
-
     fn is_next_kept(&self) -> bool {
         self.kept.front().is_some_and(|puzzle| puzzle.position == self.made)
     }
 
     /// Whether the next row needs a search, which may take a while.
     fn needs_search(&self) -> bool {
-        matches!(&self.queues, Queues::Drawn(queues) if queues[self.entry().1].is_empty())
+        matches!(&self.queues, Queues::Drawn(queues) if queues[self.queue].is_empty())
             && !self.is_next_kept()
     }
 
     /// Its position is its row.
     #[inline(always)]
     fn next_pair(&mut self) -> Result<Option<Candidate>> {
-        let ((entry, queue), remaining) = (self.entry(), self.rules.recipe.rows - self.made);
+        let (queue, remaining) = (self.queue, self.rules.recipe.rows - self.made);
         if remaining == 0 || self.shortage.is_some() {
             return Ok(self.next_kept());
         }
@@ -190,11 +187,15 @@ impl Puzzles {
             Queues::Supplied(queues) => queues[queue].next_pair(history),
         };
         let Some(candidate) = pair else {
+            let entry = history.entry(schedule, 0);
             self.shortage =
                 Some(Shortage::new(&rules.recipe, entry, &schedule.difficulties[queue]));
             return Ok(self.next_kept());
         };
         history.record(candidate.pair);
+        if schedule.difficulties.len() > 1 {
+            self.queue = schedule.difficulty_at(history.entry(schedule, 0));
+        }
         Ok(Some(self.give(Candidate { position: self.made, ..candidate })))
     }
 

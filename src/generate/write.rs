@@ -16,6 +16,9 @@ use crate::table::options::OutputFormat;
 use crate::table::output::{GeneratedTableWriter, OutputResources};
 use crate::table::sink::Sink;
 
+/// The words of a row with a fairly short ladder.
+const USUAL_WORDS: usize = 10;
+
 impl Puzzles {
     /// Writes the remaining puzzles as any `date`, then `start`, `end` and the recipe's
     /// [columns](crate::Recipe::columns), in whichever form `format` names. Returns any notes.
@@ -39,7 +42,9 @@ impl Puzzles {
         let word_bytes = words.words().map(str::len).sum::<usize>() / words.len();
         let most_words =
             self.rules.memory / (word_bytes + self.renderer.choice.separator.len() + 8);
-        let (mut batch, mut batch_words) = (Vec::new(), 0);
+        // A batch that grew would be copied, and faulted in a small page at a time, on this one thread.
+        let room = self.rules.recipe.rows.min((most_words / USUAL_WORDS) as u64);
+        let (mut batch, mut batch_words) = (Vec::with_capacity(room as usize), 0);
         while let Some(puzzle) = self.next_pair()? {
             batch.push(puzzle);
             batch_words += puzzle.hops as usize + 3;

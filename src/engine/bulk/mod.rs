@@ -78,14 +78,14 @@ impl InMemoryRun<'_> {
         mut take: impl FnMut(&[(Sheet, usize)]) -> Result<()>,
     ) -> Result<()> {
         let Self { solver, needs, progress, memory } = *self;
-        let wave = 2 * solver.threads();
-        let sheet_rows = (memory / wave / 4096).min(rows.div_ceil(wave)).clamp(256, 20_000);
+        let sheets = 2 * solver.threads();
+        let sheet_rows = (memory / sheets / 4096).min(rows.div_ceil(sheets)).clamp(256, 20_000);
         let sheet_count = rows.div_ceil(sheet_rows);
         let mut windows = WindowSearch::new(solver, needs, progress, memory, Some(rows as u64));
         let (mut spare, mut filled, mut taken) = (Vec::new(), 0, 0);
         while taken < sheet_count {
             let fill_wave = |sheets: &mut Vec<(Sheet, usize)>, most: usize| {
-                let (from, count) = (sheets.len(), most.min(wave).min(sheet_count - filled));
+                let (from, count) = (sheets.len(), most.min(sheet_count - filled));
                 sheets.resize_with(from + count, || spare.pop().unwrap_or_default());
                 sheets[from..].par_iter_mut().enumerate().for_each(|(number, (sheet, first))| {
                     *first = (filled + number) * sheet_rows;

@@ -67,7 +67,7 @@ impl SheetWriter<'_> {
         loop {
             let pairs = &found[number..rows.len()];
             if pairs.first().is_some_and(|pair| !pair.contains(&NOT_FOUND)) {
-                number += self.ask_while_listed(pairs);
+                number += self.ask_while_listed::<GROUP>(pairs);
             }
             let Some(row) = rows.get(number) else { return invalid };
             if !std::mem::replace(&mut is_expected, true) {
@@ -83,12 +83,12 @@ impl SheetWriter<'_> {
     }
 
     /// [`Solver::route`] for as long as both words are listed and differ, when their labels settle
-    /// everything. Returns the number of rows.
+    /// everything. Returns the number of rows, which is at most `MOST`.
     #[inline(never)]
-    fn ask_while_listed(&mut self, pairs: &[[Id; 2]]) -> usize {
+    fn ask_while_listed<const MOST: usize>(&mut self, pairs: &[[Id; 2]]) -> usize {
         let (labels, first_row) = (self.index.labels(), self.sheet.rows() as u32);
         let joins_lengths = self.index.moves.changes_length();
-        let (mut statuses, mut legs) = ([Status::Found; GROUP], [UnsortedLeg::default(); GROUP]);
+        let (mut statuses, mut legs) = ([Status::Found; MOST], [UnsortedLeg::default(); MOST]);
         let (mut rows, mut leg_count) = (0, 0);
         for (&[start, end], status) in pairs.iter().zip(&mut statuses) {
             let (Some(from), Some(to)) = (labels.get(start as usize), labels.get(end as usize))
@@ -103,7 +103,7 @@ impl SheetWriter<'_> {
             let otherwise =
                 select_unpredictable(could_join, Status::Unreachable, Status::LengthMismatch);
             *status = select_unpredictable(is_found, Status::Found, otherwise);
-            legs[leg_count % GROUP] = UnsortedLeg { row: first_row + rows as u32, start, end };
+            legs[leg_count % MOST] = UnsortedLeg { row: first_row + rows as u32, start, end };
             (rows, leg_count) = (rows + 1, leg_count + usize::from(is_found));
         }
         if rows > 0 {
@@ -158,7 +158,7 @@ impl SheetWriter<'_> {
     }
 
     pub(crate) fn ask_listed(&mut self, start: Id, end: Id) {
-        if self.ask_while_listed(&[[start, end]]) == 0 {
+        if self.ask_while_listed::<1>(&[[start, end]]) == 0 {
             self.push_direct(&[start]);
             self.push_row([Endpoint(start); 2], Status::Found);
         }
