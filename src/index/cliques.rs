@@ -13,6 +13,7 @@
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
 use crate::base::mix::mix;
@@ -123,7 +124,7 @@ impl LeaderTable {
     }
 
     /// A copy that holds `number(leader)` in place of each leader. Numbers must be below 2²⁵ - 1.
-    pub(super) fn map(&self, mut number: impl FnMut(SpellingRank) -> u32) -> Self {
+    fn map(&self, number: impl Fn(SpellingRank) -> u32) -> Self {
         let slot = |&slot: &u32| {
             if slot == 0 {
                 0
@@ -301,17 +302,13 @@ impl CliqueLookup {
         let mut followers: Vec<(SpellingRank, SpellingRank)> = Vec::new();
         let table = builder.table(key, None, |leader, word| followers.push((leader, word)));
         followers.sort_unstable();
-        let mut members = Vec::new();
-        let places = table.map(|leader| {
-            let place = members.len() as u32;
-            let rest = &followers[followers.partition_point(|pair| pair.0 < leader)..];
-            members.extend(rest.iter().take_while(|it| it.0 == leader).map(|it| graph.id(it.1)));
-            if members.len() == place as usize {
-                return graph.id(leader);
-            }
-            members.push(graph.id(leader) | LAST);
-            FIRST_PLACE + place
-        });
+        let (mut members, mut starts) = (Vec::new(), HashMap::default());
+        for clique in followers.chunk_by(|a, b| a.0 == b.0) {
+            starts.insert(clique[0].0, FIRST_PLACE + members.len() as u32);
+            members.extend(clique.iter().map(|it| graph.id(it.1)));
+            members.push(graph.id(clique[0].0) | LAST);
+        }
+        let places = table.map(|it| starts.get(&it).copied().unwrap_or_else(|| graph.id(it)));
         members.shrink_to_fit();
         Self { places, members }
     }

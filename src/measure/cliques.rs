@@ -74,13 +74,17 @@ pub(super) fn add_hop_to_homophones(index: &Index, seeds: &[Id], totals: &mut Di
     }
 }
 
-/// An insertion or a deletion is a clique of two.
-pub(super) fn cliques_of(index: &Index, Component { ids, .. }: &Component) -> CliqueCover {
-    // One thread makes a length's cliques while any others wait, so each begins with its own length.
+/// Has the index make its cliques for each length of `words`, all at once. Left until they are
+/// needed, one thread would make each length's while the others waited for it.
+pub(super) fn prepare_cliques(index: &Index, words: impl Iterator<Item = Id>) {
     let mut of_length = [None; MAX_LETTERS + 1];
-    ids.clone().for_each(|word| of_length[index.length(word)] = Some(word));
+    words.for_each(|word| of_length[index.length(word)] = Some(word));
     let firsts = of_length.par_iter().with_max_len(1).flatten();
     firsts.for_each(|&word| index.for_each_clique(index.symbols_of(word), |_| {}));
+}
+
+/// An insertion or a deletion is a clique of two.
+pub(super) fn cliques_of(index: &Index, Component { ids, .. }: &Component) -> CliqueCover {
     // By size, so that a sweep's loops repeat their length.
     let add_word = |mut by_size: Vec<Vec<u32>>, word: Id| {
         let mut add_if_first = |members: &[Id]| {

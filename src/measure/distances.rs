@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use crossbeam::queue::SegQueue;
 use rayon::prelude::*;
 
-use super::cliques::{add_hop_to_homophones, cliques_of};
+use super::cliques::{add_hop_to_homophones, cliques_of, prepare_cliques};
 use crate::base::progress::Progress;
 use crate::engine::scratch::BandScratch;
 use crate::engine::solver::Solver;
@@ -112,13 +112,19 @@ impl<'a> DistanceTotalsSearch<'a> {
     fn plan<'s>(&self, sets: &'s [&'s [Id]]) -> Vec<(&'s [&'s [Id]], Option<&CliqueCover>)> {
         let (index, graph) = (self.solver.index(), &self.solver.index().graph);
         let by_component = sets.par_chunk_by(|a, b| graph.label(a[0]) == graph.label(b[0]));
-        let tasks = by_component.flat_map_iter(|sets| {
-            let number = component_number(graph, sets[0][0]);
+        let by_component: Vec<_> =
+            by_component.map(|sets| (component_number(graph, sets[0][0]), sets)).collect();
+        let lacks_cliques = |&&(number, sets): &&(usize, &[_])| {
+            self.cliques[number].get().is_none()
+                && self.is_worth_a_sweep(&graph.components[number], sets.len().min(BAND))
+        };
+        let new = Vec::from_iter(by_component.iter().filter(lacks_cliques).map(|it| it.0));
+        prepare_cliques(index, new.iter().flat_map(|&it| graph.components[it].ids.clone()));
+        // Not `get_or_init`, in which a thread that steals work could wait on itself.
+        let make = |&it: &usize| _ = self.cliques[it].set(cliques_of(index, &graph.components[it]));
+        new.par_iter().for_each(make);
+        let tasks = by_component.into_iter().flat_map(|(number, sets)| {
             let (component, cliques) = (&graph.components[number], &self.cliques[number]);
-            // Not `get_or_init`, in which a thread that steals work could wait on itself.
-            if cliques.get().is_none() && self.is_worth_a_sweep(component, sets.len().min(BAND)) {
-                cliques.set(cliques_of(index, component)).ok();
-            }
             let is_sweep = move |lanes| self.is_worth_a_sweep(component, lanes);
             sets.chunks(BAND)
                 .map(move |sets| (sets, cliques.get().filter(|_| is_sweep(sets.len()))))
