@@ -149,7 +149,7 @@ impl<'a, 's> WindowPlanner<'a, 's> {
     }
 
     pub(super) fn plan(&self) -> WindowPlan<'a> {
-        let bands = self.solver.bands().par_iter();
+        let bands = self.solver.bands().par_iter().with_min_len(16);
         let usable = bands.filter(|_| self.solver.strategy() != Strategy::Pair);
         let mut possible: Vec<BandTask> = usable.filter_map(|band| self.task_for(band)).collect();
         let alike = possible.par_chunk_by_mut(|a, b| a.band.span == b.band.span);
