@@ -150,7 +150,7 @@ impl IndexPlan {
         let numbering = WordNumbering::new(&grouped);
         let ranks = numbering.ranks.clone();
         let (graph, lookup) = rayon::join(
-            move || Graph::new(&{ grouped }.links, numbering),
+            move || Graph::new(grouped.links, numbering),
             || WordLookup::new(&dictionary, &ranks),
         );
         let label = |(id, &rank): (Id, &SpellingRank)| {

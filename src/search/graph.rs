@@ -79,7 +79,7 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    pub(crate) fn new(grouped: &Adjacency, numbering: WordNumbering) -> Self {
+    pub(crate) fn new(grouped: Adjacency, numbering: WordNumbering) -> Self {
         let WordNumbering { mut components, labels, places, ranks } = numbering;
         let (words, ids) = (ranks.len(), places_in(&places));
         let linked = components.last().map_or(0, |it| it.ids.end as usize);
@@ -91,6 +91,7 @@ impl Graph {
             targets.extend(distinct.map(|repeats| ids[repeats[0] as usize]));
             offsets.push(targets.len() as u32);
         }
+        drop(grouped);
         offsets.resize(words + 1, targets.len() as u32);
         let links = Adjacency { offsets, targets };
         let row_layouts = lay_out_rows(&links.offsets[..=linked]);

@@ -102,6 +102,8 @@ pub(crate) struct WordsBuilder {
     plain_words: Option<bool>,
     /// Each normal word and a line feed.
     text: TextBuffer,
+    /// By entry: where the next starts in the text, and its kind.
+    ends: Vec<u32>,
     kinds: Vec<EntryKind>,
     any_small_letter: bool,
     in_capitals: usize,
@@ -171,6 +173,7 @@ impl WordsBuilder {
         }
         self.kinds.push(kind);
         self.text.push(b"\n");
+        self.ends.push(self.text.len() as u32);
         Ok(())
     }
 
@@ -202,7 +205,9 @@ impl WordsBuilder {
         }
 
         let text = String::from_utf8(self.text.into()).expect("only whole words were added");
-        let (words, keeps_all) = (WordText::new(text), self.plain_words != Some(true));
+        let mut words = WordText { text, offsets: self.ends };
+        words.offsets.insert(0, 0);
+        let keeps_all = self.plain_words != Some(true);
         if (keeps_all || others == 0) && words.is_ascending() {
             return words;
         }
