@@ -200,6 +200,38 @@ fn row_groups_of_any_size_are_kept_and_their_chunks_are_copied() {
 }
 
 #[test]
+fn words_are_read_alike_from_dictionaries_and_from_plain_pages() {
+    let (folder, rows) = (Folder::new(), 3000);
+    // The second row group has only nulls, and the third outgrows a small dictionary.
+    let start = |row: usize| match (row / 1000, row % 5) {
+        (1, _) | (_, 0) => None,
+        (2, 1) => Some(format!("w{row}")),
+        (_, at) => Some(["", "cat", "MAY", "", "zzz"][at].to_owned()),
+    };
+    let starts = Arc::new(StringArray::from_iter((0..rows).map(start))) as ArrayRef;
+    let pairs = [("start", starts), ("end", texts(&vec!["bay"; rows]))];
+    let pairs = RecordBatch::try_from_iter(pairs).unwrap();
+    for dictionary_bytes in [1 << 20, 100] {
+        let properties = WriterProperties::builder()
+            .set_max_row_group_row_count(Some(1000))
+            .set_write_batch_size(50)
+            .set_dictionary_page_size_limit(dictionary_bytes);
+        let mut writer =
+            ArrowWriter::try_new(Vec::new(), pairs.schema(), Some(properties.build())).unwrap();
+        writer.write(&pairs).unwrap();
+        folder.write("in", writer.into_inner().unwrap());
+        folder.run("solve in -d words -o out.parquet", "").exits(0);
+        let expected = folder.run("solve in -d words --columns status,hops,path,length", "").out;
+        assert_eq!(expected.matches("MAY,bay,found,1,may bay,2").count(), 400);
+        folder.run("solve out.parquet -d words --columns length", "").prints(&expected);
+        assert_eq!(
+            reader_of(&folder, "out.parquet").schema().field(0).data_type(),
+            &DataType::Utf8
+        );
+    }
+}
+
+#[test]
 fn ordered_categories_from_arrow_keep_their_order() {
     let (folder, solver) = (Folder::new(), small_solver());
     let names: Vec<String> = (0..127).rev().map(|number| format!("level {number}")).collect();

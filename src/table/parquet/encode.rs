@@ -20,12 +20,11 @@ use crate::table::arrow::types::weight;
 
 /// A column with more distinct text than this in one group gains little from a dictionary.
 const DICTIONARY_BYTES: usize = 16 << 10;
-/// With the rows that pass this size, a page is still one block of Snappy's, and its buffer need
-/// not double again.
-const PAGE_BYTES: usize = 44 << 10;
+/// Each page's buffer grows from nothing, so small pages are slow. Larger ones leave the cache.
+const PAGE_BYTES: usize = 200 << 10;
 /// The crate is given this much at a time, since it copies what it is given more than once.
-const RUN_ROWS: usize = 2048;
-const RUN_BYTES: usize = 256 << 10;
+const RUN_ROWS: usize = 8192;
+const RUN_BYTES: usize = 512 << 10;
 /// More categories than this, if they have no order, are only a way to save space.
 const MOST_CATEGORIES: usize = 4096;
 
@@ -59,7 +58,7 @@ pub(super) fn encode(
         .set_dictionary_page_size_limit(DICTIONARY_BYTES)
         .set_data_page_size_limit(PAGE_BYTES)
         .set_max_row_group_row_count(None)
-        .set_write_batch_size(256)
+        .set_write_batch_size(512)
         .set_offset_index_disabled(true);
     match categories {
         Some(categories) => {
@@ -127,7 +126,8 @@ fn write_chunks(
         lead.or(arrays.first()).map_or(DataType::Null, |array| array.data_type().clone());
     let schema =
         Arc::new(Schema::new(vec![Field::clone(&column.decoded).with_data_type(data_type)]));
-    let mut writer = ArrowWriter::try_new_with_options(Vec::new(), schema.clone(), options)?;
+    let room = Vec::with_capacity(bytes_of(&arrays));
+    let mut writer = ArrowWriter::try_new_with_options(room, schema.clone(), options)?;
     let mut write = |run| writer.write(&RecordBatch::try_new(schema.clone(), vec![run])?);
     lead.cloned().map_or(Ok(()), &mut write)?;
     for_each_run(arrays, write)?;
@@ -151,8 +151,7 @@ fn for_each_run(
     mut write: impl FnMut(ArrayRef) -> Result<()>,
 ) -> Result<()> {
     let rows: usize = arrays.iter().map(|array| array.len()).sum();
-    let bytes: usize = arrays.iter().map(|array| weight(array, 0..array.len())).sum();
-    let run_rows = (RUN_BYTES / bytes.div_ceil(rows.max(1)).max(1)).clamp(1, RUN_ROWS);
+    let run_rows = (RUN_BYTES / bytes_of(&arrays).div_ceil(rows.max(1)).max(1)).clamp(1, RUN_ROWS);
     let (mut run, mut done) = (Vec::new(), 0);
     for mut array in arrays {
         while !array.is_empty() {
@@ -167,4 +166,8 @@ fn for_each_run(
         }
     }
     Ok(())
+}
+
+fn bytes_of(arrays: &[ArrayRef]) -> usize {
+    arrays.iter().map(|array| weight(array, 0..array.len())).sum()
 }

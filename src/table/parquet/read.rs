@@ -5,13 +5,13 @@ use std::io::{Read, Seek, Write};
 use std::sync::Arc;
 
 use arrow_array::{Array, RecordBatch};
-use arrow_schema::{DataType, Field, SchemaRef};
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder,
 };
-use parquet::basic::{Compression, Type as PhysicalType};
+use parquet::basic::{Compression, Encoding, Type as PhysicalType};
 use parquet::errors::Result as ParquetResult;
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 
@@ -69,10 +69,8 @@ impl ParquetReader {
         let file = unpack(file, input, settings.progress)?;
         let file = Arc::new(ParquetFile::open(name, file, settings.budget)?);
         let types = FileTypes::of(&file)?;
-        let options = ArrowReaderOptions::new().with_schema(Arc::new(types.schema.clone()));
-        let decoding = || ArrowReaderMetadata::try_new(Arc::clone(&file.metadata), options);
         Ok(Self {
-            decoding: catch_panic(decoding).map_err(damaged)?,
+            decoding: decoding(&file, types.schema.clone())?,
             types,
             work_per_row: size as f64 / file.metadata.file_metadata().num_rows().max(1) as f64,
             file,
@@ -92,6 +90,26 @@ impl ParquetReader {
     pub(crate) fn is_blank(&self) -> bool {
         self.file.metadata.file_metadata().num_rows() == 0
             && self.types.schema.fields().iter().all(|it| it.name() == "__index_level_0__")
+    }
+
+    /// Decodes those of the `columns` that are stored as dictionaries of text to categories, which
+    /// saves a copy of each row's text.
+    fn keep_dictionaries(&mut self, columns: impl Iterator<Item = usize>) -> Result<()> {
+        let (mut fields, metadata) = (self.types.schema.fields().to_vec(), &self.file.metadata);
+        for column in columns.filter(|_| !self.has_enums) {
+            let is_coded = |group: &RowGroupMetaData| {
+                let pages = group.column(self.file.leaves[column].start).page_encoding_stats_mask();
+                let codings = [Encoding::RLE_DICTIONARY, Encoding::PLAIN_DICTIONARY];
+                pages.is_some_and(|pages| codings.into_iter().any(|it| pages.is_only(it)))
+            };
+            let field = &mut fields[column];
+            if field.data_type() == &DataType::Utf8 && metadata.row_groups().iter().all(is_coded) {
+                let coded = DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into());
+                *field = Arc::new(Field::clone(field).with_data_type(coded));
+            }
+        }
+        self.decoding = decoding(&self.file, Schema::new(fields))?;
+        Ok(())
     }
 
     fn open_group(&self, group: usize) -> ParquetResult<ParquetRecordBatchReader> {
@@ -236,6 +254,8 @@ impl BatchSource for ParquetReader {
         }
 
         self.has_enums = self.leaves.iter().any(|&leaf| is_enum(&descriptor.column(leaf)));
+        let is_only_read = |&column: &usize| sources[placement.places[column]].is_some();
+        self.keep_dictionaries(columns.iter().copied().filter(is_only_read))?;
 
         let held_bytes = self.file.held_bytes.saturating_add(self.decoding_bytes()?);
         let what = format!("decoding its {} columns, with their pages,", self.leaves.len());
@@ -307,6 +327,12 @@ impl ParquetReader {
         };
         (self.chunks(group).map(size).sum::<f64>() / group.num_rows().max(1) as f64) as usize
     }
+}
+
+fn decoding(file: &ParquetFile, schema: Schema) -> Result<ArrowReaderMetadata> {
+    let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
+    catch_panic(|| ArrowReaderMetadata::try_new(Arc::clone(&file.metadata), options))
+        .map_err(damaged)
 }
 
 /// Returns `file`, which is a handle on `input`, unless it is compressed as a whole.
