@@ -1,9 +1,12 @@
 //! Encodes several segments at once, while those before them are written.
 
+use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
+use crossbeam::channel::{Receiver, bounded};
 use parquet::file::metadata::KeyValue;
-use rayon::prelude::*;
+use rayon::Yield;
 
 use super::encode::{EncodedChunk, encode};
 use super::file_writer::{ParquetFileWriter, failed};
@@ -22,12 +25,18 @@ use crate::table::arrow::columns::{BatchWriter, ColumnLayout, OutputBatch, Write
 const LEAST_CAP: usize = 48 * MIB;
 /// A column's types, and its description in the row group that is being written.
 const BYTES_PER_COLUMN: usize = 3 << 10;
+const COLUMNS_IN_A_TASK: usize = 16;
 
-type EncodedSegment = (Vec<EncodedChunk>, Option<GroupEnd>);
+/// A segment that has been given to the pool.
+struct PendingSegment {
+    /// The result of each task, in the order of their columns.
+    tasks: Vec<Receiver<Result<Vec<EncodedChunk>>>>,
+    end: Option<GroupEnd>,
+}
 
 pub(crate) struct ParquetWriter {
     layout: Arc<ColumnLayout>,
-    types: Vec<ColumnType>,
+    types: Arc<[ColumnType]>,
     metadata: Vec<KeyValue>,
     solver: Solver,
     /// What the segments may take while they are encoded.
@@ -35,8 +44,7 @@ pub(crate) struct ParquetWriter {
     segments_at_once: usize,
     segments_done: usize,
     segmenter: Option<Segmenter>,
-    full: Vec<Segment>,
-    encoded: Vec<EncodedSegment>,
+    pending: VecDeque<PendingSegment>,
     file: ParquetFileWriter,
 }
 
@@ -59,14 +67,13 @@ impl ParquetWriter {
             layout: Arc::clone(layout),
             metadata: metadata(&layout.schema, &types, stored),
             file: ParquetFileWriter::new(Arc::new(schema.map_err(failed)?), share / 2),
-            types,
+            types: types.into(),
             solver: solver.clone(),
             segment_memory: share / 2,
             segments_at_once: 1,
             segments_done: 0,
             segmenter: None,
-            full: Vec::new(),
-            encoded: Vec::new(),
+            pending: VecDeque::new(),
         })
     }
 
@@ -77,28 +84,51 @@ impl ParquetWriter {
             let problem = "its type can only be copied, and a file does not have it";
             return Err(cannot_write(column.parquet.name(), fault(problem)));
         }
-        // A segment, its pages, and those of the one before.
+        // A segment, its pages, and the encoder's buffers.
         let (each, budget) = (3 * segmenter.limit, self.solver.budget());
         let least = each + BYTES_PER_COLUMN * self.types.len();
         if least > LEAST_FOR_PARQUET {
             let what = format!("writing {} columns of Parquet", self.types.len());
             budget.require(&what, least, budget.for_run() / 2)?;
         }
+        // Enough to keep the other threads busy while a row group is written.
         self.segments_at_once = (self.segment_memory / each).clamp(1, 8 * budget.threads);
         Ok(segmenter)
     }
 
-    /// Writes the segments that are encoded, while the pool encodes those that are full.
-    fn advance(&mut self, put: WriteBytes) -> Result<()> {
-        let (full, ready) = (std::mem::take(&mut self.full), std::mem::take(&mut self.encoded));
-        self.segments_done += full.len();
-        let encode = |segment| encode_segment(segment, &self.layout, &self.types);
-        let mut encoded = Ok(Vec::new());
-        self.solver.pool().in_place_scope(|scope| {
-            scope.spawn(|_| encoded = full.into_par_iter().with_max_len(1).map(encode).collect());
-            ready.into_iter().try_for_each(|(chunks, end)| self.file.add(chunks, end, put))
-        })?;
-        self.encoded = encoded?;
+    /// Has the pool encode `segment`, once an earlier one has been written if there are too many.
+    fn submit(&mut self, segment: Option<Segment>, put: WriteBytes) -> Result<()> {
+        let Some(mut segment) = segment else { return Ok(()) };
+        self.write_until(worthwhile_workers(self.segments_at_once, self.segments_done) - 1, put)?;
+        let (end, width, segment) = (segment.end.take(), segment.places.len(), Arc::new(segment));
+        let spawn = |first: usize| {
+            let (segment, layout, types) =
+                (Arc::clone(&segment), Arc::clone(&self.layout), Arc::clone(&self.types));
+            let (columns, (sender, result)) =
+                (first..width.min(first + COLUMNS_IN_A_TASK), bounded(1));
+            let task = move || _ = sender.send(encode_columns(segment, columns, &layout, &types));
+            self.solver.pool().spawn_fifo(task);
+            result
+        };
+        let tasks = (0..width).step_by(COLUMNS_IN_A_TASK).map(spawn).collect();
+        self.pending.push_back(PendingSegment { tasks, end });
+        Ok(())
+    }
+
+    /// Writes the oldest segments until only so many are `left`.
+    fn write_until(&mut self, left: usize, put: WriteBytes) -> Result<()> {
+        for PendingSegment { tasks, end } in
+            self.pending.drain(..self.pending.len().saturating_sub(left))
+        {
+            let mut chunks = Vec::new();
+            for task in tasks {
+                // With no work left to take, the task is running, and it never waits for another.
+                while task.is_empty() && self.solver.pool().yield_now() == Some(Yield::Executed) {}
+                chunks.extend(task.recv().map_err(|_| failed(fault("an encoder stopped")))??);
+            }
+            self.file.add(chunks, end, put)?;
+            self.segments_done += 1;
+        }
         Ok(())
     }
 }
@@ -110,35 +140,34 @@ impl BatchWriter for ParquetWriter {
         let mut segmenter = match self.segmenter.take() {
             Some(same) if same.copied.as_ref().map(Arc::as_ptr) == source => same,
             other => {
-                self.full.extend(other.map_or(Ok(None), Segmenter::finish)?);
+                self.submit(other.map_or(Ok(None), Segmenter::finish)?, put)?;
                 self.admit(Segmenter::new(copied, self.types.len()))?
             }
         };
         while batch.num_rows() > 0 {
-            self.full.extend(segmenter.next_segment(&mut batch));
-            if self.full.len() >= worthwhile_workers(self.segments_at_once, self.segments_done) {
-                self.advance(put)?;
-            }
+            self.submit(segmenter.next_segment(&mut batch), put)?;
         }
         self.segmenter = Some(segmenter);
         Ok(())
     }
 
     fn finish(&mut self, put: WriteBytes) -> Result<()> {
-        self.full.extend(self.segmenter.take().map_or(Ok(None), Segmenter::finish)?);
-        while !(self.full.is_empty() && self.encoded.is_empty()) {
-            self.advance(put)?;
-        }
+        let last = self.segmenter.take().map_or(Ok(None), Segmenter::finish)?;
+        self.submit(last, put)?;
+        self.write_until(0, put)?;
         self.file.finish(std::mem::take(&mut self.metadata), put)
     }
 }
 
-fn encode_segment(
-    segment: Segment,
+/// It must not use the pool: a thread that stole the writer's work meanwhile would wait on itself.
+fn encode_columns(
+    segment: Arc<Segment>,
+    columns: Range<usize>,
     layout: &ColumnLayout,
     types: &[ColumnType],
-) -> Result<EncodedSegment> {
-    let encode_column = |(at, &place): (usize, &usize)| {
+) -> Result<Vec<EncodedChunk>> {
+    let encode_column = |at: usize| {
+        let place = segment.places[at];
         // Ladders seldom repeat, and nobody filters by their order. And a chunk can have only one
         // dictionary, so segments that share a chunk have none.
         let added = place.checked_sub(layout.own).map(|at| &layout.added[at].0);
@@ -147,6 +176,5 @@ fn encode_segment(
         catch_panic(|| encode(&types[place], arrays, segment.codec, is_plain))
             .map_err(|cause| cannot_write(types[place].parquet.name(), cause))
     };
-    let columns = segment.places.par_iter().enumerate().with_max_len(16).map(encode_column);
-    Ok((columns.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(), segment.end))
+    Ok(columns.map(encode_column).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
