@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::{Message, message};
 use crate::table::column_names::{column_number, is_loosely_equal, listing};
 use crate::words::dictionary::pronunciations::PronunciationsBuilder;
-use crate::words::spelling::{has_capital, has_small_letter, trim};
+use crate::words::spelling::trim;
 
 /// Adds the list's pronunciations to `sounds`, and returns the notes. `choice` names or numbers
 /// their column. `counts` is the column that gave the words their counts, if it is in this list.
@@ -19,7 +19,7 @@ pub(super) fn read(
     choice: Option<&str>,
     counts: Option<&Column>,
 ) -> Result<Vec<Message>> {
-    let (mut taken, mut numbers, mut spellings) = (0, 0, 0);
+    let (mut taken, mut numbers) = (0, 0);
     let mut take = |word: &str, cell: &str, count: Option<f64>| {
         // A header such as `spelling,sounds` can look like any other row.
         if taken == 0 && is_usual_name(cell) {
@@ -35,9 +35,7 @@ pub(super) fn read(
         taken += usize::from(!cell.is_empty());
         // Where spaces divide the cells, the sounds may follow a number: `cat 1.0 K AE1 T`.
         numbers += usize::from(cell.split(' ').next().is_some_and(is_number));
-        let after_spelling = after_spelling(word, cell);
-        spellings += usize::from(after_spelling == Some(""));
-        sounds.add(word, after_spelling.unwrap_or(cell), count.unwrap_or(0.0))
+        sounds.add(word, cell, count.unwrap_or(0.0))
     };
     let place = choice.map_or(Some(1), column_number);
     let has_words_first = list.column.is_none_or(|it| column_number(it) == Some(0));
@@ -70,7 +68,6 @@ pub(super) fn read(
         (0, None) => "found no pronunciations in the second column".into(),
         (0, Some(choice)) => format!("found no pronunciations in a column \"{choice}\""),
         (_, None) if 2 * numbers > taken => "the second column is mostly numbers".into(),
-        _ if 2 * spellings > taken => "in place of sounds, the words are spelt again".into(),
         _ => return Ok(notes),
     };
     let error =
@@ -87,12 +84,6 @@ fn is_usual_name(cell: &str) -> bool {
         || is_among(&["phon", "phones", "phonemes", "phonetic", "pron", "pronunciation"], cell)
 }
 
-/// What follows the word's own spelling in brackets, which HTK puts first: `CAT [CAT] k ae t`.
-fn after_spelling<'a>(word: &str, cell: &'a str) -> Option<&'a str> {
-    let rest = cell.strip_prefix('[')?.strip_prefix(word)?.strip_prefix(']')?;
-    (has_capital(word) && !has_small_letter(word)).then(|| trim(rest))
-}
-
 /// A line's word, and all the rest but for a sign that sets it off.
 fn word_and_rest(line: &str) -> Option<(&str, &str)> {
     let line = trim(line);
@@ -104,7 +95,7 @@ fn word_and_rest(line: &str) -> Option<(&str, &str)> {
 
 /// Whether the lines are just a word and its sounds, with no header. The spaces between those
 /// sounds would look like a table's separators.
-fn has_two_columns<'a>(list: &List<'a>) -> bool {
+fn has_two_columns(list: &List) -> bool {
     let rows = || list.sample.iter().map(|line| word_and_rest(line));
     let is_entry = |(word, rest): (&str, &str)| {
         !word.contains([',', ';', '|', '{', '[', '"'])
@@ -123,16 +114,10 @@ fn has_two_columns<'a>(list: &List<'a>) -> bool {
         first.eq_ignore_ascii_case("word")
             && (is_usual_name(&name) || is_name && !name.starts_with('w'))
     };
-    // As in `cat kæt 90` or `cat K AE T 90`. After several sounds, a few low digits may be a tone.
-    let last_number = |rest: &'a str| rest.rsplit_once(' ').filter(|it| is_number(it.1));
-    let is_tone = |it: &str| {
-        it.len() == 1 || it.len() < 4 && it.trim_matches(['1', '2', '3', '4', '5']).is_empty()
-    };
-    let numbered = || rows().flatten().map(|(_, rest)| last_number(rest));
-    let has_counts = share(9, numbered(), |it| it.is_some())
-        && (share(9, numbered().flatten(), |it| is_one_token(it.0))
-            || !numbered().flatten().all(|it| is_tone(it.1)));
+    // As in `cat kæt 90`, where the last cell is a count.
+    let is_counted =
+        |(_, rest): (&str, &str)| rest.split_once(' ').is_some_and(|it| is_number(it.1));
     share(7, &list.sample, |line| !is_barred(line) && word_and_rest(line).is_some_and(is_entry))
         && !rows().take(20).flatten().any(is_header)
-        && !has_counts
+        && !share(9, rows().flatten(), is_counted)
 }

@@ -51,8 +51,7 @@ pub(super) enum WordEnd {
 impl<'a> Table<'a> {
     /// Returns the name of the form.
     pub(super) fn read(&self, list: &List, sink: &mut EntrySink) -> Result<String> {
-        let has_small_letters = lines(self.rows).next().is_some_and(has_small_letter);
-        let total = lines(self.rows).last().filter(|line| is_total(line, has_small_letters));
+        let total = lines(self.rows).last().filter(|line| is_total(line));
         let rows = total.map_or(self.rows, |line| &self.rows[..offset(self.rows, line)]);
         let mut headings = Vec::new();
         self.each_row(list, rows, |line, cells| {
@@ -206,13 +205,9 @@ pub(super) fn is_ruling(line: &str) -> bool {
 }
 
 /// Whether this is a spreadsheet's row of totals, which would be read as the commonest word.
-/// Among words in capitals, `TOTAL` is a word.
-fn is_total(line: &str, has_small_letters: bool) -> bool {
+fn is_total(line: &str) -> bool {
     let mut cells = tokens(line).map(unquoted);
-    let is_label = |cell: &str| cell == "Total" || cell == "TOTAL" && has_small_letters;
-    cells.next().is_some_and(|it| is_label(it.trim_end_matches(':')))
-        && cells.next().is_some_and(is_number)
-        && cells.all(is_number)
+    cells.next() == Some("Total") && cells.next().is_some_and(is_number) && cells.all(is_number)
 }
 
 /// Whether `text` is one letter of an alphabet, with any signs around it.

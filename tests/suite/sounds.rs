@@ -42,10 +42,6 @@ fn files_are_read_as_they_are_published() {
         ("cat 9 K AE1 T\nnice 2 N AY1 S\n", Some("3"), ["K AE T", "N AY S"]),
         ("nice\tsounds\ncat\tkæt\nnice\tnis\n", None, ["k æ t", "n i s"]),
         ("cat kæt 9\nnice nis 2\n", None, ["k æ t", "n i s"]),
-        ("cat K AE1 T 90\nnice N AY1 S 2\n", None, ["K AE T", "N AY S"]),
-        ("cat m a 55\nnice s i 3\n", None, ["m a 55", "s i 3"]),
-        ("CAT  [CAT]  k ae t\nNICE [NICE] n ay s\n", None, ["k ae t", "n ay s"]),
-        ("cat [cat]\nnice [nis]\n", None, ["c a t", "n i s"]),
         ("word sounds\ncat K AE1 T\nnice N AY1 S\n", None, ["K AE T", "N AY S"]),
         ("cat\t/²ˈkata/\nnice\t/ˈnis/\n", None, ["k a t a", "n i s"]),
         ("cat = kæt\nnice - nis\n", None, ["k æ t", "n i s"]),
@@ -74,7 +70,6 @@ fn a_file_that_gives_no_pronunciations_is_refused() {
     let files = [
         ("word,count,ipa\ncat,90,kæt\nnice,12,nis\n", None, "mostly numbers; name or number"),
         ("spelling\tphonology\ncat\tkæt\n", None, "may name the columns"),
-        ("CAT\t[CAT]\tk ae t\nNICE\t[NICE]\tn ay s\n", None, "spelt again"),
         ("cat 90\nnice 12\n", None, "--sounds-column"),
         ("word,count,ipa\ncat,90,kæt\n", Some("phon"), "\"ipa\""),
         ("cat\nnice\n", None, "--sounds-column"),
