@@ -52,8 +52,18 @@ fn suits(layout: Layout) -> bool {
 #[inline]
 pub fn take(layout: Layout) -> Option<*mut u8> {
     let arena = suits(layout).then(|| ARENA.get_or_init(Arena::map))?.as_ref()?;
-    let first = arena.with_pages(|pages| pages.take(layout.size().div_ceil(PAGE_BYTES)))??;
-    Some(arena.page(first))
+    let offset = next_offset(layout);
+    let count = (offset + layout.size()).div_ceil(PAGE_BYTES);
+    Some(arena.page(arena.with_pages(|pages| pages.take(count))??).wrapping_add(offset))
+}
+
+/// Where in its first page an allocation begins. If all began alike they would compete for the same
+/// sets of the cache, and AMD's processors copy many times slower between nearly equal offsets.
+fn next_offset(layout: Layout) -> usize {
+    /// An odd number of cache lines, so that every line of a page has its turn.
+    const STRIDE: usize = 25 * 64;
+    static OFFSET: AtomicUsize = AtomicUsize::new(0);
+    OFFSET.fetch_add(STRIDE, Relaxed) % PAGE_BYTES / layout.align() * layout.align()
 }
 
 /// Asks for huge pages behind one of the system's allocations, if it is too large for the arena.
@@ -173,7 +183,7 @@ impl Arena {
     }
 
     fn pages_of(&self, allocation: *mut u8, size: usize) -> Range<usize> {
-        let first = (allocation.addr() - self.base) / PAGE_BYTES;
-        first..first + size.div_ceil(PAGE_BYTES)
+        let start = allocation.addr() - self.base;
+        start / PAGE_BYTES..(start + size).div_ceil(PAGE_BYTES)
     }
 }
