@@ -263,25 +263,6 @@ impl TextColumn {
         }
     }
 
-    /// Sets the `cells` of the rows from `first` on.
-    #[inline(always)]
-    pub(super) fn fill<'a: 'c, 'c>(
-        &'a self,
-        first: usize,
-        cells: impl Iterator<Item = &'c mut PaddedStr<'a>>,
-    ) {
-        // Each loop is compiled for its own kind of text.
-        match (&self.keys, &self.nulls, &self.texts) {
-            (Some(keys), None, texts @ Texts::Small(_)) => {
-                cells.zip(&keys[first..]).for_each(|(cell, &key)| *cell = texts.get(key));
-            }
-            (None, None, texts @ Texts::Small(_)) => {
-                cells.zip(first..).for_each(|(cell, row)| *cell = texts.get(row));
-            }
-            _ => cells.zip(first..).for_each(|(cell, row)| *cell = self.get(row)),
-        }
-    }
-
     #[inline(always)]
     pub(super) fn get(&self, row: usize) -> PaddedStr<'_> {
         match &self.keys {

@@ -183,7 +183,9 @@ impl FileReader for BatchReader {
             let group = &mut group[..GROUP.min(count - first)];
             for (cell, texts) in texts.iter().enumerate() {
                 match texts {
-                    Some(texts) => texts.fill(first, group.iter_mut().map(|it| &mut it[cell])),
+                    Some(texts) => {
+                        (first..).zip(&mut *group).for_each(|(row, it)| it[cell] = texts.get(row))
+                    }
                     None => group.iter_mut().for_each(|cells| cells[cell] = cells[0]),
                 }
             }
