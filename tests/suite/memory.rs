@@ -98,6 +98,25 @@ fn parquet_is_written_within_the_cap_or_refused() {
 }
 
 #[test]
+#[cfg(feature = "parquet")]
+fn a_dictionary_page_that_dwarfs_the_others_is_counted() {
+    use arrow_array::{ArrayRef, RecordBatch, StringArray};
+    use parquet::{arrow::ArrowWriter, file::properties::WriterProperties};
+
+    let column = |text: fn(usize) -> String| -> ArrayRef {
+        std::sync::Arc::new(StringArray::from_iter_values((0..400_000).map(text)))
+    };
+    let pairs = [("start", column(|row| format!("w{row:050}"))), ("end", column(|_| "bay".into()))];
+    let (pairs, folder) = (RecordBatch::try_from_iter(pairs).unwrap(), Folder::new());
+    let properties = WriterProperties::builder().set_dictionary_page_size_limit(1 << 30).build();
+    let mut writer = ArrowWriter::try_new(Vec::new(), pairs.schema(), Some(properties)).unwrap();
+    writer.write(&pairs).unwrap();
+    folder.write("pairs", writer.into_inner().unwrap());
+    folder.run("solve pairs -d words -o out.parquet --memory 64M", "").refuses("with their pages");
+    keeps_to(&folder, 200, "-d words --format parquet -j 16");
+}
+
+#[test]
 fn rows_too_long_for_a_small_cap_end_the_run_and_fit_a_larger_one() {
     let folder = Folder::new();
     // JSON takes six bytes for each of these.

@@ -97,18 +97,16 @@ impl ParquetReader {
     fn keep_dictionaries(&mut self, columns: impl Iterator<Item = usize>) -> Result<()> {
         let (mut fields, metadata) = (self.types.schema.fields().to_vec(), &self.file.metadata);
         for column in columns.filter(|_| !self.has_enums) {
-            let is_coded = |group: &RowGroupMetaData| {
-                let pages = group.column(self.file.leaves[column].start).page_encoding_stats_mask();
-                let codings = [Encoding::RLE_DICTIONARY, Encoding::PLAIN_DICTIONARY];
-                pages.is_some_and(|pages| codings.into_iter().any(|it| pages.is_only(it)))
-            };
-            let field = &mut fields[column];
-            if field.data_type() == &DataType::Utf8 && metadata.row_groups().iter().all(is_coded) {
+            let (field, leaf) = (&mut fields[column], self.file.leaves[column].start);
+            let mut chunks = metadata.row_groups().iter().map(|group| group.column(leaf));
+            if field.data_type() == &DataType::Utf8 && chunks.all(is_all_dictionary) {
                 let coded = DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into());
                 *field = Arc::new(Field::clone(field).with_data_type(coded));
             }
         }
-        self.decoding = decoding(&self.file, Schema::new(fields))?;
+        if fields[..] != self.types.schema.fields()[..] {
+            self.decoding = decoding(&self.file, Schema::new(fields))?;
+        }
         Ok(())
     }
 
@@ -302,7 +300,9 @@ impl ParquetReader {
                     let pages = catch_panic(|| self.file.count_pages(chunk));
                     let pages = pages.map_err(|cause| self.file.damaged(number, cause))?;
                     // A page is still held while the next one is read and unpacked.
-                    USUAL_PAGES.max(3 * large / pages.max(1)).min(2 * large)
+                    let pages = USUAL_PAGES.max(3 * large / pages.max(1)).min(2 * large);
+                    // A dictionary is held packed, unpacked and decoded, and may dwarf the other pages.
+                    pages.max(3 * dictionary_bytes(chunk).min(large))
                 }
             };
         }
@@ -327,6 +327,20 @@ impl ParquetReader {
         };
         (self.chunks(group).map(size).sum::<f64>() / group.num_rows().max(1) as f64) as usize
     }
+}
+
+/// Whether all its rows are places in its dictionary.
+fn is_all_dictionary(chunk: &ColumnChunkMetaData) -> bool {
+    let codings = [Encoding::RLE_DICTIONARY, Encoding::PLAIN_DICTIONARY];
+    let pages = chunk.page_encoding_stats_mask();
+    pages.is_some_and(|pages| codings.into_iter().any(|it| pages.is_only(it)))
+}
+
+/// An estimate of its dictionary once unpacked, since the footer gives only the packed size.
+fn dictionary_bytes(chunk: &ColumnChunkMetaData) -> usize {
+    let packed = chunk.data_page_offset() as f64 - chunk.byte_range().0 as f64;
+    let (all_packed, all) = (chunk.compressed_size() as f64, chunk.uncompressed_size() as f64);
+    (packed / all_packed * all) as usize
 }
 
 fn decoding(file: &ParquetFile, schema: Schema) -> Result<ArrowReaderMetadata> {
