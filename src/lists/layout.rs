@@ -369,7 +369,8 @@ impl<'a> Grid<'a> {
             titles: above[..first - usize::from(has_header)].iter().map(|row| row.line).collect(),
             word_end: self.word_end(rows, column),
             has_full_rows: 2 * full().count() > rows.len(),
-            is_lower_case: share(9, words, |word| !has_capital(word)),
+            is_lower_case: share(9, words.clone(), |word| !has_capital(word)),
+            is_upper_case: share(6, words, |word| has_capital(word) && !has_small_letter(word)),
         };
         self.refuse_other_text(rows, &table)?;
         match self.misreading(first, &table).filter(|_| !self.list.is_said_table()) {

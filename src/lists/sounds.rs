@@ -19,7 +19,7 @@ pub(super) fn read(
     choice: Option<&str>,
     counts: Option<&Column>,
 ) -> Result<Vec<Message>> {
-    let (mut taken, mut numbers) = (0, 0);
+    let (mut taken, mut numbers, mut spellings, mut endings, mut tones) = (0, 0, 0, 0, 0);
     let mut take = |word: &str, cell: &str, count: Option<f64>| {
         // A header such as `spelling,sounds` can look like any other row.
         if taken == 0 && is_usual_name(cell) {
@@ -33,6 +33,17 @@ pub(super) fn read(
             return Err(Error::input(format!("{why}; call the first `word`, or remove that line")));
         }
         taken += usize::from(!cell.is_empty());
+        let cell = match after_spelling(word, cell) {
+            Some(rest) if rest.starts_with(char::is_alphanumeric) => rest,
+            rest => {
+                spellings += usize::from(rest == Some(""));
+                cell
+            }
+        };
+        if let Some((_, last)) = cell.rsplit_once(' ').filter(|it| is_number(it.1)) {
+            endings += 1;
+            tones += usize::from(is_tone(last));
+        }
         // Where spaces divide the cells, the sounds may follow a number: `cat 1.0 K AE1 T`.
         numbers += usize::from(cell.split(' ').next().is_some_and(is_number));
         sounds.add(word, cell, count.unwrap_or(0.0))
@@ -64,10 +75,17 @@ pub(super) fn read(
             take(word, &cell, counts.and_then(|counts| counts.value(counts.cell(cells)?)))
         })?
     };
+    // As in `cat K AE T 90`. Where only some end in a digit, it is a sound, as in SAMPA.
+    if 10 * endings >= 9 * taken && 10 * tones < 9 * endings {
+        sounds.drop_last_sound_if(is_number);
+    }
     let problem = match (taken, choice.map(excerpt)) {
         (0, None) => "found no pronunciations in the second column".into(),
         (0, Some(choice)) => format!("found no pronunciations in a column \"{choice}\""),
         (_, None) if 2 * numbers > taken => "the second column is mostly numbers".into(),
+        (_, None) if 10 * spellings >= 9 * taken => {
+            "the second column spells the words again".into()
+        }
         _ => return Ok(notes),
     };
     let error =
@@ -82,6 +100,17 @@ pub(super) fn read(
 fn is_usual_name(cell: &str) -> bool {
     is_among(&["ipa", "arpabet", "sounds", "transcription"], cell)
         || is_among(&["phon", "phones", "phonemes", "phonetic", "pron", "pronunciation"], cell)
+}
+
+/// What follows the word's own spelling in brackets, which HTK puts first: `CAT [CAT] k ae t`.
+fn after_spelling<'a>(word: &str, cell: &'a str) -> Option<&'a str> {
+    let (spelling, rest) = cell.strip_prefix('[')?.split_once(']')?;
+    (spelling.is_empty() || spelling.to_lowercase() == word.to_lowercase()).then(|| trim(rest))
+}
+
+/// Tones are numbered with one digit, or drawn with a few pitches from 1 to 5.
+fn is_tone(number: &str) -> bool {
+    number.len() == 1 || number.len() <= 4 && number.bytes().all(|it| matches!(it, b'1'..=b'5'))
 }
 
 /// A line's word, and all the rest but for a sign that sets it off.

@@ -29,6 +29,8 @@ pub(super) struct Table<'a> {
     pub(super) has_full_rows: bool,
     /// Whether a capital sets a heading apart from the words.
     pub(super) is_lower_case: bool,
+    /// Whether most words are in capitals.
+    pub(super) is_upper_case: bool,
 }
 
 /// What shows where a row's word ends, so that the start of a phrase is never taken for a word.
@@ -51,7 +53,7 @@ pub(super) enum WordEnd {
 impl<'a> Table<'a> {
     /// Returns the name of the form.
     pub(super) fn read(&self, list: &List, sink: &mut EntrySink) -> Result<String> {
-        let total = lines(self.rows).last().filter(|line| is_total(line));
+        let total = lines(self.rows).last().filter(|line| self.is_total(line));
         let rows = total.map_or(self.rows, |line| &self.rows[..offset(self.rows, line)]);
         let mut headings = Vec::new();
         self.each_row(list, rows, |line, cells| {
@@ -101,6 +103,16 @@ impl<'a> Table<'a> {
             rest = &rest[end_of_line(rest.as_bytes(), end)..];
         }
         Ok(())
+    }
+
+    /// Whether this is a spreadsheet's row of totals, which would be read as the commonest word.
+    /// Among words in capitals, `TOTAL` is a word.
+    fn is_total(&self, line: &str) -> bool {
+        let mut cells = tokens(line).map(unquoted);
+        let is_label = |cell: &str| cell == "Total" || cell == "TOTAL" && !self.is_upper_case;
+        cells.next().is_some_and(|cell| is_label(cell.trim_end_matches(':')))
+            && cells.next().is_some_and(is_number)
+            && cells.all(is_number)
     }
 
     /// Such as the `B` above the words that begin with it. A heading is its row's only filled
@@ -202,12 +214,6 @@ pub(super) fn is_ruling(line: &str) -> bool {
     line.starts_with(['-', '+', '|', ':', '='])
         && (line.contains("--") || line.contains("=="))
         && line.chars().all(|c| "-+|:= \t".contains(c))
-}
-
-/// Whether this is a spreadsheet's row of totals, which would be read as the commonest word.
-fn is_total(line: &str) -> bool {
-    let mut cells = tokens(line).map(unquoted);
-    cells.next() == Some("Total") && cells.next().is_some_and(is_number) && cells.all(is_number)
 }
 
 /// Whether `text` is one letter of an alphabet, with any signs around it.

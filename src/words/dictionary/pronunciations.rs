@@ -175,6 +175,16 @@ impl PronunciationsBuilder {
         Ok(())
     }
 
+    /// Cuts off each pronunciation's last sound, if a space sets it off and it `is_other`.
+    pub(crate) fn drop_last_sound_if(&mut self, is_other: impl Fn(&str) -> bool) {
+        for entry in &mut self.entries {
+            let written = &self.text[entry.middle as usize..entry.end as usize];
+            if let Some((kept, _)) = written.rsplit_once(' ').filter(|it| is_other(it.1)) {
+                entry.end = entry.middle + kept.trim_end().len() as u32;
+            }
+        }
+    }
+
     pub(super) fn finish(mut self) -> Result<Pronunciations> {
         let word = |it: &WrittenEntry| &self.text[it.start as usize..it.middle as usize];
         let written = |it: &WrittenEntry| &self.text[it.middle as usize..it.end as usize];
