@@ -187,3 +187,28 @@ impl Arena {
         start / PAGE_BYTES..(start + size).div_ceil(PAGE_BYTES)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn allocations_begin_at_many_offsets_and_share_no_page() {
+        let layouts = [1, 8, 64, 512, PAGE_BYTES].into_iter().cycle().take(40);
+        let layouts = layouts.map(|align| Layout::from_size_align(MIN_ALLOCATION, align).unwrap());
+        let taken = Vec::from_iter(layouts.map_while(|layout| Some((take(layout)?, layout))));
+        // A machine under `ulimit`, or with larger pages, has no arena.
+        let Some(arena) = ARENA.get().and_then(Option::as_ref) else { return };
+        let (mut offsets, mut pages) = (HashSet::new(), HashSet::new());
+        for (allocation, layout) in taken {
+            assert_eq!(allocation.addr() % layout.align(), 0);
+            offsets.insert(allocation.addr() % PAGE_BYTES);
+            assert!(arena.pages_of(allocation, layout.size()).all(|page| pages.insert(page)));
+            // SAFETY: nothing else knows of the allocation.
+            unsafe { arena.free(allocation, layout.size()) };
+        }
+        assert!(offsets.len() > 10);
+    }
+}
