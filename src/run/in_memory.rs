@@ -1,19 +1,18 @@
 //! Writes rows that come from memory and not from a file: puzzles, or the listed words.
 
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use super::pipeline::in_order::{self, OrderedWork};
+use super::pipeline::in_order::{self, Buffers, OrderedWork};
 use crate::base::cells::CellWriter;
 use crate::base::error::Result;
 use crate::base::lock::lock;
-use crate::engine::budget::worthwhile_workers;
 use crate::engine::bulk::InMemoryRun;
 use crate::engine::bulk::answer_reader::AnswerReader;
 use crate::engine::bulk::answers::Answer;
 use crate::engine::bulk::sheet::Sheet;
 use crate::engine::bulk::sheet_writer::SheetWriter;
-use crate::table::output::{GeneratedTableWriter, OutputBuffer};
+use crate::table::output::{GeneratedTableWriter, OutputBuffer, OutputTable};
 use crate::table::sink::Sink;
 
 /// Solves the pair that each of `rows` asks for, and appends its cells to `table`, all on the pool.
@@ -28,18 +27,16 @@ pub(crate) fn write_answers<T: Sync>(
     let ask = |range: Range<usize>, writer: &mut SheetWriter| {
         rows[range].iter().for_each(|row| ask(row, writer));
     };
-    let (most, mut buffers) = (run.solver.budget().for_stream().formatters, Vec::new());
-    let (sheets, mut sheets_done) = (SheetOutput { run, table: Mutex::new(table), write }, 0);
+    let mut buffers = Buffers::up_to(run.solver.budget().for_stream().formatters);
+    let sheets = SheetOutput { run, columns: table.columns(), table: Mutex::new(table), write };
     run.each_window(rows.len(), ask, |window| {
-        sheets_done += window.len();
-        let buffer = || (AnswerReader::default(), lock(&sheets.table).buffer());
-        buffers.resize_with(worthwhile_workers(most, sheets_done), buffer);
         run.solver.pool().install(|| in_order::run(&sheets, window, &mut buffers))
     })
 }
 
 struct SheetOutput<'a, S, W> {
     run: &'a InMemoryRun<'a>,
+    columns: Arc<OutputTable>,
     table: Mutex<&'a mut GeneratedTableWriter<S>>,
     write: W,
 }
@@ -50,6 +47,10 @@ impl<S: Sink + Send, W: Fn(usize, &Answer, &mut dyn CellWriter) + Sync> OrderedW
     /// With the index of its first row.
     type Item = (Sheet, usize);
     type Buffer = (AnswerReader, OutputBuffer);
+
+    fn buffer(&self, _: &Self::Item) -> Self::Buffer {
+        (AnswerReader::default(), self.columns.buffer())
+    }
 
     fn prepare(&self, (sheet, first): &Self::Item, (reader, rows): &mut Self::Buffer) {
         reader.read(self.run.solver, sheet, 0, self.run.progress, |row, answer| {

@@ -291,9 +291,9 @@ impl<S: Sink> GeneratedTableWriter<S> {
         Ok(())
     }
 
-    /// An empty buffer, for another thread to fill.
-    pub(crate) fn buffer(&self) -> OutputBuffer {
-        self.output.table.buffer()
+    /// Other threads make their buffers from this.
+    pub(crate) fn columns(&self) -> Arc<OutputTable> {
+        Arc::clone(&self.output.table)
     }
 
     /// Empties `part`.

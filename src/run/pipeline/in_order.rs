@@ -10,6 +10,7 @@ use rayon::Scope;
 
 use crate::base::error::{Error, Result};
 use crate::base::lock::lock;
+use crate::engine::budget::worthwhile_workers;
 
 pub(crate) trait OrderedWork: Sync {
     type Item: Sync;
@@ -26,17 +27,33 @@ pub(crate) trait OrderedWork: Sync {
         1
     }
 
+    fn buffer(&self, item: &Self::Item) -> Self::Buffer;
+
     fn prepare(&self, item: &Self::Item, buffer: &mut Self::Buffer);
 
     fn complete(&self, item: &Self::Item, buffer: &mut Self::Buffer) -> Result<()>;
 }
 
-/// Takes every item through `work`, as many at once as there are `buffers`. After an error it begins
-/// no more, and returns that of the earliest item.
+/// The buffers of a series of runs. More are allowed only while threads are at work on most of them.
+/// Where one writer is the limit, further buffers would only wait for it, in fresh memory.
+pub(crate) struct Buffers<B> {
+    free: Vec<B>,
+    allowed: usize,
+    most: usize,
+}
+
+impl<B> Buffers<B> {
+    pub(crate) fn up_to(most: usize) -> Self {
+        Self { free: Vec::new(), allowed: worthwhile_workers(most, 0), most }
+    }
+}
+
+/// Takes every item through `work`, as many at once as `buffers` allows. After an error it begins no
+/// more, and returns that of the earliest item.
 pub(crate) fn run<W: OrderedWork>(
     work: &W,
     items: &[W::Item],
-    buffers: &mut Vec<W::Buffer>,
+    buffers: &mut Buffers<W::Buffer>,
 ) -> Result<()> {
     let (mut links, mut last) = (vec![Link::default(); items.len()], HashMap::new());
     for (number, item) in items.iter().enumerate() {
@@ -46,17 +63,16 @@ pub(crate) fn run<W: OrderedWork>(
     }
     let state = State {
         slots: items.iter().map(|_| Slot::Unready).collect(),
-        free: std::mem::take(buffers),
+        buffers,
         admitted: 0,
         begun: 0,
+        running: 0,
         weight: 0,
         error: None,
     };
-    let queue =
-        Queue { work, items, links, most_weight: state.free.len(), state: Mutex::new(state) };
+    let queue = Queue { work, items, links, state: Mutex::new(state) };
     rayon::scope(|scope| queue.admit(scope, &mut queue.state()));
     let state = queue.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-    *buffers = state.free;
     state.error.map_or(Ok(()), |(_, error)| Err(error))
 }
 
@@ -73,12 +89,13 @@ enum Slot<B> {
     Completed,
 }
 
-struct State<B> {
+struct State<'a, B> {
     slots: Vec<Slot<B>>,
-    free: Vec<B>,
-    /// How many items have been given a task, and how many of those tasks have begun.
+    buffers: &'a mut Buffers<B>,
+    /// How many items have been given a task, how many of those tasks have begun, and how many go on.
     admitted: usize,
     begun: usize,
+    running: usize,
     /// Of the items that are admitted and not completed.
     weight: usize,
     error: Option<(usize, Error)>,
@@ -88,23 +105,23 @@ struct Queue<'a, W: OrderedWork> {
     work: &'a W,
     items: &'a [W::Item],
     links: Vec<Link>,
-    most_weight: usize,
-    state: Mutex<State<W::Buffer>>,
+    state: Mutex<State<'a, W::Buffer>>,
 }
 
-impl<W: OrderedWork> Queue<'_, W> {
-    fn state(&self) -> MutexGuard<'_, State<W::Buffer>> {
+impl<'a, W: OrderedWork> Queue<'a, W> {
+    fn state(&self) -> MutexGuard<'_, State<'a, W::Buffer>> {
         lock(&self.state)
     }
 
     fn weight_of(&self, number: usize) -> usize {
-        self.work.weight(&self.items[number]).clamp(1, self.most_weight)
+        self.work.weight(&self.items[number]).max(1)
     }
 
     fn admit<'s>(&'s self, scope: &Scope<'s>, state: &mut State<W::Buffer>) {
         while state.admitted < self.items.len()
             && state.error.is_none()
-            && state.weight + self.weight_of(state.admitted) <= self.most_weight
+            && (state.weight == 0
+                || state.weight + self.weight_of(state.admitted) <= state.buffers.allowed)
         {
             state.weight += self.weight_of(state.admitted);
             state.admitted += 1;
@@ -115,10 +132,11 @@ impl<W: OrderedWork> Queue<'_, W> {
     /// Tasks run in any order, so each takes its item only when it begins.
     fn take_next<'s>(&'s self, scope: &Scope<'s>) {
         let (mut state, Self { work, items, .. }) = (self.state(), self);
-        let (mut number, buffer) = (state.begun, state.free.pop());
-        let mut buffer = buffer.expect("each admitted item weighs at least one buffer");
+        let (mut number, buffer) = (state.begun, state.buffers.free.pop());
         state.begun += 1;
+        state.running += 1;
         drop(state);
+        let mut buffer = buffer.unwrap_or_else(|| work.buffer(&items[number]));
         work.prepare(&items[number], &mut buffer);
 
         state = self.state();
@@ -127,18 +145,22 @@ impl<W: OrderedWork> Queue<'_, W> {
             drop(state);
             let completed = work.complete(&items[number], &mut buffer);
             state = self.state();
-            state.free.push(buffer);
+            state.buffers.free.push(buffer);
             if let Err(error) = completed {
                 let errors = state.error.take().into_iter().chain([(number, error)]);
                 state.error = errors.min_by_key(|&(number, _)| number);
-                return;
+                break;
             }
             state.slots[number] = Slot::Completed;
             state.weight -= self.weight_of(number);
+            if 2 * state.running > state.buffers.allowed {
+                state.buffers.allowed = state.buffers.most.min(state.buffers.allowed + 1);
+            }
             self.admit(scope, &mut state);
-            let Some(next) = self.links[number].next else { return };
+            let Some(next) = self.links[number].next else { break };
             number = next;
         }
+        state.running -= 1;
     }
 
     fn take_if_due(&self, number: usize, slots: &mut [Slot<W::Buffer>]) -> Option<W::Buffer> {
@@ -151,5 +173,70 @@ impl<W: OrderedWork> Queue<'_, W> {
                 None
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    /// An item is its number and its weight. The first few are prepared together.
+    struct Recorder {
+        together: usize,
+        barrier: Barrier,
+        completed: Mutex<Vec<usize>>,
+    }
+
+    impl OrderedWork for Recorder {
+        type Item = (usize, usize);
+        type Buffer = ();
+
+        fn sequence(&self, &(number, _): &Self::Item) -> usize {
+            if number < self.together { number } else { 0 }
+        }
+
+        fn weight(&self, &(_, weight): &Self::Item) -> usize {
+            weight
+        }
+
+        fn buffer(&self, _: &Self::Item) {}
+
+        fn prepare(&self, &(number, _): &Self::Item, _: &mut ()) {
+            if number < self.together {
+                self.barrier.wait();
+            }
+        }
+
+        fn complete(&self, &(number, _): &Self::Item, _: &mut ()) -> Result<()> {
+            lock(&self.completed).push(number);
+            Ok(())
+        }
+    }
+
+    fn buffers_after(threads: usize, together: usize, weights: &[usize]) -> Buffers<()> {
+        let work =
+            Recorder { together, barrier: Barrier::new(together), completed: Mutex::default() };
+        let (items, mut buffers) =
+            (Vec::from_iter((0..).zip(weights.to_vec())), Buffers::up_to(20));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| run(&work, &items, &mut buffers)).unwrap();
+        lock(&work.completed).retain(|&number| number >= together);
+        assert_eq!(*lock(&work.completed), Vec::from_iter(together..weights.len()));
+        buffers
+    }
+
+    #[test]
+    fn buffers_are_added_only_while_most_are_busy() {
+        assert_eq!(buffers_after(8, 8, &[1; 500]).allowed, 16);
+        let busy = buffers_after(16, 16, &[1; 500]);
+        assert_eq!(busy.allowed, 20);
+        assert!(busy.free.len() <= 20);
+    }
+
+    #[test]
+    fn an_item_that_outweighs_every_buffer_goes_alone() {
+        assert_eq!(buffers_after(8, 0, &[50, 1, 50, 50, 1, 50]).free.len(), 1);
     }
 }

@@ -6,11 +6,10 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::sync::{Arc, Mutex};
 
-use super::in_order::{self, OrderedWork};
+use super::in_order::{self, Buffers, OrderedWork};
 use super::job::{Chunk, Job, RunContext, UnwrittenRows};
 use crate::base::error::{Error, Result};
 use crate::base::lock::lock;
-use crate::engine::budget::worthwhile_workers;
 use crate::engine::bulk::answer_reader::AnswerReader;
 use crate::table::compress::Compression;
 use crate::table::input::Input;
@@ -170,6 +169,11 @@ impl<J: Job> OrderedWork for Outputs<'_, J> {
         chunk.rows.input_len().div_ceil(LONG_IN_CHUNKS * self.run.chunk_bytes)
     }
 
+    fn buffer(&self, chunk: &Chunk<J>) -> ChunkFormatter {
+        let (reader, values) = Default::default();
+        ChunkFormatter { reader, rows: chunk.output.buffer(), values }
+    }
+
     fn prepare(&self, chunk: &Chunk<J>, formatter: &mut ChunkFormatter) {
         self.task("format", chunk, || {
             chunk.output.adopt(&mut formatter.rows);
@@ -192,8 +196,7 @@ impl<J: Job> OrderedWork for Outputs<'_, J> {
 
 pub(super) struct WriteStage<'a, J: Job> {
     outputs: Outputs<'a, J>,
-    formatters: Vec<ChunkFormatter>,
-    chunks_done: usize,
+    formatters: Buffers<ChunkFormatter>,
 }
 
 impl<'a, J: Job> WriteStage<'a, J> {
@@ -211,21 +214,16 @@ impl<'a, J: Job> WriteStage<'a, J> {
             }
             Destination::Parts(parts) => outputs.parts = Some(parts),
         }
-        Self { outputs, formatters: Vec::new(), chunks_done: 0 }
+        Self { outputs, formatters: Buffers::up_to(run.formatters) }
     }
 
     /// Writes a searched window. Must run on the solver's pool.
     pub(super) fn write(&mut self, window: &[Chunk<J>]) -> Result<()> {
-        let Some(first) = window.first() else { return Ok(()) };
-        let Self { outputs, formatters, chunks_done } = self;
-        *chunks_done += window.len();
-        let formatter = || ChunkFormatter {
-            reader: AnswerReader::default(),
-            rows: first.output.buffer(),
-            values: RowValues::default(),
-        };
-        formatters.resize_with(worthwhile_workers(outputs.run.formatters, *chunks_done), formatter);
-        let name = format!("output {}", formatters.len());
+        if window.is_empty() {
+            return Ok(());
+        }
+        let Self { outputs, formatters } = self;
+        let name = format!("output {}", outputs.run.formatters);
         outputs.run.progress.task(&name, || in_order::run(outputs, window, formatters))?;
         lock(&self.outputs.open).values_mut().try_for_each(|open| open.output.flush())
     }
