@@ -24,7 +24,8 @@ ROUNDS = 5
 @dataclass(eq=False)
 class Task:
     stage: str
-    # A chunk's part and first row, or the number of an output's buffers.
+    # A chunk's part and first row, the number of an output's buffers, or how many
+    # searches that need scratch space may run at once.
     numbers: tuple[int, ...] = ()
     seconds: float = 0.0
     needs: list["Task"] = field(default_factory=list)
@@ -67,6 +68,10 @@ def link(events: list[tuple[str, Task]]) -> list[Task]:
             inside["take"].append(task)
         elif task.stage in ("scan", "search"):
             task.needs = waited["window"]
+            if task.numbers:
+                # It takes over the scratch space of an earlier search.
+                earlier = [other for other in inside["window"] if other.numbers]
+                task.needs = task.needs + earlier[::-1][task.numbers[0] - 1 :][:1]
             inside["window"].append(task)
         elif task.stage in ("wave", "window"):
             takes = inside.pop("take", [])

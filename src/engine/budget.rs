@@ -141,6 +141,15 @@ impl MemoryBudget {
         }
     }
 
+    /// How many threads should share searches of so many `words` each. A thread's scratch space grows to
+    /// fit the largest and can take as long to fault in as that takes to search, so it needs a few such.
+    pub(crate) fn band_workers(&self, words: impl Iterator<Item = usize>) -> usize {
+        const SEARCHES_FOR_A_WORKER: usize = 6;
+        const LEAST_WORKERS: usize = 8;
+        let (all, most) = words.fold((0, 1), |(all, most), it| (all + it, it.max(most)));
+        self.band_searches.min((all / most / SEARCHES_FOR_A_WORKER).max(LEAST_WORKERS))
+    }
+
     pub(crate) fn note_on_idle_threads(&self) -> Option<Message> {
         let (Self { threads, asked_threads: asked, .. }, limit) = (*self, self.memory / MIB);
         let enough = format!("{}M", self.enough_for_threads.div_ceil(MIB));
@@ -321,5 +330,21 @@ impl ZstdBudget {
     /// The bytes that are set aside for good. Call it once the first file has begun.
     pub(crate) fn settle(&self, more_files: bool) -> usize {
         *self.set_aside.get_or_init(|| if more_files { self.for_later } else { 0 })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::iter::repeat_n;
+
+    use super::*;
+
+    #[test]
+    fn small_searches_bring_no_more_scratch_space() {
+        let budget = MemoryBudget::divide(4096 * MIB, 4096 * MIB, 64, MIB, &[MIB]);
+        let large = |count| repeat_n(50_000, count);
+        assert_eq!(budget.band_workers(large(96)), 16);
+        assert_eq!(budget.band_workers(large(96).chain(repeat_n(2, 9000))), 16);
+        assert_eq!(budget.band_workers(large(9000)), 64);
     }
 }

@@ -139,10 +139,11 @@ impl Solver {
         self.shared.scratch_pool.lend()
     }
 
-    /// Maps `tasks` in order, on as many threads as have room to search a band. Must run on the pool.
+    /// Maps `tasks` in order, on up to so many [`workers`](MemoryBudget::band_workers). Must run on the pool.
     pub(crate) fn map_with_band_scratch<T: Sync, R: Send>(
         &self,
         tasks: &[T],
+        workers: usize,
         run: impl Fn(&T, &mut BandScratch) -> R + Sync,
     ) -> Vec<R> {
         let next = AtomicUsize::new(0);
@@ -151,9 +152,7 @@ impl Solver {
             let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
             Vec::from_iter(numbers.map_while(|at| Some((at, run(tasks.get(at)?, &mut scratch)))))
         };
-        // Fresh scratch space can take as long to fault in as a band takes to search.
-        let worthwhile = tasks.len().min(4).max(tasks.len() / 6);
-        let workers = (0..self.budget().band_searches.min(worthwhile)).into_par_iter();
+        let workers = (0..workers.min(tasks.len())).into_par_iter();
         let mut results: Vec<_> = workers.with_max_len(1).flat_map_iter(work).collect();
         results.sort_unstable_by_key(|&(at, _)| at);
         results.into_iter().map(|(_, result)| result).collect()

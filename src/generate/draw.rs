@@ -334,7 +334,9 @@ impl<F: Fn(Id) -> bool + Sync> Sweep<'_, F> {
     /// Searches from every word, for the pairs that pass the filters on hops and uniqueness.
     fn search_all_pairs(&self, hops: &RangeInclusive<u32>) {
         let (solver, progress) = (self.rules.solver(), &self.rules.recipe.progress);
-        solver.map_with_band_scratch(&Vec::from_iter(self.bands(hops)), |band, scratch| {
+        let bands = Vec::from_iter(self.bands(hops));
+        let workers = solver.budget().band_workers(bands.iter().map(|band| band.span.len()));
+        solver.map_with_band_scratch(&bands, workers, |band, scratch| {
             let mut own = Vec::new();
             match solver.can_tabulate(band) {
                 _ if progress.is_cancelled() => {}

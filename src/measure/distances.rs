@@ -175,7 +175,9 @@ impl<'a> DistanceTotalsSearch<'a> {
             }
             totals
         };
-        solver.map_with_band_scratch(&self.plan(sets), run).concat()
+        let tasks = self.plan(sets);
+        let words = tasks.iter().map(|(sets, _)| component_size(graph, sets[0][0]) as usize);
+        solver.map_with_band_scratch(&tasks, solver.budget().band_workers(words), run).concat()
     }
 }
 

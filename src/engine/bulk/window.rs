@@ -13,7 +13,7 @@ use super::sheet::Sheet;
 use super::tables::BlockSearch;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::engine::budget::{WindowBudget, WindowKind};
+use crate::engine::budget::{WindowBudget, WindowKind, worthwhile_workers};
 use crate::engine::scratch::{BandScratch, extra_scratch_bytes};
 use crate::engine::solver::Solver;
 use crate::engine::terms::AnswerNeeds;
@@ -170,8 +170,8 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             self.bytes_per_chunk = bytes.checked_div(counted).or(self.bytes_per_chunk);
             let room =
                 if self.is_long() && fits_whole { limit as usize } else { self.target } - bytes;
-            let fitting =
-                self.bytes_per_chunk.map_or(self.solver.threads(), |it| room / it.max(1) + 1);
+            let first_wave = worthwhile_workers(self.solver.threads(), 0);
+            let fitting = self.bytes_per_chunk.map_or(first_wave, |it| room / it.max(1) + 1);
             if !read_more(chunks, fitting.min(self.solver.budget().scan_wave())) {
                 return false;
             }
@@ -266,11 +266,11 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
             keep_tables,
         };
         let is_over_budget = AtomicBool::new(false);
-        let run = |task: &BandTask, scratch: &mut BandScratch| {
+        let run = |name: &str, task: &BandTask, scratch: &mut BandScratch| {
             if progress.is_cancelled() || is_over_budget.load(Relaxed) {
                 return;
             }
-            match progress.task("search", || search.run(task, scratch)) {
+            match progress.task(name, || search.run(task, scratch)) {
                 Ok(()) => progress.add_work(work * task.legs() as u64 / legs as u64),
                 Err(OverBudget) => is_over_budget.store(true, Relaxed),
             }
@@ -278,9 +278,11 @@ impl<'a, P: HasSheet> WindowSearch<'a, P> {
         // A band whose tables are in the cache takes no scratch space, so any thread may have it.
         let (new, cached): (Vec<_>, Vec<_>) = plan.tasks.iter().partition(|it| it.needs_search());
         let cached = cached.into_par_iter().with_max_len(1);
+        let workers = solver.budget().band_workers(new.iter().map(|task| task.band.span.len()));
+        let name = format!("search {workers}");
         rayon::join(
-            || solver.map_with_band_scratch(&new, |task, scratch| run(task, scratch)),
-            || cached.for_each(|task| run(task, &mut BandScratch::default())),
+            || solver.map_with_band_scratch(&new, workers, |task, space| run(&name, task, space)),
+            || cached.for_each(|task| run("search", task, &mut BandScratch::default())),
         );
         solver.cache().add_work(new.len(), legs);
         if keep_tables && plan.without_tables().map(BandTask::legs).sum::<usize>() <= FEW_LEGS {
