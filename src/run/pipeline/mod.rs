@@ -16,7 +16,6 @@ pub(crate) mod summary;
 pub(crate) mod write;
 
 use std::ops::Range;
-use std::time::Duration;
 use std::{iter, slice};
 
 use self::job::{Job, RunContext};
@@ -38,9 +37,6 @@ use crate::table::output::{Output, OutputResources};
 use crate::table::preallocate::Preallocator;
 use crate::table::reader::ReaderSettings;
 use crate::table::sink::{ArrowStyle, Sink};
-
-/// The longest that a window waits, in all, for slow input.
-const PATIENCE: Duration = Duration::from_millis(250);
 
 /// The run's memory for each reader of parts, which has its own buffers, decoder and encoder.
 const READER_BYTES: usize = 96 << 20;
@@ -226,26 +222,8 @@ impl<'a> Pipeline<'a> {
             if is_idle {
                 reading.wait()?;
             }
-            let (mut patience, is_writing) = (PATIENCE, !searched.is_empty());
-            let room = room.as_ref().filter(|room| room.is_instant || !is_writing);
-            let next_window = || {
-                rayon::in_place_scope(|scope| {
-                    windows.next(|chunks, most| {
-                        // Writing cannot be shared, so the formatting that it waits for goes first.
-                        if is_writing {
-                            rayon::yield_now();
-                        }
-                        let from = chunks.len();
-                        let has_more = progress
-                            .task("wave", || reading.scan_wave(chunks, most, &mut patience));
-                        if let Some(room) = room {
-                            let bytes = chunks[from..].iter().map(|it| it.likely_output(job)).sum();
-                            scope.spawn(move |_| room.reserve(bytes));
-                        }
-                        has_more
-                    })
-                })
-            };
+            let is_writing = !searched.is_empty();
+            let next_window = || reading.next_window(&mut windows, room.as_ref(), is_writing);
             let (written, next) =
                 pool.join(|| writing.write(&searched), || progress.task("window", next_window));
             written?;

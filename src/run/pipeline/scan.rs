@@ -8,7 +8,12 @@ use rayon::prelude::*;
 use super::job::{Chunk, Job, RunContext};
 use crate::base::error::Result;
 use crate::base::lock::lock;
+use crate::engine::bulk::window::WindowSearch;
 use crate::table::files::TableReader;
+use crate::table::preallocate::Preallocator;
+
+/// The longest that a window waits, in all, for slow input.
+const PATIENCE: Duration = Duration::from_millis(250);
 
 pub(super) struct ScanStage<'a, 'r, J: Job> {
     pub(super) run: RunContext<'a, J>,
@@ -32,8 +37,35 @@ impl<J: Job> ScanStage<'_, '_, J> {
         self.readers.iter_mut().find(|it| !it.is_over()).map_or(Ok(()), TableReader::wait)
     }
 
+    /// Scans and searches the next window, and sets `room` aside for its output meanwhile.
+    pub(super) fn next_window(
+        &mut self,
+        windows: &mut WindowSearch<Chunk<J>>,
+        room: Option<&Preallocator>,
+        is_writing: bool,
+    ) -> Result<Vec<Chunk<J>>> {
+        let (RunContext { job, progress, .. }, mut patience) = (self.run, PATIENCE);
+        let room = room.filter(|room| room.is_instant || !is_writing);
+        rayon::in_place_scope(|scope| {
+            windows.next(|chunks, most| {
+                // Writing cannot be shared, so the formatting that it waits for goes first.
+                if is_writing {
+                    rayon::yield_now();
+                }
+                let from = chunks.len();
+                let has_more =
+                    progress.task("wave", || self.scan_wave(chunks, most, &mut patience));
+                if let Some(room) = room {
+                    let bytes = chunks[from..].iter().map(|it| it.likely_output(job)).sum();
+                    scope.spawn(move |_| room.reserve(bytes));
+                }
+                has_more
+            })
+        })
+    }
+
     /// Adds about `most` chunks to `window`, and says whether more can be had without a pause.
-    pub(super) fn scan_wave(
+    fn scan_wave(
         &mut self,
         window: &mut Vec<Chunk<J>>,
         most: usize,
