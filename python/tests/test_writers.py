@@ -328,3 +328,13 @@ def test_every_reader_takes_categories_that_a_file_lacks():
     assert pq.read_table(out)["level"].to_pylist() == levels
     assert pl.read_parquet(out)["level"].to_list() == levels
     assert duckdb.sql(f"select level from '{out}'").fetchall() == [(it,) for it in levels]
+
+
+@pytest.mark.parametrize("store_schema", [True, False])
+def test_categories_that_each_row_group_repeats_keep_to_the_cap(store_schema):
+    words = pa.array(["rat", "may"] + [f"unused{n:030}" for n in range(20_000)])
+    columns = [pa.DictionaryArray.from_arrays([key] * 200_000, words) for key in (0, 1)]
+    table = pa.table(columns, names=["start", "end"])
+    pq.write_table(table, "in.parquet", row_group_size=1000, store_schema=store_schema)
+    run("solve in.parquet -o out.parquet -j 2 --memory 128M")
+    assert pq.read_table("out.parquet")["path"].to_pylist() == ["rat mat may"] * 200_000

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_array::cast::AsArray;
+use arrow_array::{ArrayRef, RecordBatch, RecordBatchReader};
 use arrow_schema::{DataType, Field, SchemaRef};
 
 use super::cells::JobColumns;
 use super::to_text::{BytesAs, has_text_form, write_value};
-use super::types::{ARRAY_BYTES, chunk_limit, is_ordered, of_rows, rows_within};
+use super::types::{ARRAY_BYTES, chunk_limit, is_ordered, of_rows, rows_within, weight};
 use crate::base::error::{Error, Result, excerpt};
 use crate::base::message::message;
 use crate::base::text::{GROUP, set_bits};
@@ -144,8 +145,10 @@ fn send_chunks(
     chunk_bytes: usize,
     send: SendChunk,
 ) -> Result<()> {
+    let mut categories = Vec::new();
     while let Some((work, batch)) = source.next_batch()? {
         let (mut from, all) = (0, batch.num_rows());
+        let mut shared = new_categories(&batch, &mut categories);
         let work_before = |row: usize| (u128::from(work) * row as u128 / all as u128) as u64;
         while from < all {
             let (rows, weight) = match rows_within(&batch, from, chunk_bytes) {
@@ -153,7 +156,7 @@ fn send_chunks(
                 some => some,
             };
             let work = work_before(from + rows) - work_before(from);
-            let weight = weight + ARRAY_BYTES * batch.num_columns();
+            let weight = weight + ARRAY_BYTES * batch.num_columns() + std::mem::take(&mut shared);
             let batch = Some((batch.slice(from, rows), weight));
             if !send(Chunk { text: Vec::new(), batch, input_bytes: work }) {
                 return Ok(());
@@ -162,6 +165,17 @@ fn send_chunks(
         }
     }
     Ok(())
+}
+
+/// The bytes of a batch's lists of categories, if they are not the `last` batch's. Rows keep their whole
+/// list alive, and each row group of Parquet has its own.
+fn new_categories(batch: &RecordBatch, last: &mut Vec<ArrayRef>) -> usize {
+    let coded = batch.columns().iter().filter_map(|array| array.as_any_dictionary_opt());
+    let before = std::mem::replace(last, coded.map(|it| Arc::clone(it.values())).collect());
+    let is_new = |&(at, list): &(usize, &ArrayRef)| {
+        !before.get(at).is_some_and(|it| it.to_data().ptr_eq(&list.to_data()))
+    };
+    last.iter().enumerate().filter(is_new).map(|(_, list)| weight(list, 0..list.len())).sum()
 }
 
 impl FileReader for BatchReader {

@@ -93,13 +93,15 @@ impl ParquetReader {
     }
 
     /// Decodes those of the `columns` that are stored as dictionaries of text to categories, which
-    /// saves a copy of each row's text.
+    /// saves a copy of each row's text unless the dictionaries outweigh their rows.
     fn keep_dictionaries(&mut self, columns: impl Iterator<Item = usize>) -> Result<()> {
         let (mut fields, metadata) = (self.types.schema.fields().to_vec(), &self.file.metadata);
         for column in columns.filter(|_| !self.has_enums) {
             let (field, leaf) = (&mut fields[column], self.file.leaves[column].start);
             let mut chunks = metadata.row_groups().iter().map(|group| group.column(leaf));
-            if field.data_type() == &DataType::Utf8 && chunks.all(is_all_dictionary) {
+            let bytes: f64 = chunks.clone().map(|chunk| dictionary_bytes(chunk) as f64).sum();
+            let are_small = bytes <= 4.0 * metadata.file_metadata().num_rows() as f64;
+            if field.data_type() == &DataType::Utf8 && are_small && chunks.all(is_all_dictionary) {
                 let coded = DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into());
                 *field = Arc::new(Field::clone(field).with_data_type(coded));
             }
