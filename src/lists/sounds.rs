@@ -19,7 +19,7 @@ pub(super) fn read(
     choice: Option<&str>,
     counts: Option<&Column>,
 ) -> Result<Vec<Message>> {
-    let (mut taken, mut numbers, mut spellings, mut endings, mut tones) = (0, 0, 0, 0, 0);
+    let (mut taken, mut numbers, mut spellings, is_htk) = (0, 0, 0, is_htk(list));
     let mut take = |word: &str, cell: &str, count: Option<f64>| {
         // A header such as `spelling,sounds` can look like any other row.
         if taken == 0 && is_usual_name(cell) {
@@ -33,17 +33,9 @@ pub(super) fn read(
             return Err(Error::input(format!("{why}; call the first `word`, or remove that line")));
         }
         taken += usize::from(!cell.is_empty());
-        let cell = match after_spelling(word, cell) {
-            Some(rest) if rest.starts_with(char::is_alphanumeric) => rest,
-            rest => {
-                spellings += usize::from(rest == Some(""));
-                cell
-            }
-        };
-        if let Some((_, last)) = cell.rsplit_once(' ').filter(|it| is_number(it.1)) {
-            endings += 1;
-            tones += usize::from(is_tone(last));
-        }
+        let rest = after_spelling(word, cell);
+        spellings += usize::from(rest == Some(""));
+        let cell = rest.filter(|rest| is_htk && !rest.is_empty()).unwrap_or(cell);
         // Where spaces divide the cells, the sounds may follow a number: `cat 1.0 K AE1 T`.
         numbers += usize::from(cell.split(' ').next().is_some_and(is_number));
         sounds.add(word, cell, count.unwrap_or(0.0))
@@ -75,10 +67,6 @@ pub(super) fn read(
             take(word, &cell, counts.and_then(|counts| counts.value(counts.cell(cells)?)))
         })?
     };
-    // As in `cat K AE T 90`. Where only some end in a digit, it is a sound, as in SAMPA.
-    if 10 * endings >= 9 * taken && 10 * tones < 9 * endings {
-        sounds.drop_last_sound_if(is_number);
-    }
     let problem = match (taken, choice.map(excerpt)) {
         (0, None) => "found no pronunciations in the second column".into(),
         (0, Some(choice)) => format!("found no pronunciations in a column \"{choice}\""),
@@ -86,7 +74,7 @@ pub(super) fn read(
         (_, None) if 10 * spellings >= 9 * taken => {
             "the second column spells the words again".into()
         }
-        _ => return Ok(notes),
+        _ => return drop_counts(sounds).map(|()| notes),
     };
     let error =
         Error::input(message!("{problem}; name or number their column with ", ["sounds-column"]));
@@ -108,9 +96,43 @@ fn after_spelling<'a>(word: &str, cell: &'a str) -> Option<&'a str> {
     (spelling.is_empty() || spelling.to_lowercase() == word.to_lowercase()).then(|| trim(rest))
 }
 
-/// Tones are numbered with one digit, or drawn with a few pitches from 1 to 5.
+/// Whether brackets hold second spellings. In `bed [bed] n.` they hold sounds that look like one.
+fn is_htk(list: &List) -> bool {
+    let entries = list.sample.iter().filter_map(|line| word_and_rest(line));
+    share(9, entries.filter(|(_, rest)| rest.starts_with('[')), |(word, rest)| {
+        after_spelling(word, rest).is_some_and(|sounds| !sounds.ends_with('.'))
+    })
+}
+
+/// Drops the numbers that follow the sounds, as in `cat K AE T 90`. Most counts of a corpus are small
+/// enough to be tones or SAMPA's vowels, so the few others decide.
+fn drop_counts(sounds: &mut PronunciationsBuilder) -> Result<()> {
+    loop {
+        let (all, endings) =
+            (sounds.written().count(), || sounds.written().filter_map(last_number));
+        let count = endings().filter(|it| !is_tone(it.1)).nth(all / 100);
+        let Some((_, count)) = count else { return Ok(()) };
+        if 10 * endings().count() < 9 * all {
+            return Err(Error::input(format!(
+                "only some pronunciations end in a number such as {}, which is no sound; remove \
+                 those numbers, or give them a column of their own",
+                excerpt(count)
+            )));
+        }
+        sounds.shorten(|written| last_number(written).map_or(written, |it| it.0).len());
+    }
+}
+
+/// What comes before a last number that a space sets off, and that number.
+fn last_number(written: &str) -> Option<(&str, &str)> {
+    let (rest, last) = written.rsplit_once(' ')?;
+    is_number(last).then(|| (rest.trim_end(), last))
+}
+
+/// Tones are numbered with one digit, or drawn with a few pitches up to 5.
 fn is_tone(number: &str) -> bool {
-    number.len() == 1 || number.len() <= 4 && number.bytes().all(|it| matches!(it, b'1'..=b'5'))
+    let pitches = number.strip_prefix('0').unwrap_or(number);
+    number.len() == 1 || number.len() <= 4 && pitches.bytes().all(|it| matches!(it, b'1'..=b'5'))
 }
 
 /// A line's word, and all the rest but for a sign that sets it off.

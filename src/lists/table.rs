@@ -53,7 +53,8 @@ pub(super) enum WordEnd {
 impl<'a> Table<'a> {
     /// Returns the name of the form.
     pub(super) fn read(&self, list: &List, sink: &mut EntrySink) -> Result<String> {
-        let total = lines(self.rows).last().filter(|line| self.is_total(line));
+        let last = lines(self.rows).filter(|line| tokens(line).next().is_some()).last();
+        let total = last.filter(|line| self.is_total(line));
         let rows = total.map_or(self.rows, |line| &self.rows[..offset(self.rows, line)]);
         let mut headings = Vec::new();
         self.each_row(list, rows, |line, cells| {
@@ -109,8 +110,12 @@ impl<'a> Table<'a> {
     /// Among words in capitals, `TOTAL` is a word.
     fn is_total(&self, line: &str) -> bool {
         let mut cells = tokens(line).map(unquoted);
-        let is_label = |cell: &str| cell == "Total" || cell == "TOTAL" && !self.is_upper_case;
-        cells.next().is_some_and(|cell| is_label(cell.trim_end_matches(':')))
+        let is_label = |cell: &str| match cell.trim_end_matches(':') {
+            "Total" | "Totals" => true,
+            "TOTAL" | "TOTALS" => !self.is_upper_case || cell.ends_with(':'),
+            _ => false,
+        };
+        cells.next().is_some_and(is_label)
             && cells.next().is_some_and(is_number)
             && cells.all(is_number)
     }

@@ -23,6 +23,7 @@ fn pronounce(file: Input, column: Option<&str>) -> Result<Dictionary> {
 
 #[test]
 fn files_are_read_as_they_are_published() {
+    let mostly_rare = format!("cat K AE1 T 90\n{}", "nice N AY1 S 1\n".repeat(50));
     let files = [
         (";;;old\nCAT  K AE1 T\nCAT(1)  K AA1 T\nNICE  N AY1 S\n", None, ["K AE T", "N AY S"]),
         ("word W ER1 D\ncat K AE T\nnice N AY S\n", Some("2"), ["K AE T", "N AY S"]),
@@ -50,6 +51,11 @@ fn files_are_read_as_they_are_published() {
         ("cat k 2\nnice n i s\n", None, ["k 2", "n i s"]),
         ("CAT  [cat]  k ae t\nnice [] n ay s\n", None, ["k ae t", "n ay s"]),
         ("CAT\t[CAT]\tk ae t\nNICE\t[NICE]\tn ay s\n", Some("3"), ["k ae t", "n ay s"]),
+        ("CAT [CAT] { t\nNICE [NICE] @ s\n", None, ["{ t", "@ s"]),
+        ("cat [cat] noun\nnice [nis] adj\n", None, ["c a t", "n i s"]),
+        ("cat [cat] n.\nnice [nice] adj.\n", None, ["c a t", "n i c e"]),
+        ("cat K AE1 T 90 0.5\nnice N AY1 S 2 0.01\n", None, ["K AE T", "N AY S"]),
+        (&mostly_rare, None, ["K AE T", "N AY S"]),
         ("cat [cat]\nnice [nis] [nais]\n", None, ["c a t", "n i s"]),
         ("word sounds\ncat K AE1 T\nnice N AY1 S\n", None, ["K AE T", "N AY S"]),
         ("cat\t/²ˈkata/\nnice\t/ˈnis/\n", None, ["k a t a", "n i s"]),
@@ -81,6 +87,7 @@ fn a_file_that_gives_no_pronunciations_is_refused() {
         ("spelling\tphonology\ncat\tkæt\n", None, "may name the columns"),
         ("CAT\t[CAT]\tk ae t\nNICE\t[NICE]\tn ay s\n", None, "spells the words again"),
         ("CAT [CAT] 1.0 k ae t\nNICE [NICE] 0.5 n ay s\n", None, "mostly numbers"),
+        ("cat K AE1 T 90\nnice N AY1 S\n", None, "only some pronunciations end in a number"),
         ("cat 90\nnice 12\n", None, "--sounds-column"),
         ("word,count,ipa\ncat,90,kæt\n", Some("phon"), "\"ipa\""),
         ("cat\nnice\n", None, "--sounds-column"),

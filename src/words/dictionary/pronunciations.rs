@@ -175,13 +175,16 @@ impl PronunciationsBuilder {
         Ok(())
     }
 
-    /// Cuts off each pronunciation's last sound, if a space sets it off and it `is_other`.
-    pub(crate) fn drop_last_sound_if(&mut self, is_other: impl Fn(&str) -> bool) {
+    /// Each pronunciation so far, as it is written.
+    pub(crate) fn written(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|it| &self.text[it.middle as usize..it.end as usize])
+    }
+
+    /// Cuts each pronunciation to the `length` in bytes that is given for it.
+    pub(crate) fn shorten(&mut self, length: impl Fn(&str) -> usize) {
         for entry in &mut self.entries {
             let written = &self.text[entry.middle as usize..entry.end as usize];
-            if let Some((kept, _)) = written.rsplit_once(' ').filter(|it| is_other(it.1)) {
-                entry.end = entry.middle + kept.trim_end().len() as u32;
-            }
+            entry.end = entry.middle + length(written) as u32;
         }
     }
 
