@@ -1,8 +1,8 @@
 //! Reads a list that is a table: a word on each line, with counts, a definition or the like.
 
 use super::list::{
-    Cell, EntrySink, List, headword, is_missing, is_number, lines, offset, start_of, tokens,
-    unquoted, without_remark,
+    Cell, EntrySink, List, headword, is_missing, is_number, is_one_token, lines, offset, start_of,
+    tokens, unquoted, without_remark,
 };
 use crate::base::error::{Result, excerpt};
 use crate::base::numbers::counted_as;
@@ -109,15 +109,13 @@ impl<'a> Table<'a> {
     /// Whether this is a spreadsheet's row of totals, which would be read as the commonest word.
     /// Among words in capitals, `TOTAL` is a word.
     fn is_total(&self, line: &str) -> bool {
-        let mut cells = tokens(line).map(unquoted);
+        let mut texts = tokens(line).map(unquoted).filter(|cell| !is_number(cell));
         let is_label = |cell: &str| match cell.trim_end_matches(':') {
             "Total" | "Totals" => true,
             "TOTAL" | "TOTALS" => !self.is_upper_case || cell.ends_with(':'),
             _ => false,
         };
-        cells.next().is_some_and(is_label)
-            && cells.next().is_some_and(is_number)
-            && cells.all(is_number)
+        !is_one_token(line) && texts.next().is_some_and(is_label) && texts.next().is_none()
     }
 
     /// Such as the `B` above the words that begin with it. A heading is its row's only filled

@@ -84,6 +84,7 @@ fn each_form_gives_the_same_words_and_is_named() {
         ),
         ("word,n\ncat,1\ndog,2\némeu,3\nTotal,6", "a total"),
         ("word,n\ncat,1\nDog,2\némeu,3\nTOTAL:,6", "a total"),
+        ("n,word\n1,cat\n2,dog\n3,émeu\n6,TOTAL", "a total"),
         ("word,n\nCAT,1\nDOG,2\nÉMEU,3\nTOTALS:,6\n,\n,", "a total"),
         ("CAT\tA PET\ndog\tto follow\némeu\ta bird\ndog\ta pet", "with its words"),
         ("Pets\t\t\ncat\t9\tn\ndog\t8\tv\némeu\t1\tn", "a header"),
