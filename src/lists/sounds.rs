@@ -123,10 +123,10 @@ fn drop_counts(sounds: &mut PronunciationsBuilder) -> Result<()> {
     }
 }
 
-/// What comes before a last number that a space sets off, and that number.
+/// What comes before a last number that a space sets off, and that number. Sounds may all be numbered.
 fn last_number(written: &str) -> Option<(&str, &str)> {
     let (rest, last) = written.rsplit_once(' ')?;
-    is_number(last).then(|| (rest.trim_end(), last))
+    (is_number(last) && !rest.split(' ').take(1).all(is_number)).then(|| (rest.trim_end(), last))
 }
 
 /// Tones are numbered with one digit, or drawn with a few pitches up to 5.

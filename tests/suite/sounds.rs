@@ -55,6 +55,7 @@ fn files_are_read_as_they_are_published() {
         ("cat [cat] noun\nnice [nis] adj\n", None, ["c a t", "n i s"]),
         ("cat [cat] n.\nnice [nice] adj.\n", None, ["c a t", "n i c e"]),
         ("cat K AE1 T 90 0.5\nnice N AY1 S 2 0.01\n", None, ["K AE T", "N AY S"]),
+        ("cat\t17 6 30\nnice\t20 8 29\n", Some("2"), ["17 6 30", "20 8 29"]),
         (&mostly_rare, None, ["K AE T", "N AY S"]),
         ("cat [cat]\nnice [nis] [nais]\n", None, ["c a t", "n i s"]),
         ("word sounds\ncat K AE1 T\nnice N AY1 S\n", None, ["K AE T", "N AY S"]),
