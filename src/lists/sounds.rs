@@ -37,7 +37,7 @@ pub(super) fn read(
         spellings += usize::from(rest == Some(""));
         let cell = rest.filter(|rest| is_htk && !rest.is_empty()).unwrap_or(cell);
         // Where spaces divide the cells, the sounds may follow a number: `cat 1.0 K AE1 T`.
-        numbers += usize::from(cell.split(' ').next().is_some_and(is_number));
+        numbers += usize::from(begins_with_number(cell));
         sounds.add(word, cell, count.unwrap_or(0.0))
     };
     let place = choice.map_or(Some(1), column_number);
@@ -126,7 +126,11 @@ fn drop_counts(sounds: &mut PronunciationsBuilder) -> Result<()> {
 /// What comes before a last number that a space sets off, and that number. Sounds may all be numbered.
 fn last_number(written: &str) -> Option<(&str, &str)> {
     let (rest, last) = written.rsplit_once(' ')?;
-    (is_number(last) && !rest.split(' ').take(1).all(is_number)).then(|| (rest.trim_end(), last))
+    (is_number(last) && !begins_with_number(rest)).then(|| (rest.trim_end(), last))
+}
+
+fn begins_with_number(cell: &str) -> bool {
+    cell.split(' ').next().is_some_and(is_number)
 }
 
 /// Tones are numbered with one digit, or drawn with a few pitches up to 5.

@@ -36,6 +36,7 @@ pub(crate) fn write_answers<T: Sync>(
 
 struct SheetOutput<'a, S, W> {
     run: &'a InMemoryRun<'a>,
+    /// Outside the lock, since a writer that holds it may steal a task that makes a buffer.
     columns: Arc<OutputTable>,
     table: Mutex<&'a mut GeneratedTableWriter<S>>,
     write: W,

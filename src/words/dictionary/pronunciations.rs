@@ -136,6 +136,12 @@ struct WrittenEntry {
     count: f64,
 }
 
+impl WrittenEntry {
+    fn written<'a>(&self, text: &'a str) -> &'a str {
+        &text[self.middle as usize..self.end as usize]
+    }
+}
+
 /// Gathers pronunciations as they are written, since their notation is known only at the end.
 #[derive(Default)]
 pub(crate) struct PronunciationsBuilder {
@@ -177,20 +183,19 @@ impl PronunciationsBuilder {
 
     /// Each pronunciation so far, as it is written.
     pub(crate) fn written(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().map(|it| &self.text[it.middle as usize..it.end as usize])
+        self.entries.iter().map(|it| it.written(&self.text))
     }
 
     /// Cuts each pronunciation to the `length` in bytes that is given for it.
     pub(crate) fn shorten(&mut self, length: impl Fn(&str) -> usize) {
         for entry in &mut self.entries {
-            let written = &self.text[entry.middle as usize..entry.end as usize];
-            entry.end = entry.middle + length(written) as u32;
+            entry.end = entry.middle + length(entry.written(&self.text)) as u32;
         }
     }
 
     pub(super) fn finish(mut self) -> Result<Pronunciations> {
         let word = |it: &WrittenEntry| &self.text[it.start as usize..it.middle as usize];
-        let written = |it: &WrittenEntry| &self.text[it.middle as usize..it.end as usize];
+        let written = |it: &WrittenEntry| it.written(&self.text);
         self.entries.sort_unstable_by(|a, b| {
             let by_count = word(a).cmp(word(b)).then(b.count.total_cmp(&a.count));
             by_count.then((a.has_capital, a.start).cmp(&(b.has_capital, b.start)))
